@@ -1,0 +1,38 @@
+use anyhow::Result;
+use clap::Args;
+
+use crate::Status;
+use crate::input::Input;
+use crate::report::{Report, ReportOptions};
+
+/// People get this many lines of comment, and programs all.
+const SHOWN_COMMENTS: usize = 20;
+
+/// Describe a pattern without running it
+#[derive(Args)]
+#[command(after_help = "Examples:
+  lifeplane info gosper-gun
+  lifeplane info breeder.mc.gz --json")]
+pub(crate) struct Info {
+    #[command(flatten)]
+    input: Input,
+
+    #[command(flatten)]
+    report: ReportOptions,
+}
+
+impl Info {
+    pub(crate) fn run(&self) -> Result<Status> {
+        let pattern = self.input.load()?;
+        let (mut report, comments) = (Report::of_pattern(&pattern), pattern.comments());
+        report.text("name", pattern.name()).text("author", pattern.author()).key("comments", comments);
+        for (i, comment) in comments.iter().take(SHOWN_COMMENTS).enumerate() {
+            report.line(if i == 0 { "comments" } else { "" }, comment);
+        }
+        if comments.len() > SHOWN_COMMENTS {
+            report.line("", format_args!("... and {} more lines", comments.len() - SHOWN_COMMENTS));
+        }
+        report.print(self.report, false)?;
+        Ok(Status::Done)
+    }
+}

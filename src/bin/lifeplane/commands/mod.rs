@@ -1,0 +1,45 @@
+//! One module for each command.
+
+mod completions;
+mod convert;
+mod identify;
+mod info;
+mod render;
+mod run;
+mod settle;
+mod soup;
+mod view;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use crate::Status;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    Run(run::Run),
+    Info(info::Info),
+    Convert(convert::Convert),
+    Identify(identify::Identify),
+    Settle(settle::Settle),
+    Render(render::Render),
+    View(view::View),
+    Soup(soup::Soup),
+    Completions(completions::Completions),
+}
+
+impl Command {
+    pub(crate) fn run(&self) -> Result<Status> {
+        match self {
+            Self::Run(command) => command.run(),
+            Self::Info(command) => command.run(),
+            Self::Convert(command) => command.run(),
+            Self::Identify(command) => command.run(),
+            Self::Settle(command) => command.run(),
+            Self::Render(command) => command.run(),
+            Self::View(command) => command.run(),
+            Self::Soup(command) => command.run(),
+            Self::Completions(command) => command.run(),
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! What watches over a run: its limits, signals, the progress bar and `--verbose`.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, Once, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use lifeplane::{CancelToken, Count, Engine, ErrorKind, Options, Pattern, Universe};
+use signal_hook::{consts, flag};
+
+use crate::report::brief;
+use crate::{Status, tell, values};
+
+/// A run shorter than this shows no progress bar.
+const QUIET_TIME: Duration = Duration::from_millis(500);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+const BAR_STEPS: u64 = 1000;
+
+/// Set for good by a signal.
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+/// Set by a signal, the time limit or a checkpoint that is due. The universe stops when it is.
+static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+pub(crate) fn is_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// From now on a signal asks the program to stop. A second Ctrl-C ends it at once.
+pub(crate) fn catch_signals() -> Result<()> {
+    static ONCE: Once = Once::new();
+    let register = || {
+        flag::register_conditional_shutdown(consts::SIGINT, Status::Interrupted as i32, INTERRUPTED.clone())?;
+        for signal in [consts::SIGINT, consts::SIGTERM] {
+            flag::register(signal, INTERRUPTED.clone())?;
+            flag::register(signal, STOP.clone())?;
+        }
+        // A file above `ulimit -f` is then a failed write, which cleans up after itself.
+        #[cfg(unix)]
+        flag::register(consts::SIGXFSZ, Arc::default())?;
+        std::io::Result::Ok(())
+    };
+    let mut outcome = Ok(());
+    ONCE.call_once(|| outcome = register());
+    outcome.context("cannot catch signals")
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Engine and limits")]
+pub(crate) struct EngineOptions {
+    /// Force an engine. The result is the same with each
+    #[arg(long, value_name = "E", default_value = "auto", value_parser = values::engine())]
+    engine: Engine,
+
+    /// Use at most this many threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    threads: Option<u32>,
+
+    /// Use at most this much memory, such as 48M or 2G [default: half of the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
+    memory: Option<usize>,
+}
+
+impl EngineOptions {
+    pub(crate) fn options(&self) -> Options {
+        let options = Options::new().engine(self.engine).threads(self.threads.unwrap_or(0) as usize);
+        match self.memory {
+            Some(bytes) => options.memory(bytes),
+            None => options,
+        }
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct RunOptions {
+    #[command(flatten)]
+    engine: EngineOptions,
+
+    /// Stop after this long, such as 30s, 5m or 1h, with exit status 3
+    #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    time_limit: Option<Duration>,
+
+    /// Say which engine runs, each time that changes
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+/// Why a run ended early.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stop {
+    Signal,
+    Time,
+    Memory,
+    Range,
+}
+
+impl Stop {
+    pub(crate) fn status(self) -> Status {
+        if self == Stop::Signal { Status::Interrupted } else { Status::Limit }
+    }
+
+    /// The value of the JSON key `stopped`.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Stop::Signal => "interrupted",
+            Stop::Time => "time limit",
+            Stop::Memory => "memory limit",
+            Stop::Range => "range limit",
+        }
+    }
+}
+
+/// Dropping it clears the progress bar.
+pub(crate) struct Supervisor(Arc<Mutex<Watch>>);
+
+struct Watch {
+    started: Instant,
+    time_limit: Option<Duration>,
+    pause_at: Option<Instant>,
+    verbose: bool,
+    engine: Engine,
+    /// The first generation, and the last if it is known.
+    span: (Count, Option<Count>),
+    bar: Option<ProgressBar>,
+    drawn_at: Duration,
+}
+
+impl Supervisor {
+    /// Starts a universe. `last` is the generation at which the progress bar is full.
+    pub(crate) fn start(
+        pattern: Pattern,
+        options: &RunOptions,
+        last: Option<Count>,
+    ) -> Result<(Universe, Self)> {
+        catch_signals()?;
+        let watch = Arc::new(Mutex::new(Watch {
+            started: Instant::now(),
+            time_limit: options.time_limit,
+            pause_at: None,
+            verbose: options.verbose,
+            engine: Engine::Auto,
+            span: (pattern.generation(), last),
+            bar: None,
+            drawn_at: QUIET_TIME - REDRAW_INTERVAL,
+        }));
+        let observer = watch.clone();
+        let observe =
+            move |life: &Universe| observer.lock().unwrap_or_else(PoisonError::into_inner).observe(life);
+        let options =
+            options.engine.options().cancel_token(CancelToken::from(STOP.clone())).on_progress(observe);
+        Ok((Universe::with_options(pattern, options)?, Self(watch)))
+    }
+
+    fn watch(&self) -> MutexGuard<'_, Watch> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn elapsed(&self) -> Duration {
+        self.watch().started.elapsed()
+    }
+
+    /// Makes the universe stop after `interval`, with an error that [`Self::explain`] takes as no stop.
+    pub(crate) fn pause_after(&self, interval: Duration) {
+        self.watch().pause_at = Instant::now().checked_add(interval);
+    }
+
+    /// Why the universe stopped with `error`, which is also told to the user. It is `None` for a pause,
+    /// and the error itself if it is a failure.
+    pub(crate) fn explain(&self, error: lifeplane::Error) -> Result<Option<Stop>> {
+        STOP.store(false, Ordering::SeqCst);
+        let is_late = self.watch().is_late();
+        let stop = match error.kind() {
+            ErrorKind::Cancelled if is_interrupted() => Stop::Signal,
+            ErrorKind::Cancelled if is_late => Stop::Time,
+            ErrorKind::Cancelled => return Ok(None),
+            ErrorKind::OutOfMemory => Stop::Memory,
+            ErrorKind::OutOfRange => Stop::Range,
+            _ => return Err(error.into()),
+        };
+        self.clear();
+        tell(format_args!("{}: {error}", stop.name()));
+        Ok(Some(stop))
+    }
+
+    /// Takes the progress bar off the screen, until there is more progress.
+    pub(crate) fn clear(&self) {
+        self.watch().clear();
+    }
+}
+
+impl Drop for Supervisor {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+impl Watch {
+    fn is_late(&self) -> bool {
+        self.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
+    }
+
+    fn clear(&mut self) {
+        if let Some(bar) = self.bar.take() {
+            bar.finish_and_clear();
+        }
+    }
+
+    fn observe(&mut self, life: &Universe) {
+        if self.is_late() || self.pause_at.is_some_and(|due| Instant::now() >= due) {
+            STOP.store(true, Ordering::SeqCst);
+        }
+        if self.verbose && std::mem::replace(&mut self.engine, life.engine()) != life.engine() {
+            self.clear();
+            let (generation, engine, vectors) =
+                (life.generation(), life.engine(), lifeplane::engine::instruction_set());
+            tell(format_args!(
+                "{:.3} s, generation {generation}: {engine} engine, {vectors} vectors",
+                self.started.elapsed().as_secs_f64()
+            ));
+        }
+        if self.started.elapsed() >= self.drawn_at + REDRAW_INTERVAL {
+            let before = Instant::now();
+            self.draw(life);
+            // Counting a huge population takes time, which is kept to a small share of the run.
+            self.drawn_at = self.started.elapsed() + 20 * before.elapsed();
+        }
+    }
+
+    fn draw(&mut self, life: &Universe) {
+        let (first, last) = &self.span;
+        let bar = self.bar.get_or_insert_with(|| {
+            let template =
+                if last.is_some() { "{bar:20} {percent:>3}%  {wide_msg}" } else { "{spinner} {wide_msg}" };
+            let style =
+                ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+            ProgressBar::new(BAR_STEPS).with_style(style)
+        });
+        if bar.is_hidden() {
+            return;
+        }
+        let gained = life.generation().to_f64() - first.to_f64();
+        let rate = brief(gained / self.started.elapsed().as_secs_f64());
+        let (generation, population) = (brief(life.generation().to_f64()), brief(life.population().to_f64()));
+        bar.set_message(format!("generation {generation}  population {population}  {rate} gen/s"));
+        bar.set_position(
+            last.as_ref().map_or(0.0, |last| BAR_STEPS as f64 * gained / (last.to_f64() - first.to_f64()))
+                as u64,
+        );
+    }
+}

@@ -1,0 +1,93 @@
+//! The dense engine: a bounded board at one bit a cell, stepped in place.
+//!
+//! Layout: the board is cut into one slab for each thread, each slab into 8 horizontal strips (the
+//! lanes of a vector), and each row into 64 vertical strips (the bits of a word). `kernel::slab` says
+//! why. The only scratch memory is a slab's halo rows and each row's two ghost vectors, so it grows
+//! with the edge and not with the area.
+
+mod packed;
+mod shape;
+
+use std::time::Instant;
+
+use num_bigint::BigUint;
+
+pub(super) use packed::Packed;
+pub(crate) use shape::Shape;
+
+use super::{Board, Engine, Label, Setup, Stepper, Wrapper, in_strides, public_engine};
+use crate::count::Count;
+use crate::error::Result;
+use crate::geometry::Rect;
+use crate::pattern::Pattern;
+use crate::pattern::tree::Tree;
+use crate::rule::Cell;
+use crate::system::Workers;
+
+/// A bounded board at one bit a cell, with dead or wrapping edges.
+///
+/// A generation costs in proportion to the area, whatever is on it.
+///
+/// ```
+/// use lifeplane::{Pattern, engine::Dense};
+///
+/// let glider: Pattern = "x = 3, y = 3, rule = B3/S23:T8,8\nbo$2bo$3o!".parse()?;
+/// let mut torus = Dense::new(&glider)?;
+/// torus.advance(32)?;
+/// assert_eq!(torus.to_pattern(), glider);
+/// # Ok::<(), lifeplane::Error>(())
+/// ```
+pub struct Dense {
+    cells: Packed,
+    label: Label,
+}
+
+public_engine!(Dense);
+
+impl Dense {
+    /// Takes the pattern's cells, generation and rule, whose grid gives the size and the edges.
+    /// [`Pattern::with_edges`] gives a pattern a grid.
+    ///
+    /// # Errors
+    /// If the grid has an infinite side, a cell lies outside it, or it does not fit in memory.
+    pub fn new(pattern: &Pattern) -> Result<Self> {
+        Ok(Self {
+            label: Label::of(pattern),
+            ..Self::from_tree(&pattern.tree, &Setup::standalone(pattern)?)?
+        })
+    }
+
+    pub(crate) fn from_tree(tree: &Tree, setup: &Setup) -> Result<Self> {
+        Engine::Dense.require_grid_of(setup.rule)?;
+        Ok(Self { cells: Packed::new(tree, Shape::of(setup.rule.grid()), setup)?, label: Label::default() })
+    }
+
+    pub(crate) fn workers(&self) -> Workers {
+        self.cells.workers()
+    }
+
+    /// Equal for equal boards, and hardly ever otherwise.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        self.cells.fingerprint()
+    }
+}
+
+impl Wrapper for Dense {
+    fn inner(&self) -> &dyn Board {
+        &self.cells
+    }
+
+    fn edit_inner(&mut self, cell: Cell, alive: bool) -> Result<()> {
+        self.cells.edit(cell, alive)
+    }
+}
+
+impl Stepper for Dense {
+    fn engine(&self) -> Engine {
+        Engine::Dense
+    }
+
+    fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()> {
+        self.workers().enter(|| in_strides(remaining, deadline, |most| Ok(self.cells.stride(most))))
+    }
+}

@@ -1,0 +1,113 @@
+//! Where each row of a dense board lives, and which halo rows must be copied in by hand.
+
+use crate::kernel::{Columns, Lanes};
+use crate::rule::{Cell, Edges, Grid};
+use crate::system::Workers;
+
+/// Below this many cells each, threads spend more on meeting than they save.
+const CELLS_PER_THREAD: usize = 1 << 19;
+/// Deeper passes gain nothing: memory is already read only once in this many generations.
+const DEEPEST_PASS: usize = 16;
+/// A pass's wavefront should stay in a core's own cache.
+const WAVEFRONT_BYTES: usize = 640 << 10;
+
+/// A dense board's place on the plane, and which of its axes wrap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub(crate) corner: Cell,
+    pub(crate) width: usize,
+    pub(crate) height: usize,
+    pub(crate) wraps: [bool; 2],
+}
+
+impl Shape {
+    /// The whole of a grid whose sides are finite.
+    pub(crate) fn of(grid: Grid) -> Self {
+        let (width, height) = grid.size();
+        let wraps = [grid.edges() == Edges::Wrap; 2];
+        Self { corner: grid.corner(), width: width as usize, height: height as usize, wraps }
+    }
+
+    /// About what the board takes, with the tree that it is converted to.
+    pub(crate) fn bytes(&self) -> f64 {
+        let vectors = (self.width.div_ceil(64) + 2) as f64 * (self.height.div_ceil(8) + 4) as f64;
+        vectors * size_of::<Lanes>() as f64 + self.area() * 2.5 / 8.0
+    }
+
+    pub(crate) fn area(&self) -> f64 {
+        self.width as f64 * self.height as f64
+    }
+}
+
+/// One row of the board, in one lane of one row of one slab.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Place {
+    pub(super) slab: usize,
+    pub(super) row: isize,
+    pub(super) lane: usize,
+}
+
+/// How a [`Shape`] is cut into slabs, one for each thread.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    pub(super) shape: Shape,
+    pub(super) columns: Columns,
+    pub(super) workers: Workers,
+    /// Rows in a slab, which is the height of each lane's strip.
+    pub(super) rows: usize,
+    /// Halo rows on either side, which is the most generations in a pass.
+    pub(super) halo: usize,
+}
+
+impl Layout {
+    pub(super) fn new(shape: Shape, workers: Workers) -> Self {
+        let workers = workers.sharing(shape.area() as usize, CELLS_PER_THREAD).sharing(shape.height, 256);
+        let columns = Columns::new(shape.width, shape.wraps[0]);
+        let rows = shape.height.div_ceil(8 * workers.count());
+        let cached = WAVEFRONT_BYTES / (2 * columns.stride() * size_of::<Lanes>());
+        // A pass computes about as many extra rows as it is deep. Threads meet once a pass, so go deeper.
+        let affordable = rows / if workers.count() > 1 { 16 } else { 32 };
+        Self { shape, columns, workers, rows, halo: affordable.min(cached).clamp(1, DEEPEST_PASS) }
+    }
+
+    pub(super) fn place_of(&self, y: usize) -> Place {
+        let strip = y / self.rows;
+        Place { slab: strip / 8, row: (y % self.rows) as isize, lane: strip % 8 }
+    }
+
+    /// The y that a place stands at, which may be beyond the board.
+    pub(super) fn y_of(&self, place: Place) -> isize {
+        ((8 * place.slab + place.lane) * self.rows) as isize + place.row
+    }
+
+    pub(super) fn is_on_board(&self, place: Place) -> bool {
+        (0..self.shape.height as isize).contains(&self.y_of(place))
+    }
+
+    pub(super) fn is_beyond_dead_edge(&self, place: Place) -> bool {
+        !self.shape.wraps[1] && [-1, self.shape.height as isize].contains(&self.y_of(place))
+    }
+
+    /// The rows that a pass reads and that wrapping each slab's lanes does not get right, each with
+    /// its source, or `None` if it is dead.
+    pub(super) fn patches(&self) -> Vec<(Place, Option<Place>)> {
+        let (rows, halo, height) = (self.rows as isize, self.halo as isize, self.shape.height as isize);
+        let mut patches = Vec::new();
+        for slab in 0..self.workers.count() {
+            for (row, lane) in (-halo..rows + halo).flat_map(|row| (0..8).map(move |lane| (row, lane))) {
+                let place = Place { slab, row, lane };
+                let holds = Place {
+                    row: row.rem_euclid(rows),
+                    lane: lane.wrapping_add_signed(row.div_euclid(rows)) % 8,
+                    slab,
+                };
+                let y = self.y_of(place);
+                let source = (self.shape.wraps[1] || self.is_on_board(place)).then(|| y.rem_euclid(height));
+                if y < height + halo && source != Some(self.y_of(holds)) {
+                    patches.push((place, source.map(|y| self.place_of(y as usize))));
+                }
+            }
+        }
+        patches
+    }
+}

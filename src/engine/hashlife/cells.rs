@@ -1,0 +1,127 @@
+//! Cells into and out of the store.
+
+use std::sync::PoisonError;
+
+use hashbrown::HashMap;
+
+use super::HashLife;
+use super::store::{EMPTY, Id, LEAF, Pause, Store};
+use crate::engine::Board;
+use crate::error::Result;
+use crate::geometry::Point;
+use crate::kernel::LEAF_LEVEL;
+use crate::pattern::tree::{Memo, Node, Tree, place_in_leaf};
+use crate::rule::Cell;
+
+/// The squares that were last read out, so that the next reading costs only what has changed.
+#[derive(Default)]
+pub(super) struct Exports {
+    nodes: HashMap<Id, Node>,
+    /// How many there were after the last reading from scratch.
+    baseline: usize,
+}
+
+impl Exports {
+    fn node(&mut self, store: &Store, id: Id) -> Node {
+        if id == EMPTY {
+            return Node::Empty;
+        }
+        if let Some(known) = self.nodes.get(&id) {
+            return known.clone();
+        }
+        let node = match id & LEAF {
+            0 => Node::branch(store.branch(id).children.map(|child| self.node(store, child))),
+            _ => Node::from_leaf(*store.leaf(id)),
+        };
+        self.nodes.insert(id, node.clone());
+        node
+    }
+}
+
+impl Store {
+    fn import(&mut self, node: &Node, memo: &mut Memo<Id>) -> Result<Id, Pause> {
+        if let Some(known) = memo.get(node) {
+            return Ok(known);
+        }
+        let id = match node {
+            Node::Empty => EMPTY,
+            Node::Leaf(leaf) => self.spend().map(|()| self.add_leaf(leaf))?,
+            Node::Branch(_) => {
+                let mut children = [EMPTY; 4];
+                for (id, child) in children.iter_mut().zip(node.children()) {
+                    *id = self.import(child, memo)?;
+                }
+                self.spend().map(|()| self.join(children))?
+            }
+        };
+        Ok(memo.keep(node, id))
+    }
+
+    fn with_cell(&mut self, id: Id, level: u32, offset: &Point, alive: bool) -> Result<Id, Pause> {
+        if level == LEAF_LEVEL {
+            let (mut leaf, (x, y)) = (*self.leaf(id), place_in_leaf(offset));
+            leaf.set(x, y, alive);
+            return self.spend().map(|()| self.add_leaf(&leaf));
+        }
+        let (mut children, quadrant) = (self.branch(id).children, offset.quadrant(level));
+        children[quadrant] = self.with_cell(children[quadrant], level - 1, offset, alive)?;
+        self.spend().map(|()| self.join(children))
+    }
+}
+
+impl HashLife {
+    /// Replaces the cells, and keeps the memos. After an error the board is empty.
+    pub(crate) fn load(&mut self, tree: &Tree) -> Result<()> {
+        let mut tree = tree.trimmed();
+        if tree.level < super::LEAST_LEVEL {
+            tree = tree.square_at(&tree.origin, super::LEAST_LEVEL);
+        }
+        (self.root, self.level, self.centre) =
+            (EMPTY, tree.level, &tree.origin + &Point::diagonal(tree.level - 1));
+        self.pace = super::Pace::new();
+        self.root = self.with_room(|life| life.store.import(&tree.root, &mut Memo::new()))?;
+        Ok(())
+    }
+
+    fn origin(&self) -> Point {
+        &self.centre - &Point::diagonal(self.level - 1)
+    }
+}
+
+impl Board for HashLife {
+    fn tree(&self) -> Tree {
+        let mut exports = self.exports.lock().unwrap_or_else(PoisonError::into_inner);
+        if exports.nodes.len() > exports.baseline * 3 / 2 + 4096 {
+            exports.nodes.clear();
+        }
+        let from_scratch = exports.nodes.is_empty();
+        let root = exports.node(&self.store, self.root);
+        if from_scratch {
+            exports.baseline = exports.nodes.len();
+        }
+        Tree { root, level: self.level, origin: self.origin() }
+    }
+
+    fn is_alive(&self, (x, y): Cell) -> bool {
+        let offset = &Point::new(x, y) - &self.origin();
+        offset.is_within(self.level) && {
+            let levels = (LEAF_LEVEL + 1..=self.level).rev();
+            let leaf =
+                levels.fold(self.root, |id, level| self.store.branch(id).children[offset.quadrant(level)]);
+            let (x, y) = place_in_leaf(&offset);
+            self.store.leaf(leaf).0[y] >> x & 1 == 1
+        }
+    }
+
+    fn edit(&mut self, (x, y): Cell, alive: bool) -> Result<()> {
+        let cell = Point::new(x, y);
+        self.root = self.with_room(|life| {
+            while !(&cell - &life.origin()).is_within(life.level) {
+                life.expand()?;
+            }
+            let offset = &cell - &life.origin();
+            life.store.with_cell(life.root, life.level, &offset, alive)
+        })?;
+        Ok(())
+    }
+}

@@ -1,0 +1,128 @@
+//! The hash-set engine, and the oracle for all the others.
+//!
+//! Layout: one set of the live cells' coordinates. A dead cell is not stored, so a generation costs in
+//! proportion to the population, wherever the cells lie.
+
+use std::time::Instant;
+
+use hashbrown::{HashMap, HashSet};
+use num_bigint::BigUint;
+
+use super::{Board, Engine, Label, Setup, Stepper, in_strides, public_engine};
+use crate::count::Count;
+use crate::error::{Error, Result};
+use crate::geometry::{Point, Rect};
+use crate::pattern::Pattern;
+use crate::pattern::tree::Tree;
+use crate::rule::{Cell, Rule};
+
+/// The most that a live cell needs during a step: two sets, and a count for each of nine cells.
+const BYTES_PER_CELL: f64 = 512.0;
+
+/// One generation. No cell may lie at the end of `i64`.
+pub(crate) fn next_generation(live: &HashSet<Cell>, rule: Rule) -> HashSet<Cell> {
+    let mut neighbours: HashMap<Cell, u8> = live.iter().map(|&cell| (cell, 0)).collect();
+    for &cell in live {
+        for neighbour in rule.grid().neighbours(cell) {
+            *neighbours.entry(neighbour).or_default() += 1;
+        }
+    }
+    let lives = |&(cell, count): &(Cell, u8)| rule.next_state(live.contains(&cell), count);
+    neighbours.into_iter().filter(lives).map(|(cell, _)| cell).collect()
+}
+
+/// A hash set of live cells, on the plane or on any grid.
+///
+/// It is the plainest engine, and the fastest only for a few cells that lie far apart.
+///
+/// ```
+/// use lifeplane::{Pattern, engine::Sparse};
+///
+/// let glider: Pattern = "bo$2bo$3o!".parse()?;
+/// let mut life = Sparse::new(&glider)?;
+/// life.advance(4)?;
+/// assert_eq!(life.to_pattern(), glider.shift(1, 1));
+/// # Ok::<(), lifeplane::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Sparse {
+    live: HashSet<Cell>,
+    setup: Setup,
+    label: Label,
+}
+
+public_engine!(Sparse);
+
+impl Sparse {
+    /// Takes the pattern's cells, rule and generation.
+    ///
+    /// # Errors
+    /// If a cell lies beyond `i64` or outside the rule's grid, or the cells do not fit in memory.
+    pub fn new(pattern: &Pattern) -> Result<Self> {
+        Ok(Self {
+            label: Label::of(pattern),
+            ..Self::from_tree(&pattern.tree, &Setup::standalone(pattern)?)?
+        })
+    }
+
+    pub(crate) fn from_tree(tree: &Tree, setup: &Setup) -> Result<Self> {
+        setup.require_memory(tree.root.rough_population() * BYTES_PER_CELL)?;
+        Ok(Self { live: tree.cells()?.collect(), setup: setup.clone(), label: Label::default() })
+    }
+
+    pub(super) fn fits(population: f64, setup: &Setup) -> bool {
+        setup.require_memory(population * BYTES_PER_CELL).is_ok()
+    }
+
+    pub(super) fn stride(&mut self, most: u64) -> Result<u64> {
+        if self.live.is_empty() {
+            return Ok(most);
+        }
+        let at_the_end = |&(x, y): &Cell| [x, y].iter().any(|&v| v == i64::MIN || v == i64::MAX);
+        if self.live.iter().any(at_the_end) {
+            return Err(Error::out_of_range("a live cell has reached the end of 64-bit coordinates"));
+        }
+        self.setup.require_memory(self.live.len() as f64 * BYTES_PER_CELL)?;
+        self.live = next_generation(&self.live, self.setup.rule);
+        Ok(1)
+    }
+}
+
+impl Board for Sparse {
+    fn tree(&self) -> Tree {
+        Pattern::from_cells(self.live.iter().copied()).tree
+    }
+
+    fn live_cells(&self) -> Count {
+        (self.live.len() as u64).into()
+    }
+
+    fn bounding_box(&self) -> Option<Rect> {
+        let (xs, ys) = (self.live.iter().map(|cell| cell.0), self.live.iter().map(|cell| cell.1));
+        let last = Point::new(xs.clone().max()?, ys.clone().max()?);
+        Some(Rect::between(Point::new(xs.min()?, ys.min()?), &last + &Point::new(1, 1)))
+    }
+
+    fn is_alive(&self, cell: Cell) -> bool {
+        self.live.contains(&cell)
+    }
+
+    fn edit(&mut self, cell: Cell, alive: bool) -> Result<()> {
+        if alive {
+            self.live.insert(cell);
+        } else {
+            self.live.remove(&cell);
+        }
+        Ok(())
+    }
+}
+
+impl Stepper for Sparse {
+    fn engine(&self) -> Engine {
+        Engine::Sparse
+    }
+
+    fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()> {
+        in_strides(remaining, deadline, |most| self.stride(most))
+    }
+}

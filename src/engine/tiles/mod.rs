@@ -1,0 +1,130 @@
+//! The tile engine: a hash map of small dense squares that sleep.
+//!
+//! Layout: the plane is cut into 48 x 48 tiles. A visit reads a 64 x 64 block, made of the tile and the
+//! edges of three neighbours, steps it up to 8 generations in registers, and keeps the middle. That
+//! middle lies 8 cells to the south-east; the next visit reads the other three neighbours and moves
+//! back. So each tile has two squares, one for each *phase*, and a round reads one and writes the other.
+//!
+//! A visit that writes what was already there wakes nobody. At full speed, whatever has a period that
+//! divides 16 therefore sleeps; in single steps, still lifes and period 2 do. A change in the number of
+//! generations a visit wakes all but the still lifes. A tile with no life in sight is freed.
+
+mod atlas;
+mod cells;
+mod marks;
+mod round;
+
+use std::time::Instant;
+
+use num_bigint::BigUint;
+use num_traits::{ToPrimitive, Zero};
+
+use super::{Engine, Setup, Stepper};
+use crate::error::Result;
+use crate::geometry::Point;
+use crate::kernel::{TILE_STEP, Tile, Visit};
+use crate::system::Pages;
+use atlas::Atlas;
+use marks::Marks;
+
+/// Two squares, the book-keeping, and the leaves that the tile becomes when it is read out.
+const BYTES_PER_TILE: f64 = (2 * size_of::<Tile>() + 128 + 700) as f64;
+/// Visits between looks at the clock.
+const VISITS_PER_LOOK: usize = 512;
+/// Below this many visits each, threads spend more on meeting than they save.
+const VISITS_PER_THREAD: usize = 64;
+/// Below this many visits each, in all the rounds to come, it does not pay to wake the threads.
+const VISITS_TO_WAKE_A_THREAD: usize = 4096;
+
+pub(crate) struct Tiles {
+    atlas: Atlas,
+    /// By phase, then by tile number.
+    squares: [Pages<Tile>; 2],
+    /// The phase that holds the current generation.
+    phase: usize,
+    /// The top-left cell of tile (0, 0) in phase 0.
+    origin: Point,
+    population: [u64; 2],
+    /// By the phase that they read: the tiles whose other square may be out of date.
+    awake: [Marks; 2],
+    /// Likewise, those that would be out of date if `step` changed.
+    restless: [Marks; 2],
+    /// Generations in a visit.
+    step: u32,
+    /// The tiles of the latest round, and what their visits found.
+    work: Vec<u32>,
+    visits: Vec<Visit>,
+    setup: Setup,
+}
+
+impl Tiles {
+    /// Whether a tree with this many leaves is likely to fit.
+    pub(crate) fn might_fit(leaves: f64, setup: &Setup) -> bool {
+        setup.require_memory(2.0 * leaves * BYTES_PER_TILE).is_ok()
+    }
+
+    /// The tiles that the latest round visited.
+    pub(crate) fn activity(&self) -> usize {
+        self.work.len()
+    }
+
+    pub(crate) fn tile_count(&self) -> usize {
+        self.atlas.len()
+    }
+
+    /// Makes room for `more` tiles, unless those that exist are already past the limit.
+    fn reserve(&mut self, more: usize) -> Result<()> {
+        self.setup.require_memory(self.atlas.len() as f64 * BYTES_PER_TILE)?;
+        let tiles = self.atlas.len() + more;
+        self.awake.iter_mut().chain(&mut self.restless).for_each(|marks| marks.reserve(tiles));
+        self.squares.iter_mut().try_for_each(|squares| squares.reserve(tiles))
+    }
+
+    /// Runs rounds until `remaining` is 0, `deadline` has passed, or it is time to change `threaded`.
+    fn rounds(&mut self, remaining: &mut BigUint, deadline: Instant, threaded: bool) -> Result<()> {
+        let (mut visits, mut idle_rounds) = (0, 0);
+        while !remaining.is_zero() {
+            let step = remaining.to_u32().map_or(TILE_STEP, |few| few.min(TILE_STEP));
+            self.round(step, threaded)?;
+            *remaining -= step;
+            idle_rounds = if self.work.is_empty() { idle_rounds + 1 } else { 0 };
+            if idle_rounds >= 2 {
+                // With every tile asleep, the board repeats every two rounds.
+                *remaining %= 2 * step;
+            }
+            visits += self.work.len();
+            if visits >= VISITS_PER_LOOK {
+                visits = 0;
+                if Instant::now() >= deadline || self.wants_threads(remaining) != threaded {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn wants_threads(&self, remaining: &BigUint) -> bool {
+        let rounds = remaining.to_usize().map_or(usize::MAX, |few| few.div_ceil(TILE_STEP as usize));
+        let workers = self.setup.workers.sharing(self.work.len(), VISITS_PER_THREAD);
+        workers.sharing(rounds.saturating_mul(self.work.len()), VISITS_TO_WAKE_A_THREAD).count() > 1
+    }
+}
+
+impl Stepper for Tiles {
+    fn engine(&self) -> Engine {
+        Engine::Tiles
+    }
+
+    fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()> {
+        loop {
+            if self.wants_threads(remaining) {
+                self.setup.workers.enter(|| self.rounds(remaining, deadline, true))?;
+            } else {
+                self.rounds(remaining, deadline, false)?;
+            }
+            if remaining.is_zero() || Instant::now() >= deadline {
+                return Ok(());
+            }
+        }
+    }
+}

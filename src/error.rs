@@ -1,0 +1,157 @@
+//! The one error type.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+/// A `Result` whose error is lifeplane's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, and where.
+///
+/// The message is safe to print: control characters from a file are escaped.
+///
+/// ```
+/// use lifeplane::{ErrorKind, Pattern};
+///
+/// let error = "x = 3, y = 1\n2o?!".parse::<Pattern>().unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::InvalidInput);
+/// assert_eq!((error.line(), error.column()), (Some(2), Some(3)));
+/// ```
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    path: Option<PathBuf>,
+    place: Option<(usize, usize)>,
+    io: Option<io::Error>,
+}
+
+/// The broad cause of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is malformed or ambiguous.
+    InvalidInput,
+    /// The input names a rule, grid or engine that cannot be run.
+    Unsupported,
+    /// An input or output is past one of the [`limits`](crate::limits).
+    TooLarge,
+    /// A run reached the end of its engine's coordinates, or the last generation.
+    OutOfRange,
+    /// The board does not fit in the memory allowed.
+    OutOfMemory,
+    /// The caller stopped the run.
+    Cancelled,
+    /// A read or a write failed.
+    Io,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, message: message.into(), path: None, place: None, io: None }))
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidInput, message)
+    }
+
+    pub(crate) fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unsupported, message)
+    }
+
+    pub(crate) fn too_large(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::TooLarge, message)
+    }
+
+    pub(crate) fn out_of_range(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::OutOfRange, message)
+    }
+
+    pub(crate) fn out_of_memory(limit: usize) -> Self {
+        let mebibytes = limit as f64 / f64::from(1 << 20);
+        let message = format!("the board does not fit in the memory limit of {mebibytes:.1} MiB");
+        Self::new(ErrorKind::OutOfMemory, message)
+    }
+
+    pub(crate) fn at(mut self, line: usize, column: usize) -> Self {
+        self.0.place = Some((line, column));
+        self
+    }
+
+    pub(crate) fn in_file(mut self, path: &Path) -> Self {
+        self.0.path = Some(path.to_owned());
+        self
+    }
+
+    /// The broad cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The cause in words, without the file, line and column.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The file that was being read or written.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.path.as_deref()
+    }
+
+    /// The line of the fault in a text, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.0.place.map(|(line, _)| line)
+    }
+
+    /// The column of the fault in a text, counted from 1.
+    pub fn column(&self) -> Option<usize> {
+        self.0.place.map(|(_, column)| column)
+    }
+
+    /// The system's reason, if the kind is [`ErrorKind::Io`].
+    pub fn io_error(&self) -> Option<&io::Error> {
+        self.0.io.as_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(path) = &self.0.path {
+            write!(f, "{}: ", escaped(&path.to_string_lossy()))?;
+        }
+        if let Some((line, column)) = self.0.place {
+            write!(f, "line {line}, column {column}: ")?;
+        }
+        f.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<io::Error> for Error {
+    fn from(cause: io::Error) -> Self {
+        let mut error = Self::new(ErrorKind::Io, cause.to_string());
+        error.0.io = Some(cause);
+        error
+    }
+}
+
+/// Whether a terminal would obey `c` instead of showing it.
+pub(crate) fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+fn escaped(text: &str) -> String {
+    text.chars().map(|c| if is_control(c) { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
+/// Outside text as a message may show it: quoted, short and without control characters.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(40) {
+        Some((end, _)) => format!("'{}...'", escaped(&text[..end])),
+        None => format!("'{}'", escaped(text)),
+    }
+}

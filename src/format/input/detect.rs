@@ -1,0 +1,155 @@
+//! Finds the pattern in a text, and tells its format from its content.
+
+use super::line_kind::{LineKind, classify};
+use super::{Source, after, lines, offset_in};
+use crate::error::{Error, Result, quoted};
+
+/// How many lines of text may stand above a header.
+const LINES_BEFORE_A_HEADER: usize = 200;
+/// Cells without a header are believed only among this few lines of text.
+const TITLE_LINES: usize = 12;
+
+/// What opens and closes a block of code in Markdown, on forums and in HTML.
+const FENCES: &[(&str, &str)] =
+    &[("```", "```"), ("~~~", "~~~"), ("[code", "[/code]"), ("<code", "</code>"), ("<pre", "</pre>")];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Rle,
+    MCell,
+    Macrocell,
+    Life1,
+    Plaintext,
+    Json,
+    Table,
+    Apgcode,
+}
+
+pub(crate) fn detect(whole: &str) -> Result<(Kind, Source<'_>)> {
+    let text = whole.trim_end_matches(['\0', '\x1a']);
+    let refuse =
+        |part, message: String| Err(Source { whole, preamble: "", body: whole }.invalid(part, message));
+    if text.trim().is_empty() {
+        return Err(Error::invalid("the input is empty").at(1, 1));
+    }
+    if let Some(at) = memchr::memchr(0, text.as_bytes()) {
+        return refuse(&text[at..], "this is binary data, not a pattern".into());
+    }
+    let start = text.trim_start();
+    if ["<!doctype html", "<html", "<head", "<?xml"].iter().any(|tag| after(start, tag).is_some()) {
+        return refuse(start, "this is an HTML or XML page, not a pattern; save the raw file instead".into());
+    }
+    let text = unwrapped(text);
+    match with_header(text).or_else(|| without_header(text)) {
+        Some((kind, preamble, body)) => Ok((kind, Source { whole, preamble, body })),
+        None => match classified(text).find(|&(_, kind)| kind != LineKind::Comment) {
+            Some((line, _)) => {
+                refuse(line, format!("no pattern found: {} is not in any known format", quoted(line)))
+            }
+            None => refuse(start, "no pattern found: there are only comments".into()),
+        },
+    }
+}
+
+/// The lines that are not blank.
+fn classified(text: &str) -> impl Iterator<Item = (&str, LineKind)> {
+    let classified = lines(text).map(str::trim_ascii).map(|line| (line, classify(line)));
+    classified.filter(|&(_, kind)| kind != LineKind::Blank)
+}
+
+/// The inside of a pair of quotes around the whole text, or of a fence that opens before any cells.
+fn unwrapped(mut text: &str) -> &str {
+    for quote in ['"', '\'', '`'] {
+        let inside = text.trim().strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote));
+        text = inside.filter(|inside| !inside.contains(quote)).unwrap_or(text);
+    }
+    for (open, close) in [FENCES, FENCES].concat() {
+        let head =
+            classified(text).filter(|&(_, kind)| kind != LineKind::Comment).take(LINES_BEFORE_A_HEADER);
+        for (line, kind) in head {
+            let lower = line[..line.floor_char_boundary(200)].to_ascii_lowercase();
+            if let Some(at) =
+                lower.find(open).filter(|&at| !line[..at].contains(['$', '!']) || kind == LineKind::Text)
+            {
+                let tag = &line[at + open.len()..];
+                // The rest of the opening: a tag's attributes, or the name of a language.
+                let skipped = match open == close {
+                    true if tag.contains(['=', '$', '!', '[', '#']) => 0,
+                    true => tag.len(),
+                    false => tag.find([']', '>']).map_or(0, |end| end + 1),
+                };
+                let inside = &text[offset_in(text, tag) + skipped..];
+                let end = inside.find(close).or_else(|| inside.find(&close.to_ascii_uppercase()));
+                text = &inside[..end.unwrap_or(inside.len())];
+                break;
+            }
+            if kind != LineKind::Text {
+                break;
+            }
+        }
+    }
+    text
+}
+
+/// A header settles the format, whatever the lines above it look like.
+fn with_header(text: &str) -> Option<(Kind, &str, &str)> {
+    let head = classified(text).filter(|&(_, kind)| kind != LineKind::Comment).take(LINES_BEFORE_A_HEADER);
+    for (line, kind) in head {
+        let kind = match kind {
+            LineKind::RleHeader => Kind::Rle,
+            LineKind::MacrocellHeader => Kind::Macrocell,
+            LineKind::Life1Header => Kind::Life1,
+            LineKind::MCellHeader => Kind::MCell,
+            LineKind::RleBody if line.contains('$') => return None,
+            _ => continue,
+        };
+        let (preamble, body) = text.split_at(offset_in(text, line));
+        return Some((kind, preamble, body));
+    }
+    None
+}
+
+fn without_header(text: &str) -> Option<(Kind, &str, &str)> {
+    let (mut titles, mut block) = (0, None);
+    // A line of `#` alone is a row of cells only if no comment comes next.
+    let mut lines = classified(text).peekable();
+    let (first, line_kind) = loop {
+        let (line, kind) = lines.next()?;
+        let is_rule_of_hashes = line.bytes().all(|byte| byte == b'#')
+            && lines.peek().is_some_and(|next| next.1 != LineKind::Picture);
+        match kind {
+            LineKind::Text if titles < TITLE_LINES => titles += 1,
+            LineKind::Text => return None,
+            LineKind::Comment if line == "#P" || line.starts_with("#P ") => block = block.or(Some(line)),
+            LineKind::Comment => {}
+            _ if is_rule_of_hashes => {}
+            _ => break (line, kind),
+        }
+    };
+    let kind = match line_kind {
+        LineKind::RleBody => Kind::Rle,
+        LineKind::Apgcode => Kind::Apgcode,
+        LineKind::Brackets => Kind::Json,
+        LineKind::Picture if block.is_some() => Kind::Life1,
+        LineKind::Picture => Kind::Plaintext,
+        _ => Kind::Table,
+    };
+    let first = block.filter(|_| kind == Kind::Life1).unwrap_or(first);
+    // A row keeps its indentation, which may be cells.
+    let line_start = text[..offset_in(text, first)].rfind(['\n', '\r']).map_or(0, |at| at + 1);
+    let (preamble, body) = text.split_at(line_start);
+    if !matches!(kind, Kind::Plaintext | Kind::Table) {
+        return Some((kind, preamble, body));
+    }
+    let rows = without_footer(body);
+    // One row amid prose is more likely a divider or a number than a pattern.
+    let is_amid_prose = (titles > 0 || rows.len() < body.len()) && classified(rows).count() < 2;
+    (!is_amid_prose).then_some((kind, preamble, rows))
+}
+
+/// Drops the text that follows the last row.
+fn without_footer(body: &str) -> &str {
+    let from_the_end = body.rsplit(['\n', '\r']).flat_map(classified);
+    let footer = from_the_end.take_while(|&(_, kind)| kind == LineKind::Text).take(TITLE_LINES).last();
+    footer.map_or(body, |(line, _)| &body[..offset_in(body, line)])
+}

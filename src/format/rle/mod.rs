@@ -1,0 +1,178 @@
+//! Run-length encoding: the lines around the runs, in RLE files and in MCell's.
+
+mod runs;
+mod write;
+
+pub(super) use write::write;
+
+use super::draft::Draft;
+use super::input::{after, mark_and_rest};
+use crate::error::{Error, Result, quoted};
+use crate::pattern::tree::Tree;
+use crate::rule::Rule;
+use runs::Runs;
+
+/// A rule may be spelled in this many words, as in `Conway's Game of Life : T 20 , 12`.
+const RULE_WORDS: usize = 10;
+
+pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
+    let source = draft.source;
+    for line in source.preamble().filter(|line| line.starts_with('#')) {
+        hash_line(draft, line)?;
+    }
+    let mut runs = Runs::new();
+    for (i, mut line) in source.filled_lines().enumerate() {
+        if line.starts_with('#') {
+            hash_line(draft, line)?;
+            continue;
+        }
+        if key_and_rest(line).is_some() {
+            if i > 0 && (!runs.is_blank() || after(line, "rule").is_none()) {
+                return Err(source.invalid(line, "a second header begins before the first pattern's '!'"));
+            }
+            line = header(draft, line)?;
+            draft.resolved_rule()?;
+        }
+        if runs.feed(draft, line)? {
+            return Ok(runs.finish());
+        }
+    }
+    let end = source.end();
+    runs.require_no_count(draft, end)?;
+    match draft.size {
+        Some((_, height)) if runs.rows() < height => {
+            let rows = runs.rows();
+            Err(source.invalid(
+                end,
+                format!("the file is cut off: it ends without '!' after {rows} of {height} rows"),
+            ))
+        }
+        _ => Ok(runs.finish()),
+    }
+}
+
+fn hash_line<'a>(draft: &mut Draft<'a>, line: &'a str) -> Result<()> {
+    let (mark, rest) = mark_and_rest(line);
+    if mark.eq_ignore_ascii_case("#CXRLE") {
+        return position_and_generation(draft, rest);
+    }
+    let is_numbers =
+        rest.contains([' ', '\t', ',']) && rest.chars().all(|c| c.is_ascii_digit() || " \t,+-".contains(c));
+    match mark {
+        "#P" | "#R" | "#p" | "#r" if is_numbers => {
+            draft.position = draft.position.take().or(Some(draft.point(rest)?))
+        }
+        "#R" | "#r" if !rest.is_empty() => draft.rule = draft.rule.or(Some(rest)),
+        _ => draft.hash_note(line),
+    }
+    Ok(())
+}
+
+/// `Pos=x,y Gen=n`.
+fn position_and_generation<'a>(draft: &mut Draft<'a>, mut rest: &'a str) -> Result<()> {
+    while !rest.is_empty() {
+        let (key, tail) = key_and_rest(rest).ok_or_else(|| draft.source.stray(rest, "a #CXRLE line"))?;
+        let (value, tail) =
+            tail.split_at(tail.find(|c: char| c.is_ascii_alphabetic() && c != 'e').unwrap_or(tail.len()));
+        let value = value.trim_end_matches([' ', '\t', ',']);
+        match key.to_ascii_lowercase().as_str() {
+            "pos" => draft.position = Some(draft.point(value)?),
+            "gen" => draft.generation(value)?,
+            _ => {
+                return Err(draft
+                    .source
+                    .invalid(key, format!("unknown key {} in a #CXRLE line", quoted(key))));
+            }
+        }
+        rest = tail;
+    }
+    Ok(())
+}
+
+/// Splits `key = rest`.
+fn key_and_rest(text: &str) -> Option<(&str, &str)> {
+    let (key, rest) = text.split_at(text.bytes().take(8).take_while(u8::is_ascii_alphabetic).count());
+    let rest = rest.trim_ascii_start().strip_prefix('=')?;
+    (!key.is_empty()).then(|| (key, rest.trim_ascii_start()))
+}
+
+/// Takes `x = 3, y = 3, rule = B3/S23`, and returns any runs that follow it on the same line.
+fn header<'a>(draft: &mut Draft<'a>, mut rest: &'a str) -> Result<&'a str> {
+    while let Some((key, value)) = key_and_rest(rest) {
+        let name = key.to_ascii_lowercase();
+        let length = match name.as_str() {
+            "rule" | "rules" => rule_length(value),
+            "x" | "y" => value.bytes().take_while(u8::is_ascii_digit).count(),
+            _ => return Err(draft.source.invalid(key, format!("unknown key {} in the header", quoted(key)))),
+        };
+        let (value, tail) = value.split_at(length);
+        let side = || {
+            let not_a_size =
+                Error::invalid(format!("the header's {name} is not a count of cells below 2^63"));
+            value.parse::<i64>().map(i64::cast_unsigned).map_err(|_| draft.source.locate(value, not_a_size))
+        };
+        let (width, height) = draft.size.unwrap_or_default();
+        match name.as_str() {
+            "x" => draft.size = Some((side()?, height)),
+            "y" => draft.size = Some((width, side()?)),
+            _ => {
+                draft.rule = Some(value.trim_matches(['"', '\'', ',', ';']))
+                    .filter(|rule| !rule.is_empty())
+                    .or(draft.rule)
+            }
+        }
+        rest = tail.trim_start_matches([' ', '\t', ',', ';']);
+    }
+    Ok(rest)
+}
+
+/// The most words that make a rule, or else all those that come before any runs.
+fn rule_length(text: &str) -> usize {
+    let words =
+        text.split_inclusive([' ', '\t']).take(RULE_WORDS).take_while(|word| !word.contains(['$', '!']));
+    let ends: Vec<usize> = words
+        .scan(0, |end, word| {
+            *end += word.len();
+            Some(*end)
+        })
+        .collect();
+    let is_rule = |&end: &usize| {
+        text[..end].trim_ascii_end().trim_matches(['"', '\'', ',', ';']).parse::<Rule>().is_ok()
+    };
+    let end = ends.iter().copied().rfind(is_rule).or(ends.last().copied()).unwrap_or(0);
+    text[..end].trim_ascii_end().len()
+}
+
+pub(super) fn read_mcell(draft: &mut Draft) -> Result<Tree> {
+    let source = draft.source;
+    let (mut runs, mut board, mut wraps) = (Runs::new(), None, false);
+    for line in source.filled_lines().skip(1) {
+        let (mark, value) = mark_and_rest(line);
+        match mark.to_ascii_uppercase().as_str() {
+            "#GAME" if !value.eq_ignore_ascii_case("Life") && draft.forced_rule.is_none() => {
+                let game =
+                    Error::unsupported(format!("MCell's rule family {} is not supported", quoted(value)));
+                return Err(source.locate(value, game));
+            }
+            "#RULE" => draft.rule = Some(value),
+            "#BOARD" => board = Some(value),
+            "#WRAP" => wraps = value == "1",
+            "#D" | "#N" => draft.hash_note(line),
+            "#L" => drop(runs.feed(draft, value)?),
+            _ if line.starts_with('#') => {}
+            _ => return Err(source.stray(line, "an MCell file")),
+        }
+    }
+    runs.require_no_count(draft, source.end())?;
+    let tree = runs.finish();
+    // Like Golly, take the board's size only for a torus, and centre the cells on it.
+    if let Some(board) = board.filter(|_| wraps && draft.forced_rule.is_none()) {
+        let grid = format!("T{}", board.replace(['x', 'X'], ","))
+            .parse()
+            .map_err(|error| source.locate(board, error))?;
+        draft.forced_rule = Some(draft.resolved_rule()?.on(grid));
+        draft.size =
+            tree.bounds().and_then(|bounds| bounds.end().to_i64()).map(|(x, y)| (x as u64, y as u64));
+    }
+    Ok(tree)
+}

@@ -1,0 +1,96 @@
+//! Writes RLE.
+
+use std::io::Write;
+
+use crate::error::{Error, Result};
+use crate::format::writer::write_hash_notes;
+use crate::limits;
+use crate::pattern::Pattern;
+use crate::pattern::tree::Strip;
+
+const LINE_LENGTH: usize = 70;
+const FLUSH_AT: usize = 1 << 16;
+
+pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
+    pattern.tree.require_listable(limits::LISTED_CELLS, "RLE")?;
+    let rect = pattern.own_rectangle().unwrap_or_default();
+    if rect.width.0.bits().max(rect.height.0.bits()) > 63 {
+        return Err(Error::too_large("the pattern is too large for RLE: a side is limited to 2^63 cells"));
+    }
+    let words = pattern.tree.strips(&rect.corner())?.flat_map(Strip::into_words);
+
+    // Golly honours this line only if it is the first.
+    let (generation, rule) = (pattern.generation(), pattern.rule());
+    if rect.x != 0 || rect.y != 0 || generation != 0 || rule.grid().is_bounded() {
+        let generation = if generation == 0 { String::new() } else { format!(" Gen={generation}") };
+        writeln!(out, "#CXRLE Pos={},{}{generation}", rect.x, rect.y)?;
+    }
+    write_hash_notes(pattern, out)?;
+    writeln!(out, "x = {}, y = {}, rule = {rule}", rect.width, rect.height)?;
+
+    let mut text = Text { bytes: Vec::new(), line_start: 0 };
+    // The live run from `start` to `end` in `row` is held back, because the next word may continue it.
+    let (mut row, mut start, mut end) = (0, 0, 0);
+    for (x, y, bits) in words {
+        if y as u64 != row {
+            text.run(end - start, b'o');
+            text.run(y as u64 - row, b'$');
+            (row, start, end) = (y as u64, 0, 0);
+        }
+        // Bits are set where a run begins and just past where it ends.
+        let mut edges = u64::from(bits) ^ u64::from(bits) << 1;
+        while edges != 0 {
+            let first = (x as u64).wrapping_add(edges.trailing_zeros().into());
+            edges &= edges - 1;
+            if first != end {
+                text.run(end - start, b'o');
+                text.run(first - end, b'b');
+                start = first;
+            }
+            end = (x as u64).wrapping_add(edges.trailing_zeros().into());
+            edges &= edges - 1;
+        }
+        if text.line_start >= FLUSH_AT {
+            out.write_all(text.bytes.drain(..std::mem::take(&mut text.line_start)).as_slice())?;
+        }
+    }
+    text.run(end - start, b'o');
+    text.run(1, b'!');
+    text.bytes.push(b'\n');
+    Ok(out.write_all(&text.bytes)?)
+}
+
+/// Runs, wrapped into lines.
+struct Text {
+    bytes: Vec<u8>,
+    line_start: usize,
+}
+
+impl Text {
+    #[inline]
+    fn run(&mut self, length: u64, tag: u8) {
+        match length {
+            0 => {}
+            1..=9 => {
+                // Whether a soup's run is 1 long is a coin toss, so write a count and take it back.
+                let is_single = usize::from(length == 1);
+                self.make_room(2 - is_single);
+                self.bytes.extend_from_slice(&[[b'0' + length as u8, tag][is_single], tag]);
+                self.bytes.truncate(self.bytes.len() - is_single);
+            }
+            _ => {
+                let count = length.to_string();
+                self.make_room(count.len() + 1);
+                self.bytes.extend(count.bytes().chain([tag]));
+            }
+        }
+    }
+
+    #[inline]
+    fn make_room(&mut self, length: usize) {
+        if self.bytes.len() - self.line_start + length > LINE_LENGTH {
+            self.bytes.push(b'\n');
+            self.line_start = self.bytes.len();
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Conway's Life on the caller's own rows of whole bytes or integers.
+//!
+//! Three rows at a time are packed into bits on the stack. They keep the old generation while the
+//! middle one is overwritten with the new.
+
+use std::ops::Range;
+
+use fearless_simd::{mask8x64, prelude::*, u8x64, u64x8};
+
+use super::Vectors;
+use super::circuit::{Circuit, Life, Line};
+
+/// The most columns that are stepped at once.
+pub(crate) const STRIP: usize = 16_384;
+
+/// A strip's row as bits, between a word for the cell before it and one for the cell after.
+type Packed = [u64; STRIP / 64 + 2];
+
+/// A value that stands for a cell. It is `pub` only so that it can seal a public trait.
+#[allow(unreachable_pub)]
+pub trait ArrayCell: Copy + std::ops::BitOr<Output = Self> + From<bool> + Into<i64> {}
+
+pub(crate) trait ArrayRows<T> {
+    fn row(&mut self, y: usize) -> &mut [T];
+}
+
+impl Vectors {
+    /// Whether every value is 0 or 1.
+    pub(crate) fn is_binary<T: ArrayCell>(self, cells: &[T]) -> bool {
+        with_simd!(self, _simd => {
+            let mut bits = T::from(false);
+            for &cell in cells {
+                bits = bits | cell;
+            }
+            bits.into() & !1 == 0
+        })
+    }
+
+    /// Steps `columns` of each row. Strips go from left to right, and `carried` takes the old last
+    /// column of each to the next, a bit a row. It is empty if there is only one strip.
+    pub(crate) fn step_strip<T: ArrayCell>(
+        self,
+        rows: &mut impl ArrayRows<T>,
+        height: usize,
+        columns: Range<usize>,
+        carried: &mut [u64],
+    ) {
+        with_simd!(self, simd => {
+            let mut packed = [[0; STRIP / 64 + 2]; 3];
+            let [mut above, mut middle, mut below] = packed.each_mut();
+            for y in 0..=height {
+                if y == height {
+                    below[..columns.len().div_ceil(64) + 2].fill(0);
+                } else {
+                    let row = rows.row(y);
+                    pack(simd, &row[columns.start..row.len().min(columns.end + 1)], &mut below[1..]);
+                    if let Some(word) = carried.get_mut(y / 64) {
+                        below[0] = *word >> (y % 64) << 63;
+                        *word = *word & !(1 << (y % 64)) | below[STRIP / 64] >> 63 << (y % 64);
+                    }
+                }
+                if y > 0 {
+                    step_row(simd, [above, middle, below], &mut rows.row(y - 1)[columns.clone()]);
+                }
+                (above, middle, below) = (middle, below, above);
+            }
+        })
+    }
+}
+
+#[inline(always)]
+fn step_row<S: Simd, T: ArrayCell>(simd: S, [above, middle, below]: [&Packed; 3], cells: &mut [T]) {
+    for (i, cells) in cells.chunks_mut(512).enumerate() {
+        let next = Life(simd).next(line(simd, above, i).sum, line(simd, middle, i), line(simd, below, i).sum);
+        unpack(simd, &*next, cells);
+    }
+}
+
+#[inline(always)]
+fn line<S: Simd>(simd: S, row: &Packed, vector: usize) -> Line<S> {
+    let words = &row[8 * vector..8 * vector + 10];
+    let (before, after) = (u64x8::from_slice(simd, &words[..8]), u64x8::from_slice(simd, &words[2..]));
+    let cells = u64x8::from_slice(simd, &words[1..9]);
+    Line::new(cells << 1u32 | before >> 63u32, cells, cells >> 1u32 | after << 63u32)
+}
+
+#[inline(always)]
+fn pack<S: Simd, T: ArrayCell>(simd: S, cells: &[T], words: &mut [u64]) {
+    let (whole, rest) = cells.as_chunks::<64>();
+    for (word, cells) in words.iter_mut().zip(whole) {
+        *word = to_bits(simd, cells);
+    }
+    if !rest.is_empty() {
+        words[whole.len()] = to_bits(simd, rest);
+    }
+}
+
+#[inline(always)]
+fn to_bits<S: Simd, T: ArrayCell>(simd: S, cells: &[T]) -> u64 {
+    let mut bytes = [0; 64];
+    for (byte, &cell) in bytes.iter_mut().zip(cells) {
+        *byte = cell.into() as u8;
+    }
+    u8x64::load_array(simd, bytes).simd_eq(1).to_bitmask()
+}
+
+#[inline(always)]
+fn unpack<S: Simd, T: ArrayCell>(simd: S, words: &[u64], cells: &mut [T]) {
+    let (whole, rest) = cells.as_chunks_mut::<64>();
+    if !rest.is_empty() {
+        from_bits(simd, words[whole.len()], rest);
+    }
+    for (&word, cells) in words.iter().zip(whole) {
+        from_bits(simd, word, cells);
+    }
+}
+
+#[inline(always)]
+fn from_bits<S: Simd, T: ArrayCell>(simd: S, word: u64, cells: &mut [T]) {
+    let bytes = *mask8x64::from_bitmask(simd, word).select(u8x64::splat(simd, 1), u8x64::splat(simd, 0));
+    for (cell, byte) in cells.iter_mut().zip(bytes) {
+        *cell = T::from(byte & 1 == 1);
+    }
+}

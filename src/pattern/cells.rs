@@ -1,0 +1,123 @@
+//! Patterns from and to lists of cells and arrays.
+
+use super::Pattern;
+use super::tree::Builder;
+use crate::array::{CellValue, check_row};
+use crate::error::{Error, Result};
+use crate::geometry::Rect;
+use crate::limits;
+
+impl Pattern {
+    /// The pattern with these live cells, as (x, y). Repeats are harmless.
+    ///
+    /// ```
+    /// use lifeplane::Pattern;
+    ///
+    /// let blinker = Pattern::from_cells([(1, 0), (-1, 0), (0, 0)]);
+    /// assert_eq!(blinker.cells()?.collect::<Vec<_>>(), [(-1, 0), (0, 0), (1, 0)]);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    pub fn from_cells(cells: impl IntoIterator<Item = (i64, i64)>) -> Self {
+        let mut builder = Builder::default();
+        for (x, y) in cells {
+            builder.word(x, y, 1);
+        }
+        Self::from_tree(builder.finish())
+    }
+
+    /// The live cells as (x, y), row by row from the top and from left to right.
+    ///
+    /// # Errors
+    /// If there are more than [`LISTED_CELLS`](limits::LISTED_CELLS), or one lies beyond `i64`.
+    /// [`crop`](Self::crop) and [`move_to`](Self::move_to) bring any part of a pattern within reach.
+    pub fn cells(&self) -> Result<impl Iterator<Item = (i64, i64)> + use<>> {
+        self.tree.cells()
+    }
+
+    /// The live cells inside `rect`, in the same order as [`cells`](Self::cells).
+    ///
+    /// # Errors
+    /// As [`cells`](Self::cells), counting only those inside.
+    pub fn cells_in(&self, rect: &Rect) -> Result<impl Iterator<Item = (i64, i64)> + use<>> {
+        self.tree.cropped(rect).cells()
+    }
+
+    /// The pattern in rows of 0 and 1, whose first cell is at (0, 0).
+    ///
+    /// ```
+    /// use lifeplane::Pattern;
+    ///
+    /// let boat = Pattern::from_rows(&[[1, 1, 0], [1, 0, 1], [0, 1, 0]])?;
+    /// assert_eq!(boat.flip_vertical().to_rows::<u8>()?, [[0, 1, 0], [1, 0, 1], [1, 1, 0]]);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the rows differ in length, or a value is neither 0 nor 1.
+    pub fn from_rows<T: CellValue, R: AsRef<[T]>>(rows: &[R]) -> Result<Self> {
+        let width = rows.first().map_or(0, |row| row.as_ref().len());
+        let mut builder = Builder::default();
+        for (y, row) in rows.iter().enumerate() {
+            check_row(row.as_ref(), y, width)?;
+            builder.row(0, y as i64, row.as_ref(), |&cell| cell.into() == 1);
+        }
+        Ok(Self::from_tree(builder.finish()).with_frame(Some(Rect::new(
+            0,
+            0,
+            width as u64,
+            rows.len() as u64,
+        ))))
+    }
+
+    /// Rows of 0 and 1: the whole board if it is bounded, or else the bounding box.
+    ///
+    /// # Errors
+    /// If that is more than [`ARRAY_CELLS`](limits::ARRAY_CELLS), or a cell lies outside the grid.
+    pub fn to_rows<T: CellValue>(&self) -> Result<Vec<Vec<T>>> {
+        let mut rows = Vec::new();
+        self.for_each_row(&self.array_rectangle()?, |row| {
+            rows.push(row.iter().map(|&cell| T::from(cell == 1)).collect());
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+
+    /// The rectangle that an array of this pattern covers. Fails if it is too large.
+    pub(crate) fn array_rectangle(&self) -> Result<Rect> {
+        self.require_on_grid()?;
+        let rect = self.rule.grid().frame(&self.bounds().unwrap_or_default());
+        require_area(&rect, limits::ARRAY_CELLS, "an array")?;
+        Ok(rect)
+    }
+
+    /// Calls `visit` with each row of `rect`, which holds all the cells, as bytes of 0 and 1.
+    pub(crate) fn for_each_row(&self, rect: &Rect, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let [width, height] = [&rect.width, &rect.height].map(|side| side.to_u64().unwrap_or(0) as usize);
+        let mut cells = self.tree.shifted(&(&Default::default() - &rect.corner())).cells()?.peekable();
+        let mut row = vec![0; width];
+        for y in 0..if width == 0 { 0 } else { height } {
+            row.fill(0);
+            while let Some((x, _)) = cells.next_if(|cell| cell.1 == y as i64) {
+                row[x as usize] = 1;
+            }
+            visit(&row)?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn require_area(rect: &Rect, limit: u64, purpose: &str) -> Result<()> {
+    if rect.area() <= limit {
+        return Ok(());
+    }
+    let (width, height) = (&rect.width, &rect.height);
+    Err(Error::too_large(format!(
+        "{width} x {height} cells are too many for {purpose}: the limit is {limit}"
+    )))
+}
+
+impl FromIterator<(i64, i64)> for Pattern {
+    fn from_iter<I: IntoIterator<Item = (i64, i64)>>(cells: I) -> Self {
+        Self::from_cells(cells)
+    }
+}

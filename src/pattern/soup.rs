@@ -1,0 +1,63 @@
+//! Random boards that are the same on every machine and in every release.
+
+use super::Pattern;
+use super::cells::require_area;
+use super::tree::Builder;
+use crate::error::{Error, Result};
+use crate::geometry::Rect;
+use crate::limits;
+
+/// Bits of precision in a soup's density.
+const DENSITY_BITS: u32 = 16;
+
+/// SplitMix64, by Steele, Lea and Flood. It is spelled out because a seed's soup must never change.
+fn next_random(state: &mut u64) -> u64 {
+    *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mixed = (*state ^ *state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ mixed >> 31
+}
+
+/// 64 bits, each set with a chance of `odds` / 2^16. Each binary digit halves the distance to 0 or 1.
+fn random_cells(state: &mut u64, odds: u32) -> u64 {
+    if odds == 1 << DENSITY_BITS {
+        return u64::MAX;
+    }
+    (odds.trailing_zeros()..DENSITY_BITS).fold(0, |cells, digit| match odds >> digit & 1 {
+        0 => cells & next_random(state),
+        _ => cells | next_random(state),
+    })
+}
+
+impl Pattern {
+    /// A random rectangle at (0, 0), in which `density` is the share of live cells.
+    ///
+    /// The same arguments give the same cells on every machine and in every release.
+    ///
+    /// ```
+    /// use lifeplane::Pattern;
+    ///
+    /// let soup = Pattern::soup(16, 16, 0.5, 42)?;
+    /// assert_eq!(soup, Pattern::soup(16, 16, 0.5, 42)?);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `density` is not from 0 to 1, or the area is above [`SOUP_CELLS`](limits::SOUP_CELLS).
+    pub fn soup(width: u32, height: u32, density: f64, seed: u64) -> Result<Self> {
+        if !(0.0..=1.0).contains(&density) {
+            return Err(Error::invalid(format!("the density must be from 0 to 1, not {density}")));
+        }
+        let frame = Rect::new(0, 0, u64::from(width), u64::from(height));
+        require_area(&frame, limits::SOUP_CELLS, "a soup")?;
+        let odds = (density * f64::from(1 << DENSITY_BITS)).round() as u32;
+        let (mut builder, mut state) = (Builder::default(), seed);
+        for y in 0..if width == 0 { 0 } else { height } {
+            for x in (0..width).step_by(64) {
+                let inside = u64::MAX >> 64u32.saturating_sub(width - x);
+                builder.word(x.into(), y.into(), random_cells(&mut state, odds) & inside);
+            }
+        }
+        Ok(Self::from_tree(builder.finish()).with_frame(Some(frame)))
+    }
+}

@@ -1,0 +1,131 @@
+//! Lines and labels, described once and drawn as SVG or as smooth pixels.
+
+use std::io::Write;
+
+use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
+
+use super::theme::{Color, Theme};
+use super::{escape_xml, svg_header, write_png};
+use crate::error::Result;
+
+const GLYPH_HEIGHT: RasterHeight = RasterHeight::Size16;
+pub(super) const GLYPH_WIDTH: f32 = get_raster_width(FontWeight::Regular, GLYPH_HEIGHT) as f32;
+
+/// Which part of a label lies at its position.
+#[derive(Clone, Copy)]
+pub(super) enum Anchor {
+    Start,
+    Middle,
+    End,
+}
+
+pub(super) enum Mark {
+    Line {
+        points: Vec<(f32, f32)>,
+        width: f32,
+        color: Color,
+    },
+    /// Its position is halfway up.
+    Label {
+        text: String,
+        at: (f32, f32),
+        anchor: Anchor,
+    },
+}
+
+pub(super) struct Canvas {
+    pub(super) width: u32,
+    pub(super) height: u32,
+    pub(super) theme: Theme,
+    pub(super) marks: Vec<Mark>,
+}
+
+impl Canvas {
+    pub(super) fn write_svg(&self, title: Option<&str>, mut out: impl Write) -> Result<()> {
+        out.write_all(svg_header(self.width, self.height, title, self.theme).as_bytes())?;
+        for mark in &self.marks {
+            match mark {
+                Mark::Line { points, width, color } => {
+                    let points: Vec<String> = points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
+                    let style = "fill=\"none\" stroke-linejoin=\"round\" stroke-linecap=\"round\"";
+                    writeln!(
+                        out,
+                        "<polyline {style} stroke=\"{color}\" stroke-width=\"{width}\" points=\"{}\"/>",
+                        points.join(" ")
+                    )?;
+                }
+                Mark::Label { text, at: (x, y), anchor } => {
+                    let (anchor, ink) =
+                        (["start", "middle", "end"][*anchor as usize], self.theme.colors().ink);
+                    let style = format!(
+                        "font-family=\"sans-serif\" font-size=\"13\" fill=\"{ink}\" text-anchor=\"{anchor}\""
+                    );
+                    writeln!(
+                        out,
+                        "<text x=\"{x:.1}\" y=\"{:.1}\" {style}>{}</text>",
+                        y + 4.5,
+                        escape_xml(text)
+                    )?;
+                }
+            }
+        }
+        Ok(writeln!(out, "</svg>")?)
+    }
+
+    pub(super) fn write_png(&self, out: impl Write) -> Result<()> {
+        let mut pixels = vec![self.theme.colors().background; (self.width * self.height) as usize];
+        for mark in &self.marks {
+            // Coverage is gathered first, so that the joints of a line are not painted twice.
+            let mut coverage = vec![0.0f32; pixels.len()];
+            let mut cover = |x: i32, y: i32, share: f32| {
+                if (0..self.width as i32).contains(&x) && (0..self.height as i32).contains(&y) {
+                    let pixel = &mut coverage[(y * self.width as i32 + x) as usize];
+                    *pixel = pixel.max(share.min(1.0));
+                }
+            };
+            let color = match mark {
+                Mark::Line { points, width, color } => {
+                    points.windows(2).for_each(|ends| trace_segment(ends[0], ends[1], *width, &mut cover));
+                    *color
+                }
+                Mark::Label { text, at, anchor } => {
+                    trace_label(text, *at, *anchor, &mut cover);
+                    self.theme.colors().ink
+                }
+            };
+            for (pixel, share) in pixels.iter_mut().zip(coverage).filter(|&(_, share)| share > 0.0) {
+                *pixel = pixel.towards(color, share);
+            }
+        }
+        write_png(
+            out,
+            self.width,
+            self.height,
+            None,
+            &pixels.iter().flat_map(|pixel| pixel.0).collect::<Vec<_>>(),
+        )
+    }
+}
+
+fn trace_segment(from: (f32, f32), to: (f32, f32), width: f32, cover: &mut impl FnMut(i32, i32, f32)) {
+    let span = |a: f32, b: f32| (a.min(b) - width) as i32..=(a.max(b) + width) as i32;
+    let (dx, dy) = (to.0 - from.0, to.1 - from.1);
+    for y in span(from.1, to.1) {
+        for x in span(from.0, to.0) {
+            let (px, py) = (x as f32 + 0.5 - from.0, y as f32 + 0.5 - from.1);
+            let along = ((px * dx + py * dy) / (dx * dx + dy * dy).max(f32::EPSILON)).clamp(0.0, 1.0);
+            cover(x, y, width / 2.0 + 0.5 - (px - along * dx).hypot(py - along * dy));
+        }
+    }
+}
+
+fn trace_label(text: &str, at: (f32, f32), anchor: Anchor, cover: &mut impl FnMut(i32, i32, f32)) {
+    let left = at.0 - text.chars().count() as f32 * GLYPH_WIDTH * f32::from(anchor as u8) / 2.0;
+    let glyph = |c| get_raster(c, FontWeight::Regular, GLYPH_HEIGHT);
+    for (i, glyph) in text.chars().filter_map(|c| glyph(c).or(glyph('?'))).enumerate() {
+        let corner = ((left + i as f32 * GLYPH_WIDTH) as i32, at.1 as i32 - GLYPH_HEIGHT as i32 / 2);
+        for (y, row) in (corner.1..).zip(glyph.rows()) {
+            (corner.0..).zip(row).for_each(|(x, &ink)| cover(x, y, f32::from(ink) / 255.0));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The colours of the two looks.
+
+use std::fmt;
+
+/// Palette entries: the background, the grid, then shades from the faintest to a live cell.
+pub(super) const BACKGROUND: u8 = 0;
+pub(super) const GRID: u8 = 1;
+pub(super) const FAINTEST: u8 = 2;
+pub(super) const LIVE: u8 = 31;
+
+/// The look of a picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Theme {
+    /// Dark cells on white.
+    #[default]
+    Light,
+    /// Bright cells on near-black.
+    Dark,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Color(pub(super) [u8; 3]);
+
+impl Color {
+    /// This colour, moved `share` of the way to `other`.
+    pub(super) fn towards(self, other: Color, share: f32) -> Color {
+        Color(
+            [0, 1, 2].map(|i| {
+                (f32::from(self.0[i]) * (1.0 - share) + f32::from(other.0[i]) * share).round() as u8
+            }),
+        )
+    }
+}
+
+impl fmt::Display for Color {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{:02x}{:02x}{:02x}", self.0[0], self.0[1], self.0[2])
+    }
+}
+
+pub(super) struct Colors {
+    pub(super) background: Color,
+    pub(super) grid: Color,
+    /// The sparsest pixel. It is far from the background, so that a lone glider shows.
+    pub(super) accent: Color,
+    pub(super) ink: Color,
+}
+
+impl Theme {
+    pub(super) fn colors(self) -> Colors {
+        let [background, grid, accent, ink] = match self {
+            Self::Light => [[255, 255, 255], [226, 230, 236], [47, 122, 229], [14, 22, 42]],
+            Self::Dark => [[13, 17, 23], [36, 43, 54], [56, 150, 240], [240, 248, 255]],
+        }
+        .map(Color);
+        Colors { background, grid, accent, ink }
+    }
+
+    pub(super) fn color(self, entry: u8) -> Color {
+        let colors = self.colors();
+        match entry {
+            BACKGROUND => colors.background,
+            GRID => colors.grid,
+            _ => colors.accent.towards(colors.ink, f32::from(entry - FAINTEST) / f32::from(LIVE - FAINTEST)),
+        }
+    }
+
+    /// Three bytes for each entry.
+    pub(super) fn palette(self) -> Vec<u8> {
+        (0..=LIVE).flat_map(|entry| self.color(entry).0).collect()
+    }
+}

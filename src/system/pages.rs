@@ -1,0 +1,93 @@
+//! A zeroed array that is resized without copying, on huge pages once it is large.
+//!
+//! The engines' tables are read at random, so with a `Vec` much of their time goes to page faults and
+//! TLB misses. This module holds the crate's only `unsafe`; docs/design.md gives what it gains.
+
+#![allow(unsafe_code)]
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+use crate::error::{Error, ErrorKind, Result};
+
+const PAGE: usize = 4 << 10;
+const HUGE_PAGE: usize = 2 << 20;
+/// From here on, clearing one huge page is cheaper than faulting in the small ones.
+const WORTH_A_HUGE_PAGE: usize = 256 << 10;
+
+/// `len` values of `T` in an anonymous mapping. Pages that are never touched cost nothing.
+pub(crate) struct Pages<T> {
+    map: MmapMut,
+    len: usize,
+    values: PhantomData<T>,
+}
+
+impl<T: Pod> Pages<T> {
+    pub(crate) fn zeroed(len: usize) -> Result<Self> {
+        const { assert!(align_of::<T>() <= PAGE) };
+        let map = MmapMut::map_anon(Self::mapped_bytes(len)?).map_err(|_| refused())?;
+        #[cfg(target_os = "linux")]
+        if map.len() >= HUGE_PAGE {
+            // Only a hint: a kernel without huge pages refuses it, harmlessly.
+            let _ = map.advise(memmap2::Advice::HugePage);
+        }
+        Ok(Self { map, len, values: PhantomData })
+    }
+
+    /// Keeps the first `len` values. Added ones are zero, unless an earlier shrink left them behind.
+    pub(crate) fn resize(&mut self, len: usize) -> Result<()> {
+        let bytes = Self::mapped_bytes(len)?;
+        #[cfg(target_os = "linux")]
+        if bytes.min(self.map.len()) >= HUGE_PAGE {
+            // SAFETY: `remap` is unsafe because a mapping may outgrow its file. This one has no file.
+            unsafe { self.map.remap(bytes, memmap2::RemapOptions::new().may_move(true)) }
+                .map_err(|_| refused())?;
+        }
+        if bytes != self.map.len() {
+            let mut resized = Self::zeroed(len)?;
+            let kept = len.min(self.len);
+            resized[..kept].copy_from_slice(&self[..kept]);
+            *self = resized;
+        }
+        self.len = len;
+        Ok(())
+    }
+
+    /// Makes room for at least `len` values, in amortised constant time.
+    #[inline]
+    pub(crate) fn reserve(&mut self, len: usize) -> Result<()> {
+        if len <= self.len { Ok(()) } else { self.resize(len.max(2 * self.len)) }
+    }
+
+    fn mapped_bytes(len: usize) -> Result<usize> {
+        let bytes = len.checked_mul(size_of::<T>()).ok_or_else(refused)?.max(1);
+        let page = if bytes >= WORTH_A_HUGE_PAGE { HUGE_PAGE } else { PAGE };
+        bytes.checked_next_multiple_of(page).ok_or_else(refused)
+    }
+}
+
+fn refused() -> Error {
+    Error::new(ErrorKind::OutOfMemory, "the system has no more memory for the board")
+}
+
+impl<T: Pod> Deref for Pages<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        // SAFETY: the mapping is page-aligned, holds at least `len` values and is borrowed with `self`.
+        // Its bytes are initialised, and any bytes are a valid `T: Pod`.
+        unsafe { std::slice::from_raw_parts(self.map.as_ptr().cast(), self.len) }
+    }
+}
+
+impl<T: Pod> DerefMut for Pages<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `deref`, and `self` is borrowed exclusively.
+        unsafe { std::slice::from_raw_parts_mut(self.map.as_mut_ptr().cast(), self.len) }
+    }
+}

@@ -1,0 +1,95 @@
+//! The automatic engine on a finite board: the dense stepper, skipping whole cycles.
+//!
+//! A finite board must repeat. Brent's method finds that from fingerprints, and one more lap, compared
+//! cell for cell, confirms it.
+
+use std::time::Instant;
+
+use num_bigint::BigUint;
+use num_traits::Zero;
+
+use crate::engine::{Board, Dense, Engine, Stepper, Wrapper, run_span};
+use crate::error::Result;
+use crate::pattern::tree::Tree;
+use crate::rule::Cell;
+
+/// Generations between fingerprints: long enough to hide their cost, and a multiple of common periods.
+const STRIDE: u64 = 240;
+
+pub(super) struct Bounded {
+    board: Dense,
+    search: Search,
+    /// Generations until the search's next look at the board.
+    wait: u64,
+}
+
+enum Search {
+    Looking { fingerprint: Option<u64>, age: u64, patience: u64 },
+    Confirming { start: Tree, lap: u64 },
+    Found { lap: u64 },
+}
+
+const START: Search = Search::Looking { fingerprint: None, age: 0, patience: STRIDE };
+
+impl Bounded {
+    pub(super) fn new(board: Dense) -> Self {
+        Self { board, search: START, wait: STRIDE }
+    }
+
+    fn look(&mut self) {
+        self.wait = STRIDE;
+        self.search = match self.search {
+            Search::Looking { fingerprint, age, patience } => {
+                let (now, age) = (Some(self.board.fingerprint()), age + STRIDE);
+                if now == fingerprint {
+                    self.wait = age;
+                    Search::Confirming { start: self.board.tree(), lap: age }
+                } else if age >= patience {
+                    Search::Looking { fingerprint: now, age: 0, patience: patience + patience / 2 }
+                } else {
+                    Search::Looking { fingerprint, age, patience }
+                }
+            }
+            Search::Confirming { ref start, lap } if start.same_cells(&self.board.tree()) => {
+                Search::Found { lap }
+            }
+            Search::Confirming { .. } => START,
+            Search::Found { lap } => Search::Found { lap },
+        };
+    }
+}
+
+impl Wrapper for Bounded {
+    fn inner(&self) -> &dyn Board {
+        &self.board
+    }
+
+    fn edit_inner(&mut self, cell: Cell, alive: bool) -> Result<()> {
+        (self.search, self.wait) = (START, STRIDE);
+        self.board.edit(cell, alive)
+    }
+}
+
+impl Stepper for Bounded {
+    fn engine(&self) -> Engine {
+        Engine::Dense
+    }
+
+    fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()> {
+        self.board.workers().enter(|| {
+            loop {
+                if let Search::Found { lap } = self.search {
+                    *remaining %= lap;
+                }
+                let (gained, outcome) = run_span(&mut self.board, remaining, self.wait, deadline);
+                self.wait -= gained;
+                if self.wait == 0 {
+                    self.look();
+                }
+                if outcome.is_err() || remaining.is_zero() || Instant::now() >= deadline {
+                    return outcome;
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,266 @@
+//! [`Universe`]: the front door, which chooses and changes the engine.
+
+mod bounded;
+mod ledger;
+mod options;
+mod plane;
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use num_traits::Zero;
+
+pub use options::{CancelToken, Options};
+
+use crate::count::Count;
+use crate::engine::{Board, Dense, Engine, HashLife, Setup, Shape, Sparse, Stepper, Tiles, Window};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::Rect;
+use crate::pattern::tree::Tree;
+use crate::pattern::{Pattern, require_generation};
+use crate::rule::Rule;
+use bounded::Bounded;
+use plane::Plane;
+
+/// How long an engine runs between looks at the cancel token and reports of progress.
+const SLICE: Duration = Duration::from_millis(20);
+
+/// A pattern that is running: exact at any distance and duration, with no algorithm to choose.
+///
+/// ```
+/// use lifeplane::{Pattern, Universe};
+///
+/// let r_pentomino: Pattern = "b2o$2o$bo!".parse()?;
+/// let mut life = Universe::new(r_pentomino);
+/// life.advance(1103)?;
+/// assert_eq!(life.population(), 116);
+/// life.advance(1_000_000_000_000)?;
+/// assert_eq!(life.population(), 116);
+/// # Ok::<(), lifeplane::Error>(())
+/// ```
+pub struct Universe {
+    /// The rule and the notes, and the cells for as long as there is no `stepper`.
+    pattern: Pattern,
+    stepper: Option<Box<dyn Stepper>>,
+    generation: Count,
+    options: Options,
+    last_report: Option<Instant>,
+}
+
+impl Universe {
+    /// Starts from the pattern's cells, rule and generation, with the default [`Options`].
+    pub fn new(pattern: Pattern) -> Self {
+        Self {
+            generation: pattern.generation(),
+            pattern,
+            stepper: None,
+            options: Options::new(),
+            last_report: None,
+        }
+    }
+
+    /// As [`new`](Self::new), with an engine, limits or a cancel token.
+    ///
+    /// # Errors
+    /// If the engine cannot run on the rule's grid.
+    pub fn with_options(pattern: Pattern, options: Options) -> Result<Self> {
+        options.engine.require_grid_of(pattern.rule())?;
+        Ok(Self::new(pattern).under(options))
+    }
+
+    fn under(mut self, options: Options) -> Self {
+        self.options = options;
+        self
+    }
+
+    /// A universe with the same options, starting from another pattern on the same grid.
+    pub(crate) fn restarted_at(&self, pattern: Pattern) -> Self {
+        Self::new(pattern).under(self.options.clone())
+    }
+
+    /// Advances by `generations`: a `u64`, or a [`Count`] of any size.
+    ///
+    /// # Errors
+    /// If the run is cancelled, the board does not fit in memory, a cell lies outside a bounded grid, or
+    /// it would pass the last generation. The board is then the true [`generation`](Self::generation)
+    /// that was reached, and can be read, saved or advanced.
+    pub fn advance(&mut self, generations: impl Into<Count>) -> Result<()> {
+        let mut remaining = generations.into().0;
+        let target = Count(&self.generation.0 + &remaining);
+        require_generation(&target)?;
+        while !remaining.is_zero() {
+            self.require_not_cancelled()?;
+            let (engine, started) = (self.engine(), Instant::now());
+            let outcome = self.stepper()?.run(&mut remaining, started + SLICE);
+            self.generation.0 = &target.0 - &remaining;
+            outcome?;
+            if let Some(report) = &self.options.progress
+                && (self.engine() != engine || self.last_report.is_none_or(|last| last.elapsed() >= SLICE))
+            {
+                report(self);
+                self.last_report = Some(Instant::now());
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn require_not_cancelled(&self) -> Result<()> {
+        match self.options.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
+            true => {
+                Err(Error::new(ErrorKind::Cancelled, format!("stopped at generation {}", self.generation)))
+            }
+            false => Ok(()),
+        }
+    }
+
+    /// Advances until the [`generation`](Self::generation) is `target`.
+    ///
+    /// # Errors
+    /// If that generation has passed, and as [`advance`](Self::advance).
+    pub fn advance_to(&mut self, target: impl Into<Count>) -> Result<()> {
+        let (target, now) = (target.into(), &self.generation);
+        let passed = || Error::invalid(format!("generation {target} has passed: the pattern is at {now}"));
+        self.advance(target.checked_sub(now).ok_or_else(passed)?)
+    }
+
+    /// The engine, which is started the first time that it is needed.
+    fn stepper(&mut self) -> Result<&mut dyn Stepper> {
+        let stepper = match self.stepper.take() {
+            Some(running) => running,
+            None => {
+                self.pattern.require_on_grid()?;
+                let setup = Setup::new(self.rule(), self.options.threads, self.options.memory);
+                let started = start(self.options.engine, &self.pattern.tree, &setup)?;
+                self.pattern.tree = Tree::default();
+                started
+            }
+        };
+        Ok(&mut **self.stepper.insert(stepper))
+    }
+
+    fn board(&self) -> &dyn Board {
+        match &self.stepper {
+            Some(stepper) => &**stepper,
+            None => &self.pattern.tree,
+        }
+    }
+
+    /// The current generation, counted on from the pattern's own.
+    pub fn generation(&self) -> Count {
+        self.generation.clone()
+    }
+
+    /// The number of live cells.
+    pub fn population(&self) -> Count {
+        self.board().live_cells()
+    }
+
+    /// The smallest rectangle around the live cells, if there are any.
+    pub fn bounds(&self) -> Option<Rect> {
+        self.board().bounding_box()
+    }
+
+    /// The rule, with its grid.
+    pub fn rule(&self) -> Rule {
+        self.pattern.rule()
+    }
+
+    /// The engine that holds the cells. It is [`Engine::Auto`] until one has been chosen.
+    pub fn engine(&self) -> Engine {
+        self.stepper.as_ref().map_or(self.options.engine, |stepper| stepper.engine())
+    }
+
+    /// Whether the cell (`x`, `y`) is alive.
+    pub fn get(&self, x: i64, y: i64) -> bool {
+        self.board().is_alive((x, y))
+    }
+
+    /// Makes the cell (`x`, `y`) alive or dead.
+    ///
+    /// # Errors
+    /// If it lies outside a bounded grid.
+    pub fn set(&mut self, x: i64, y: i64, alive: bool) -> Result<()> {
+        self.rule().grid().require_cell((x, y))?;
+        if let Some(stepper) = &mut self.stepper {
+            if stepper.edit((x, y), alive).is_ok() {
+                return Ok(());
+            }
+            // A tree holds any cell, and the next advance chooses an engine afresh.
+            self.pattern.tree = stepper.tree();
+            self.stepper = None;
+        }
+        self.pattern.set(x, y, alive);
+        Ok(())
+    }
+
+    /// The live cells inside `rect`, as [`Pattern::cells_in`] lists them.
+    ///
+    /// # Errors
+    /// If they are too many to list, or one lies beyond `i64`.
+    pub fn cells_in(&self, rect: &Rect) -> Result<impl Iterator<Item = (i64, i64)> + use<>> {
+        self.to_pattern().cells_in(rect)
+    }
+
+    /// The board as it stands, with its rule, generation and notes.
+    pub fn to_pattern(&self) -> Pattern {
+        match &self.stepper {
+            Some(stepper) => self.pattern.with_tree(stepper.tree()).with_generation(&self.generation),
+            None => self.pattern.clone().with_generation(&self.generation),
+        }
+    }
+}
+
+fn start(engine: Engine, tree: &Tree, setup: &Setup) -> Result<Box<dyn Stepper>> {
+    Ok(match engine {
+        Engine::Sparse => Box::new(Sparse::from_tree(tree, setup)?),
+        Engine::Window => Box::new(Window::from_tree(tree, setup)?),
+        Engine::Dense => Box::new(Dense::from_tree(tree, setup)?),
+        Engine::Tiles => Box::new(Tiles::from_tree(tree, setup)?),
+        Engine::HashLife => Box::new(HashLife::from_tree(tree, setup)?),
+        Engine::Auto if !setup.rule.grid().is_bounded() => Box::new(Plane::new(tree, setup)),
+        Engine::Auto if is_worth_packing(tree, setup) => {
+            Box::new(Bounded::new(Dense::from_tree(tree, setup)?))
+        }
+        Engine::Auto => Box::new(Window::from_tree(tree, setup)?),
+    })
+}
+
+/// Whether a bounded grid is finite, fits, and is either small or not nearly empty.
+fn is_worth_packing(tree: &Tree, setup: &Setup) -> bool {
+    const SMALL_AREA: f64 = (1 << 21) as f64;
+    const AREA_PER_LIVE_CELL: f64 = 4096.0;
+    let (grid, population) = (setup.rule.grid(), tree.root.rough_population());
+    let shape = Shape::of(grid);
+    let fits = grid.rect().is_some() && shape.bytes() <= setup.memory as f64;
+    fits && shape.area() <= SMALL_AREA.max(AREA_PER_LIVE_CELL * population)
+}
+
+impl From<Pattern> for Universe {
+    fn from(pattern: Pattern) -> Self {
+        Self::new(pattern)
+    }
+}
+
+/// The clone starts its own engine, without this one's memos.
+impl Clone for Universe {
+    fn clone(&self) -> Self {
+        self.restarted_at(self.to_pattern())
+    }
+}
+
+impl Default for Universe {
+    fn default() -> Self {
+        Self::new(Pattern::new())
+    }
+}
+
+impl fmt::Debug for Universe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Universe")
+            .field("generation", &self.generation)
+            .field("population", &self.population())
+            .field("rule", &self.rule())
+            .field("engine", &self.engine())
+            .finish_non_exhaustive()
+    }
+}
