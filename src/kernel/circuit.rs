@@ -51,7 +51,7 @@ impl<S: Simd> Circuit<S> for Life<S> {
     #[inline(always)]
     fn next(&self, behind: Sum<S>, here: Line<S>, ahead: Sum<S>) -> u64x8<S> {
         let ([before, after], cell) = (here.sides, here.cell);
-        if has_three_input_gates(self.0) {
+        if is_avx512(self.0) {
             // Neighbours = partial.low + ahead.low + 2 * (partial.high + behind.high + ahead.high).
             // The last four tables come from an exhaustive search.
             let partial = add(before, after, behind.low);
@@ -129,7 +129,7 @@ impl<S: Simd> Circuit<S> for AnyRule<'_, S> {
 /// A full adder.
 #[inline(always)]
 fn add<S: Simd>(a: u64x8<S>, b: u64x8<S>, c: u64x8<S>) -> Sum<S> {
-    if has_three_input_gates(a.simd) {
+    if is_avx512(a.simd) {
         // The carry is taken from the sum, not from `c`, so that each gate can overwrite an input.
         let low = gate::<0x96, S>(c, a, b);
         return Sum { low, high: gate::<0xd4, S>(a, b, low) };
@@ -139,14 +139,15 @@ fn add<S: Simd>(a: u64x8<S>, b: u64x8<S>, c: u64x8<S>) -> Sum<S> {
 
 #[inline(always)]
 fn select<S: Simd>(choice: u64x8<S>, if_set: u64x8<S>, if_clear: u64x8<S>) -> u64x8<S> {
-    if has_three_input_gates(choice.simd) {
+    if is_avx512(choice.simd) {
         return gate::<0xe2, S>(if_set, choice, if_clear);
     }
     if_clear ^ (choice & (if_set ^ if_clear))
 }
 
+/// Only AVX-512 has three-input gates.
 #[inline(always)]
-fn has_three_input_gates<S: Simd>(simd: S) -> bool {
+pub(super) fn is_avx512<S: Simd>(simd: S) -> bool {
     #[cfg(target_arch = "x86_64")]
     return simd.level().as_avx512().is_some();
     #[cfg(not(target_arch = "x86_64"))]
@@ -156,7 +157,7 @@ fn has_three_input_gates<S: Simd>(simd: S) -> bool {
     };
 }
 
-/// Bit `4a + 2b + c` of `TABLE`. It exists only where [`has_three_input_gates`].
+/// Bit `4a + 2b + c` of `TABLE`. It exists only where [`is_avx512`].
 #[inline(always)]
 fn gate<const TABLE: i32, S: Simd>(a: u64x8<S>, b: u64x8<S>, c: u64x8<S>) -> u64x8<S> {
     #[cfg(target_arch = "x86_64")]

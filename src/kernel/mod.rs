@@ -132,7 +132,7 @@ impl Kernel {
     }
 }
 
-/// Starts loading the cache line at the start of `value`.
+/// Starts loading `value` into the cache, as far as it is aligned to cache lines.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: &T) {
     #[cfg(target_arch = "x86_64")]
@@ -144,7 +144,9 @@ pub(crate) fn prefetch<T>(value: &T) {
             }
         );
         if let Some(sse2) = Level::baseline().as_sse2() {
-            load(sse2, std::ptr::from_ref(value).cast());
+            for offset in (0..size_of::<T>()).step_by(64) {
+                load(sse2, std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset));
+            }
         }
     }
     #[cfg(not(target_arch = "x86_64"))]

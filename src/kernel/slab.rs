@@ -13,9 +13,13 @@ use std::ops::Range;
 
 use fearless_simd::{prelude::*, u64x8};
 
-use super::circuit::{Circuit, Line};
+use super::circuit::{Circuit, Line, is_avx512};
 use super::columns::Columns;
-use super::{Kernel, Lanes};
+use super::{Kernel, Lanes, prefetch};
+
+/// A slab larger than this is assumed to come from main memory.
+const CACHED_BYTES: usize = 4 << 20;
+const UNROLLED: usize = 4;
 
 /// The shape of a slab and the turn of its ring. The vectors themselves are the caller's.
 #[derive(Clone, Debug)]
@@ -77,18 +81,47 @@ impl Slab {
 
     #[inline(always)]
     fn wavefront<S: Simd>(&self, circuit: &impl Circuit<S>, vectors: &mut [Lanes], generations: usize) {
-        let columns = self.columns;
-        for front in 0..self.rows + 2 * generations - 2 {
+        let (fronts, stride) = (self.rows + 2 * generations - 2, self.columns.stride());
+        let is_beyond_cache = size_of_val(vectors) > CACHED_BYTES;
+        for front in (0..fronts).step_by(2) {
+            let first = front as isize - generations as isize;
             for generation in 0..generations.min(front / 2 + 1) {
-                let slot = (front - 2 * generation) as isize - generations as isize;
-                let [above, middle, below] =
-                    disjoint(vectors, [self.row(slot), self.row(slot + 1), self.row(slot + 2)]);
-                step_row(circuit, above, middle, below);
-                columns.seal(circuit.simd(), above);
-                let dead_lanes = self.dead_lanes[(self.halo + generation + 1).wrapping_add_signed(slot)];
-                if dead_lanes != 0 {
-                    clear_lanes(circuit.simd(), above, dead_lanes);
+                if is_beyond_cache && front + 3 < fronts {
+                    // Each generation fetches its share of the two rows that the next front will need.
+                    let share = stride.div_ceil(generations);
+                    for row in [first + 4, first + 5] {
+                        vectors[self.row(row)].iter().skip(generation * share).take(share).for_each(prefetch);
+                    }
                 }
+                let slot = first - 2 * generation as isize;
+                // Two rows at once halve the loads, but only AVX-512 has the registers for that.
+                if front + 1 < fronts && is_avx512(circuit.simd()) {
+                    self.sweep::<S, 2, 4>(circuit, vectors, slot, generation);
+                } else {
+                    for slot in slot..slot + (fronts - front).min(2) as isize {
+                        self.sweep::<S, 1, 3>(circuit, vectors, slot, generation);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Reads the `READ` rows from `slot` on, and writes the next state of all but the outer two one slot up.
+    #[inline(always)]
+    fn sweep<S: Simd, const WRITTEN: usize, const READ: usize>(
+        &self,
+        circuit: &impl Circuit<S>,
+        vectors: &mut [Lanes],
+        slot: isize,
+        generation: usize,
+    ) {
+        let mut rows = disjoint(vectors, std::array::from_fn::<_, READ, _>(|i| self.row(slot + i as isize)));
+        step_rows::<S, WRITTEN, READ>(circuit, &mut rows, self.columns.stride());
+        for (i, row) in rows[..WRITTEN].iter_mut().enumerate() {
+            self.columns.seal(circuit.simd(), row);
+            let dead_lanes = self.dead_lanes[(self.halo + generation + 1 + i).wrapping_add_signed(slot)];
+            if dead_lanes != 0 {
+                clear_lanes(circuit.simd(), row, dead_lanes);
             }
         }
     }
@@ -99,24 +132,61 @@ fn disjoint<const N: usize>(vectors: &mut [Lanes], rows: [Range<usize>; N]) -> [
     vectors.get_disjoint_mut(rows).expect("different rows lie in different slots")
 }
 
-/// Writes the next state of `middle` over `above`, but for the ghosts.
+/// Writes the next state of each inner row over the row above it, but for the ghosts.
 #[inline(always)]
-fn step_row<S: Simd>(circuit: &impl Circuit<S>, above: &mut [Lanes], middle: &[Lanes], below: &[Lanes]) {
-    let simd = circuit.simd();
-    let (middle, below) = (&middle[..above.len()], &below[..above.len()]);
-    let mut behind = column(simd, &above[0], &middle[0], &below[0]).sum;
-    let mut here = column(simd, &above[1], &middle[1], &below[1]);
-    for x in 2..above.len() {
-        let ahead = column(simd, &above[x], &middle[x], &below[x]);
-        above[x - 1].0 = *circuit.next(behind, here, ahead.sum);
-        (behind, here) = (here.sum, ahead);
+fn step_rows<S: Simd, const WRITTEN: usize, const READ: usize>(
+    circuit: &impl Circuit<S>,
+    rows: &mut [&mut [Lanes]; READ],
+    stride: usize,
+) {
+    let mut behind = columns::<S, WRITTEN, READ>(circuit.simd(), rows, 0);
+    let mut here = columns(circuit.simd(), rows, 1);
+    let mut x = 1;
+    // Unrolled, the sums pass from one column to the next without being copied between registers.
+    while x + UNROLLED < stride {
+        let mut rows = rows.each_mut().map(|row| &mut row[x..][..=UNROLLED]);
+        for x in 0..UNROLLED {
+            (behind, here) = (here, step_column(circuit, &mut rows, x, &behind, &here));
+        }
+        x += UNROLLED;
+    }
+    for x in x..stride - 1 {
+        (behind, here) = (here, step_column(circuit, rows, x, &behind, &here));
     }
 }
 
+/// Steps column `x`, and returns the old column after it.
 #[inline(always)]
-fn column<S: Simd>(simd: S, above: &Lanes, middle: &Lanes, below: &Lanes) -> Line<S> {
-    let (above, below) = (u64x8::load_array(simd, above.0), u64x8::load_array(simd, below.0));
-    Line::new(above, u64x8::load_array(simd, middle.0), below)
+fn step_column<S: Simd, const WRITTEN: usize, const READ: usize>(
+    circuit: &impl Circuit<S>,
+    rows: &mut [&mut [Lanes]; READ],
+    x: usize,
+    behind: &[Line<S>; WRITTEN],
+    here: &[Line<S>; WRITTEN],
+) -> [Line<S>; WRITTEN] {
+    let ahead = columns::<S, WRITTEN, READ>(circuit.simd(), rows, x + 1);
+    for y in 0..WRITTEN {
+        rows[y][x].0 = *circuit.next(behind[y].sum, here[y], ahead[y].sum);
+    }
+    ahead
+}
+
+/// Each inner row's cell in column `x`, with those above and below it.
+#[inline(always)]
+fn columns<S: Simd, const WRITTEN: usize, const READ: usize>(
+    simd: S,
+    rows: &[&mut [Lanes]; READ],
+    x: usize,
+) -> [Line<S>; WRITTEN] {
+    let mut cells = [u64x8::splat(simd, 0); READ];
+    for y in 0..READ {
+        cells[y] = u64x8::load_array(simd, rows[y][x].0);
+    }
+    let mut lines = [Line::new(cells[0], cells[1], cells[2]); WRITTEN];
+    for y in 1..WRITTEN {
+        lines[y] = Line::new(cells[y], cells[y + 1], cells[y + 2]);
+    }
+    lines
 }
 
 #[inline(always)]

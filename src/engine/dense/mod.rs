@@ -6,6 +6,7 @@
 //! with the edge and not with the area.
 
 mod packed;
+mod part;
 mod shape;
 
 use std::time::Instant;

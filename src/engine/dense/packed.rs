@@ -1,14 +1,15 @@
 //! The packed cells of a dense board: loading, stepping and reading them.
 
+use super::part::Part;
 use super::shape::{Layout, Place, Shape};
 use crate::count::Count;
 use crate::engine::{Board, Setup};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
-use crate::kernel::{Kernel, Lanes, Slab};
+use crate::kernel::{Kernel, Lanes};
 use crate::pattern::tree::{Builder, Tree};
 use crate::rule::Cell;
-use crate::system::{Pages, Workers};
+use crate::system::Workers;
 
 /// Cell updates in one stride: a few milliseconds' work.
 const STRIDE_UPDATES: f64 = (1u64 << 31) as f64;
@@ -16,24 +17,9 @@ const STRIDE_UPDATES: f64 = (1u64 << 31) as f64;
 pub(crate) struct Packed {
     layout: Layout,
     parts: Vec<Part>,
-    patches: Vec<(Place, Option<Place>)>,
+    /// Each part's outbox from the pass before.
+    mail: Vec<Vec<u64>>,
     kernel: Kernel,
-}
-
-/// One thread's share of the board.
-struct Part {
-    slab: Slab,
-    vectors: Pages<Lanes>,
-}
-
-impl Part {
-    fn row(&self, row: isize) -> &[Lanes] {
-        &self.vectors[self.slab.row(row)]
-    }
-
-    fn row_mut(&mut self, row: isize) -> &mut [Lanes] {
-        &mut self.vectors[self.slab.row(row)]
-    }
 }
 
 impl Packed {
@@ -41,14 +27,8 @@ impl Packed {
     pub(crate) fn new(tree: &Tree, shape: Shape, setup: &Setup) -> Result<Self> {
         setup.require_memory(shape.bytes())?;
         let layout = Layout::new(shape, setup.workers);
-        let Layout { columns, rows, halo, .. } = layout;
-        let part = |slab| {
-            let vectors = Pages::zeroed((rows + 2 * halo) * columns.stride())?;
-            let is_dead = |row, lane| layout.is_beyond_dead_edge(Place { slab, row, lane });
-            Ok(Part { slab: Slab::new(columns, rows, halo, is_dead), vectors })
-        };
-        let parts = (0..layout.workers.count()).map(part).collect::<Result<_>>()?;
-        let mut packed = Self { layout, parts, patches: layout.patches(), kernel: setup.kernel.clone() };
+        let parts = Part::all(&layout)?;
+        let mut packed = Self { layout, mail: vec![Vec::new(); parts.len()], parts, kernel: setup.kernel.clone() };
         packed.load(tree)?;
         Ok(packed)
     }
@@ -91,31 +71,15 @@ impl Packed {
         let Layout { shape, halo, .. } = self.layout;
         let passes = (STRIDE_UPDATES / (8.0 * shape.bytes() * halo as f64)).ceil() as u64;
         let generations = most.min(passes * halo as u64);
-        let mut buffer = Vec::new();
+        self.parts.iter_mut().for_each(Part::send);
         for done in (0..generations).step_by(halo) {
-            self.pass((generations - done).min(halo as u64) as usize, &mut buffer);
+            for (part, mail) in self.parts.iter_mut().zip(&mut self.mail) {
+                std::mem::swap(&mut part.outbox, mail);
+            }
+            let depth = (generations - done).min(halo as u64) as usize;
+            Workers::for_each(&mut self.parts, &|part| part.pass(&self.kernel, &self.mail, depth));
         }
         generations
-    }
-
-    fn pass(&mut self, generations: usize, buffer: &mut Vec<u64>) {
-        let kernel = &self.kernel;
-        Workers::for_each(&mut self.parts, &|part| {
-            part.slab.wrap_lanes(kernel, &mut part.vectors, generations)
-        });
-        for &(to, from) in &self.patches {
-            buffer.clear();
-            match from {
-                Some(from) => {
-                    buffer.extend(self.parts[from.slab].row(from.row).iter().map(|v| v.0[from.lane]))
-                }
-                None => buffer.resize(self.layout.columns.stride(), 0),
-            }
-            for (vector, &word) in self.parts[to.slab].row_mut(to.row).iter_mut().zip(&*buffer) {
-                vector.0[to.lane] = word;
-            }
-        }
-        Workers::for_each(&mut self.parts, &|part| part.slab.pass(kernel, &mut part.vectors, generations));
     }
 
     /// Each row of vectors, with the y of every lane that is on the board.

@@ -45,13 +45,13 @@ impl Store {
         }
         let id = match node {
             Node::Empty => EMPTY,
-            Node::Leaf(leaf) => self.spend().map(|()| self.add_leaf(leaf))?,
+            Node::Leaf(leaf) => self.add_leaf(leaf)?,
             Node::Branch(_) => {
                 let mut children = [EMPTY; 4];
                 for (id, child) in children.iter_mut().zip(node.children()) {
                     *id = self.import(child, memo)?;
                 }
-                self.spend().map(|()| self.join(children))?
+                self.join(children)?
             }
         };
         Ok(memo.keep(node, id))
@@ -61,11 +61,11 @@ impl Store {
         if level == LEAF_LEVEL {
             let (mut leaf, (x, y)) = (*self.leaf(id), place_in_leaf(offset));
             leaf.set(x, y, alive);
-            return self.spend().map(|()| self.add_leaf(&leaf));
+            return self.add_leaf(&leaf);
         }
         let (mut children, quadrant) = (self.branch(id).children, offset.quadrant(level));
         children[quadrant] = self.with_cell(children[quadrant], level - 1, offset, alive)?;
-        self.spend().map(|()| self.join(children))
+        self.join(children)
     }
 }
 

@@ -94,7 +94,7 @@ impl Store {
             .filter(|&((id, _), result)| id != UNKNOWN && result != UNKNOWN)
             .collect();
         self.pinned.clear();
-        self.drain_fuel();
+        self.fuel = 0;
         moved(root)
     }
 }

@@ -27,7 +27,7 @@ use crate::geometry::Point;
 use crate::pattern::tree::{Tree, quad};
 use cells::Exports;
 use pace::Pace;
-use step::{BLOCK_LEVEL, Step};
+use step::{BLOCK_LEVEL, Scratch, Step};
 use store::{EMPTY, Id, Pause, Store};
 
 /// The root's children are branches.
@@ -37,6 +37,7 @@ const EXPORTED_BYTES: [usize; 2] = [170, 220];
 
 pub(crate) struct HashLife {
     store: Store,
+    scratch: Scratch,
     root: Id,
     level: u32,
     /// The top-left cell of the root's south-east quadrant. It stays put as the root grows and shrinks.
@@ -57,6 +58,7 @@ impl HashLife {
     pub(crate) fn from_tree(tree: &Tree, setup: &Setup) -> Result<Self> {
         let mut life = Self {
             store: Store::new(usable(setup.memory))?,
+            scratch: Scratch::default(),
             root: EMPTY,
             level: LEAST_LEVEL,
             centre: Point::default(),
@@ -80,10 +82,13 @@ impl HashLife {
 
     /// Doubles the root's side around its centre.
     fn expand(&mut self) -> Result<(), Pause> {
-        self.store.spend()?;
-        let ([nw, ne, sw, se], e) = (self.store.branch(self.root).children, EMPTY);
-        let quadrants = self.store.join_all([[e, e, e, nw], [e, e, ne, e], [e, sw, e, e], [se, e, e, e]]);
-        self.root = self.store.join(quadrants);
+        let (mut quadrants, children) = ([EMPTY; 4], self.store.branch(self.root).children);
+        for (i, child) in children.into_iter().enumerate() {
+            let mut inner = [EMPTY; 4];
+            inner[3 - i] = child;
+            quadrants[i] = self.store.join(inner)?;
+        }
+        self.root = self.store.join(quadrants)?;
         self.level += 1;
         Ok(())
     }
@@ -103,9 +108,11 @@ impl HashLife {
         while self.level < least || middle(self).and_then(|half| self.occupied_middle(half)).is_none() {
             self.expand()?;
         }
-        [self.root] =
-            Step::new(&mut self.store, &self.setup.kernel, exponent).results([self.root], self.level)?;
-        self.level -= 1;
+        let mut step =
+            Step { store: &mut self.store, scratch: &mut self.scratch, kernel: &self.setup.kernel, exponent };
+        let mut result = Vec::new();
+        step.resolve(&[self.root], self.level, &mut result)?;
+        (self.root, self.level) = (result[0], self.level - 1);
         Ok(())
     }
 

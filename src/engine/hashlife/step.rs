@@ -2,156 +2,190 @@
 //!
 //! Nine overlapping half-size squares give nine results, which make four squares, whose results make
 //! the answer. Below full speed, the first nine are only cut out and not advanced.
+//!
+//! Taken one square at a time, that is a chain of cache misses. So each stage is done for a whole batch
+//! of squares before the next, and their misses overlap.
 
-use super::store::{EMPTY, Id, Pause, Store, UNKNOWN};
-use super::table::Interned;
-use crate::kernel::{Kernel, LEAF_LEVEL, LEAF_SIDE, Leaf, prefetch, set_bits};
+use super::store::{Id, PENDING, Pause, Store, UNKNOWN};
+use crate::kernel::{Kernel, LEAF_LEVEL, LEAF_SIDE, Leaf, prefetch};
 use crate::pattern::tree::quad;
 
 /// Four leaves, which the kernel advances in registers.
 pub(super) const BLOCK_LEVEL: u32 = LEAF_LEVEL + 1;
+/// The most squares in a batch: enough to keep memory busy, and few enough to stay in the cache.
+const BATCH: usize = 96;
 
-pub(super) struct Step<'a> {
-    store: &'a mut Store,
-    kernel: &'a Kernel,
-    exponent: u32,
-    /// A batch of new leaves with their hashes, on their way into the store.
-    fresh: [(Leaf, u64); 9],
+/// Lists that are used again and again, so that a step does not allocate.
+#[derive(Default)]
+pub(super) struct Scratch {
+    spare_lists: Vec<Vec<Id>>,
+    quads: Vec<[Id; 4]>,
+    joined: Vec<Id>,
+    leaves: Vec<Leaf>,
 }
 
-impl<'a> Step<'a> {
-    pub(super) fn new(store: &'a mut Store, kernel: &'a Kernel, exponent: u32) -> Self {
-        Self { store, kernel, exponent, fresh: [(Leaf::EMPTY, 0); 9] }
-    }
+pub(super) struct Step<'a> {
+    pub(super) store: &'a mut Store,
+    pub(super) scratch: &'a mut Scratch,
+    pub(super) kernel: &'a Kernel,
+    pub(super) exponent: u32,
+}
 
-    /// The result of each square. On a pause, they and their results so far are pinned.
-    #[inline(always)]
-    pub(super) fn results<const N: usize>(&mut self, ids: [Id; N], level: u32) -> Result<[Id; N], Pause> {
-        let (mut results, mut missing) = ([UNKNOWN; N], 0u64);
-        for i in 0..N {
-            results[i] = self.recall(ids[i], level);
-            missing |= u64::from(results[i] == UNKNOWN) << i;
+impl Step<'_> {
+    /// Appends the result of each square to `results`. On a pause, the squares are pinned.
+    pub(super) fn resolve(&mut self, squares: &[Id], level: u32, results: &mut Vec<Id>) -> Result<(), Pause> {
+        let mut missing = self.new_list();
+        missing.resize(squares.len(), 0);
+        let mut count = 0;
+        for &square in squares {
+            // Marking it keeps a repeat out of the list. Whether it is known is a coin toss: no branch.
+            let memo = self.memo(square, level);
+            let is_unknown = *memo == UNKNOWN;
+            *memo = std::hint::select_unpredictable(is_unknown, PENDING, *memo);
+            missing[count] = square;
+            count += usize::from(is_unknown);
         }
-        if missing != 0 {
-            if level == BLOCK_LEVEL {
-                self.advance_blocks(&ids, &mut results, missing);
-            } else {
-                self.advance_branches(&ids, &mut results, missing, level)?;
+        for batch in missing[..count].chunks(BATCH) {
+            let outcome =
+                if level == BLOCK_LEVEL { self.advance_blocks(batch) } else { self.advance(batch, level) };
+            if outcome.is_err() {
+                self.pin(squares, level);
+                return outcome;
             }
         }
-        Ok(results)
+        results.extend(squares.iter().map(|&square| *self.memo(square, level)));
+        self.scratch.spare_lists.push(missing);
+        Ok(())
     }
 
-    #[inline(always)]
     fn is_full_speed(&self, level: u32) -> bool {
         level - 2 <= self.exponent
     }
 
     #[inline(always)]
-    fn recall(&self, id: Id, level: u32) -> Id {
-        if self.is_full_speed(level) || id == EMPTY {
-            return self.store.branch(id).result;
-        }
-        self.store.slow_results.get(&(id, self.exponent)).copied().unwrap_or(UNKNOWN)
-    }
-
-    #[inline(always)]
-    fn remember(&mut self, id: Id, level: u32, result: Id) {
+    fn memo(&mut self, square: Id, level: u32) -> &mut Id {
         if self.is_full_speed(level) {
-            self.store.branches.values[id as usize].result = result;
-        } else {
-            self.store.slow_results.insert((id, self.exponent), result);
+            return &mut self.store.branches.values[square as usize].result;
         }
+        self.store.slow_result(square, self.exponent)
     }
 
-    #[inline(always)]
-    fn advance_branches(
-        &mut self,
-        ids: &[Id],
-        results: &mut [Id],
-        missing: u64,
-        level: u32,
-    ) -> Result<(), Pause> {
-        for i in set_bits(missing) {
-            self.store.branch(ids[i]).children.iter().for_each(|&child| prefetch(self.store.branch(child)));
+    fn new_list(&mut self) -> Vec<Id> {
+        let mut list = self.scratch.spare_lists.pop().unwrap_or_default();
+        list.clear();
+        list
+    }
+
+    /// Fills in the memos of a batch of squares above the block level.
+    fn advance(&mut self, batch: &[Id], level: u32) -> Result<(), Pause> {
+        let (mut overlapping, mut results, mut quadrants) =
+            (self.new_list(), self.new_list(), self.new_list());
+        if self.is_full_speed(level) {
+            self.overlapping_squares(batch, &mut overlapping)?;
+            self.resolve(&overlapping, level - 1, &mut results)?;
+        } else {
+            self.overlapping_centres(batch, level - 1, &mut results)?;
         }
-        for i in set_bits(missing) {
-            results[i] = self.advance(ids[i], level).inspect_err(|_| self.pin(&[ids, results]))?;
+        let second_half = |step: &mut Self| {
+            step.scratch.quads.clear();
+            for nine in bytemuck::cast_slice::<Id, [[Id; 3]; 3]>(&results) {
+                step.scratch.quads.extend([
+                    quad(nine, 0, 0),
+                    quad(nine, 1, 0),
+                    quad(nine, 0, 1),
+                    quad(nine, 1, 1),
+                ]);
+            }
+            step.store.join_all(&step.scratch.quads, &mut quadrants)?;
+            results.clear();
+            step.resolve(&quadrants, level - 1, &mut results)?;
+            step.scratch.joined.clear();
+            step.store.join_all(results.as_chunks().0, &mut step.scratch.joined)
+        };
+        if let Err(pause) = { second_half }(self) {
+            self.pin(&overlapping, level - 1);
+            self.pin(&quadrants, level - 1);
+            return Err(pause);
+        }
+        self.remember(batch, level);
+        self.scratch.spare_lists.extend([overlapping, results, quadrants]);
+        Ok(())
+    }
+
+    /// The nine overlapping half-size squares of each square.
+    fn overlapping_squares(&mut self, batch: &[Id], out: &mut Vec<Id>) -> Result<(), Pause> {
+        let Scratch { quads, joined, .. } = self.scratch;
+        quads.clear();
+        for &square in batch {
+            let grid = self.store.grid(self.store.branch(square).children);
+            quads.extend([
+                quad(&grid, 1, 0),
+                quad(&grid, 0, 1),
+                quad(&grid, 1, 1),
+                quad(&grid, 2, 1),
+                quad(&grid, 1, 2),
+            ]);
+        }
+        joined.clear();
+        self.store.join_all(quads, joined)?;
+        for (&square, &[north, west, centre, east, south]) in batch.iter().zip(joined.as_chunks().0) {
+            let [nw, ne, sw, se] = self.store.branch(square).children;
+            out.extend([nw, north, ne, west, centre, east, sw, south, se]);
         }
         Ok(())
     }
 
+    /// The centres of those nine squares, which are of `level`.
     #[inline(never)]
-    fn advance(&mut self, id: Id, level: u32) -> Result<Id, Pause> {
-        self.store.spend()?;
-        let [nw, ne, sw, se] = self.store.branch(id).children;
-        let grid = self.store.grid([nw, ne, sw, se]);
-        let (overlapping, inner);
-        if self.is_full_speed(level) {
-            let between = [(1, 0), (0, 1), (1, 1), (2, 1), (1, 2)].map(|(x, y)| quad(&grid, x, y));
-            let [north, west, centre, east, south] = self.store.join_all(between);
-            overlapping = [nw, north, ne, west, centre, east, sw, south, se];
-            inner = self.results(overlapping, level - 1)?;
-        } else {
-            overlapping = [EMPTY; 9];
-            inner = self.centres(&grid, level - 1);
-        }
-        let inner: [[Id; 3]; 3] = bytemuck::cast(inner);
-        let quadrants =
-            self.store.join_all([(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| quad(&inner, x, y)));
-        let results = self.results(quadrants, level - 1).inspect_err(|_| self.pin(&[&overlapping]))?;
-        let result = self.store.join(results);
-        self.remember(id, level, result);
-        Ok(result)
-    }
-
-    /// The centres of the nine overlapping squares of `level` in a grid.
-    #[inline(never)]
-    fn centres(&mut self, grid: &[[Id; 4]; 4], level: u32) -> [Id; 9] {
-        let squares: [[Id; 4]; 9] = std::array::from_fn(|i| quad(grid, i % 3, i / 3));
+    fn overlapping_centres(&mut self, batch: &[Id], level: u32, out: &mut Vec<Id>) -> Result<(), Pause> {
+        let (Scratch { quads, leaves, .. }, store) = (&mut *self.scratch, &*self.store);
+        let grids = batch.iter().map(|&square| store.grid(store.branch(square).children));
+        let nines = grids.flat_map(|grid| (0..9).map(move |i| quad(&grid, i % 3, i / 3)));
         if level > BLOCK_LEVEL {
-            return self.store.join_all(squares.map(|square| quad(&self.store.grid(square), 1, 1)));
+            quads.clear();
+            nines.for_each(|square| quads.push(quad(&store.grid(square), 1, 1)));
+            return self.store.join_all(quads, out);
         }
-        squares.map(|square| {
-            let centre = Leaf::cut_from(square.map(|id| self.store.leaf(id)), LEAF_SIDE / 2, LEAF_SIDE / 2);
-            self.store.add_leaf(&centre)
-        })
+        leaves.clear();
+        nines.for_each(|square| {
+            leaves.push(Leaf::cut_from(square.map(|id| store.leaf(id)), LEAF_SIDE / 2, LEAF_SIDE / 2))
+        });
+        self.store.add_leaves(leaves, out)
     }
 
-    /// Computes all the new leaves before it looks any up, so that the kernel hides the cache misses.
     #[inline(never)]
-    fn advance_blocks<const N: usize>(&mut self, ids: &[Id; N], results: &mut [Id; N], missing: u64) {
+    fn advance_blocks(&mut self, batch: &[Id]) -> Result<(), Pause> {
         let generations = 1 << self.exponent.min(BLOCK_LEVEL - 2);
-        for i in set_bits(missing) {
-            for child in self.store.branch(ids[i]).children {
-                prefetch_leaf(self.store.leaf(child));
-            }
+        let (Scratch { leaves, joined, .. }, store) = (&mut *self.scratch, &*self.store);
+        let quadrants = |block: Id| store.branch(block).children.map(|child| store.leaf(child));
+        let fetch = |&block: &Id| quadrants(block).into_iter().for_each(prefetch);
+        leaves.resize(leaves.len().max(batch.len()), Leaf::EMPTY);
+        batch.iter().take(2).for_each(fetch);
+        for (i, (&block, centre)) in batch.iter().zip(&mut *leaves).enumerate() {
+            batch.get(i + 2).into_iter().for_each(fetch);
+            self.kernel.advance_leaves(quadrants(block), generations, centre);
         }
-        let mut previous = None;
-        for i in set_bits(missing) {
-            let (store, fresh) = (&*self.store, &mut self.fresh[i]);
-            let quadrants = store.branch(ids[i]).children.map(|child| store.leaf(child));
-            self.kernel.advance_leaves(quadrants, generations, &mut fresh.0);
-            fresh.1 = fresh.0.hash();
-            store.leaves.prefetch_slot(fresh.1);
-            if let Some(hash) = previous.replace(fresh.1) {
-                prefetch_leaf(store.leaves.candidate(hash));
-            }
-        }
-        for i in set_bits(missing) {
-            results[i] = self.store.add_hashed_leaf(&self.fresh[i].0, self.fresh[i].1);
-            self.remember(ids[i], BLOCK_LEVEL, results[i]);
+        joined.clear();
+        self.store.add_leaves(&leaves[..batch.len()], joined)?;
+        self.remember(batch, BLOCK_LEVEL);
+        Ok(())
+    }
+
+    /// Takes the squares just joined as the results of `batch`.
+    fn remember(&mut self, batch: &[Id], level: u32) {
+        for (i, &square) in batch.iter().enumerate() {
+            *self.memo(square, level) = self.scratch.joined[i];
         }
     }
 
+    /// Keeps squares and their results through a collection, and forgets that the rest were begun.
     #[cold]
-    fn pin(&mut self, lists: &[&[Id]]) {
-        self.store.pinned.extend(lists.iter().copied().flatten().filter(|&&id| id != UNKNOWN));
+    fn pin(&mut self, squares: &[Id], level: u32) {
+        for &square in squares {
+            let memo = self.memo(square, level);
+            *memo = if *memo == PENDING { UNKNOWN } else { *memo };
+            let pinned = [square, *memo];
+            self.store.pinned.extend(pinned);
+        }
     }
-}
-
-#[inline(always)]
-fn prefetch_leaf(leaf: &Leaf) {
-    prefetch(&leaf.0[0]);
-    prefetch(&leaf.0[LEAF_SIDE / 2]);
 }

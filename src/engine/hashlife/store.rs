@@ -6,20 +6,18 @@ use bytemuck::{Pod, Zeroable};
 use hashbrown::HashMap;
 
 use super::table::{Interned, Table, mix};
-use crate::kernel::{Leaf, prefetch};
+use crate::kernel::Leaf;
 
 /// A square: [`EMPTY`] at any level, a leaf's number with [`LEAF`] set, or a branch's number.
 pub(super) type Id = u32;
 pub(super) const EMPTY: Id = 0;
 pub(super) const LEAF: Id = 1 << 31;
+/// A memo that is not known, and one that is being computed.
 pub(super) const UNKNOWN: Id = Id::MAX;
+pub(super) const PENDING: Id = Id::MAX - 1;
 
-/// Calls of [`Store::spend`] between checks of the clock and the memory.
-const FUEL: u32 = 32;
-/// The most leaves that can be made between checks: a step makes up to 13 at the lowest level.
-const SPARE_LEAVES: usize = 16 * FUEL as usize;
-/// Likewise for branches, with five more for each level that the recursion may return through.
-const SPARE_BRANCHES: usize = 16 * FUEL as usize + 5 * (crate::limits::TREE_LEVELS as usize + 32);
+/// Squares that may be added between checks of the clock and the memory. No batch has more.
+const FUEL: usize = 1024;
 /// Keeps numbers clear of [`LEAF`].
 const MOST_VALUES: usize = 1 << 30;
 
@@ -33,33 +31,45 @@ pub(super) struct Branch {
 }
 
 impl Interned for Branch {
+    type Key = [Id; 4];
+
     #[inline(always)]
-    fn hash(&self) -> u64 {
-        let [north, south]: [u64; 2] = bytemuck::cast(self.children);
-        mix(north ^ 0x9e37_79b9_7f4a_7c15, south ^ 0xd1b5_4a32_d192_ed03)
+    fn new(&children: &[Id; 4]) -> Self {
+        Self { children, result: UNKNOWN }
     }
 
     #[inline(always)]
-    fn same(&self, other: &Self) -> bool {
-        self.children == other.children
+    fn key(&self) -> &[Id; 4] {
+        &self.children
+    }
+
+    #[inline(always)]
+    fn hash(&children: &[Id; 4]) -> u64 {
+        let [north, south]: [u64; 2] = bytemuck::cast(children);
+        mix(north ^ 0x9e37_79b9_7f4a_7c15, south ^ 0xd1b5_4a32_d192_ed03)
     }
 }
 
 impl Interned for Leaf {
+    type Key = Leaf;
+
     #[inline(always)]
-    fn hash(&self) -> u64 {
-        const KEY: u64 = 0x9e37_79b9_7f4a_7c15;
-        let pairs: [[u64; 2]; 8] = bytemuck::cast(*self);
-        let key = |i: usize| KEY.wrapping_pow(i as u32 + 1);
-        let sum = (0..8).fold(0u64, |sum, i| {
-            sum.wrapping_add(mix(pairs[i][0] ^ key(2 * i), pairs[i][1] ^ key(2 * i + 1)))
-        });
-        mix(sum, KEY)
+    fn new(leaf: &Leaf) -> Self {
+        *leaf
     }
 
     #[inline(always)]
-    fn same(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).fold(0, |differs, (a, b)| differs | a ^ b) == 0
+    fn key(&self) -> &Leaf {
+        self
+    }
+
+    #[inline(always)]
+    fn hash(&leaf: &Leaf) -> u64 {
+        const KEY: u64 = 0x9e37_79b9_7f4a_7c15;
+        let pairs: [[u64; 2]; 8] = bytemuck::cast(leaf);
+        let key = |i: usize| KEY.wrapping_pow(i as u32 + 1);
+        let mixed = |i: usize| mix(pairs[i][0] ^ key(2 * i), pairs[i][1] ^ key(2 * i + 1));
+        mix((0..8).map(mixed).fold(0, u64::wrapping_add), KEY)
     }
 }
 
@@ -80,36 +90,29 @@ pub(super) struct Store {
     /// In bytes.
     pub(super) budget: usize,
     pub(super) deadline: Option<Instant>,
-    fuel: u32,
+    /// Squares for which there is known to be room.
+    pub(super) fuel: usize,
 }
 
 impl Store {
     pub(super) fn new(budget: usize) -> crate::Result<Self> {
-        let (branches, leaves) = (Table::new()?, Table::new()?);
-        Ok(Self {
-            branches,
-            leaves,
-            slow_results: HashMap::new(),
-            pinned: Vec::new(),
-            budget,
-            deadline: None,
-            fuel: 0,
-        })
+        let (branches, leaves, slow_results) = (Table::new()?, Table::new()?, HashMap::new());
+        Ok(Self { branches, leaves, slow_results, pinned: Vec::new(), budget, deadline: None, fuel: 0 })
     }
 
     pub(super) fn bytes(&self) -> usize {
         // The map holds its old table and the new one while it doubles.
-        let slow_results = 3 * self.slow_results.allocation_size();
-        self.branches.bytes_with(SPARE_BRANCHES) + self.leaves.bytes_with(SPARE_LEAVES) + slow_results
+        self.branches.bytes_with(FUEL)
+            + self.leaves.bytes_with(FUEL)
+            + 3 * self.slow_results.allocation_size()
     }
 
-    /// Must be called before each handful of new squares.
     #[inline(always)]
-    pub(super) fn spend(&mut self) -> Result<(), Pause> {
-        if self.fuel == 0 {
+    fn spend(&mut self, squares: usize) -> Result<(), Pause> {
+        if self.fuel < squares {
             self.refuel()?;
         }
-        self.fuel -= 1;
+        self.fuel -= squares;
         Ok(())
     }
 
@@ -118,19 +121,13 @@ impl Store {
         if self.bytes() > self.budget || self.branches.len().max(self.leaves.len()) > MOST_VALUES {
             return Err(Pause::Memory);
         }
-        self.branches.reserve(SPARE_BRANCHES).map_err(|_| Pause::Memory)?;
-        self.leaves.reserve(SPARE_LEAVES).map_err(|_| Pause::Memory)?;
+        self.branches.reserve(FUEL).and_then(|()| self.leaves.reserve(FUEL)).map_err(|_| Pause::Memory)?;
         self.fuel = FUEL;
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Pause::Deadline)
         } else {
             Ok(())
         }
-    }
-
-    /// Makes the next [`Self::spend`] check for room.
-    pub(super) fn drain_fuel(&mut self) {
-        self.fuel = 0;
     }
 
     #[inline(always)]
@@ -155,43 +152,32 @@ impl Store {
         ]
     }
 
-    #[inline(always)]
-    pub(super) fn join(&mut self, children: [Id; 4]) -> Id {
-        let branch = Branch { children, result: UNKNOWN };
-        if children == [EMPTY; 4] { EMPTY } else { self.branches.intern(&branch, branch.hash()) }
+    #[inline(never)]
+    pub(super) fn slow_result(&mut self, id: Id, exponent: u32) -> &mut Id {
+        match id {
+            EMPTY => &mut self.branches.values[0].result,
+            _ => self.slow_results.entry((id, exponent)).or_insert(UNKNOWN),
+        }
     }
 
-    /// As [`Self::join`] for each, with their cache misses overlapped.
-    #[inline(always)]
-    pub(super) fn join_all<const N: usize>(&mut self, quads: [[Id; 4]; N]) -> [Id; N] {
-        let mut hashes = [0; N];
-        for i in 0..N {
-            hashes[i] = Branch { children: quads[i], result: UNKNOWN }.hash();
-            self.branches.prefetch_slot(hashes[i]);
-        }
-        for hash in hashes {
-            prefetch(self.branches.candidate(hash));
-        }
-        let mut ids = [EMPTY; N];
-        for i in 0..N {
-            if quads[i] != [EMPTY; 4] {
-                ids[i] = self.branches.intern(&Branch { children: quads[i], result: UNKNOWN }, hashes[i]);
-            }
-        }
-        ids
+    pub(super) fn join(&mut self, children: [Id; 4]) -> Result<Id, Pause> {
+        self.spend(1).map(|()| self.branches.intern(&children))
     }
 
-    #[inline(always)]
-    pub(super) fn add_leaf(&mut self, leaf: &Leaf) -> Id {
-        self.add_hashed_leaf(leaf, leaf.hash())
+    pub(super) fn add_leaf(&mut self, leaf: &Leaf) -> Result<Id, Pause> {
+        self.spend(1).map(|()| leaf_id(self.leaves.intern(leaf)))
     }
 
-    #[inline(always)]
-    pub(super) fn add_hashed_leaf(&mut self, leaf: &Leaf, hash: u64) -> Id {
-        if hash == Leaf::EMPTY.hash() && leaf.is_empty() {
-            EMPTY
-        } else {
-            self.leaves.intern(leaf, hash) | LEAF
-        }
+    /// Appends the square that each four children make.
+    pub(super) fn join_all(&mut self, quads: &[[Id; 4]], ids: &mut Vec<Id>) -> Result<(), Pause> {
+        self.spend(quads.len()).map(|()| self.branches.intern_all(quads, ids, |number| number))
     }
+
+    pub(super) fn add_leaves(&mut self, leaves: &[Leaf], ids: &mut Vec<Id>) -> Result<(), Pause> {
+        self.spend(leaves.len()).map(|()| self.leaves.intern_all(leaves, ids, leaf_id))
+    }
+}
+
+fn leaf_id(number: u32) -> Id {
+    if number == 0 { EMPTY } else { number | LEAF }
 }

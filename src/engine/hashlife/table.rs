@@ -3,17 +3,19 @@
 //! The hash index is our own and not hashbrown's, because HashLife's speed is that of its cache misses:
 //! a look-up here touches one line of the index, and that line can be prefetched.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 
 use crate::error::Result;
 use crate::kernel::prefetch;
 use crate::system::Pages;
 
 pub(super) trait Interned: Pod {
-    fn hash(&self) -> u64;
+    /// What makes two values the same square.
+    type Key: Pod;
 
-    /// Whether the two are the same square. Memos do not count.
-    fn same(&self, other: &Self) -> bool;
+    fn new(key: &Self::Key) -> Self;
+    fn key(&self) -> &Self::Key;
+    fn hash(key: &Self::Key) -> u64;
 }
 
 /// Multiplies, and folds the product's halves together.
@@ -23,6 +25,14 @@ pub(super) fn mix(a: u64, b: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
+/// Equality without a branch or a call.
+#[inline(always)]
+fn same<K: Pod>(a: &K, b: &K) -> bool {
+    let words =
+        |key| bytemuck::bytes_of::<K>(key).as_chunks().0.iter().map(|&bytes| u64::from_ne_bytes(bytes));
+    words(a).zip(words(b)).fold(0, |differs, (a, b)| differs | a ^ b) == 0
+}
+
 pub(super) struct Table<T> {
     /// Number 0 is all zeros, and is not in the index.
     pub(super) values: Pages<T>,
@@ -30,11 +40,20 @@ pub(super) struct Table<T> {
     /// Open addressing, at most half full. An entry's low bits, as many as address a slot, are a value's
     /// number. The rest are more of its hash, which rules out most other values unseen.
     slots: Pages<u32>,
+    /// The keys of a batch that were not found at first sight: each one's position and hash.
+    strays: Vec<(usize, u64)>,
+}
+
+/// The first slot for a hash, and the high bits of its entry.
+#[inline(always)]
+fn slot_and_tag(slots: &[u32], hash: u64) -> (usize, u32) {
+    let mask = slots.len() - 1;
+    (hash as usize & mask, (hash >> 32) as u32 & !(mask as u32))
 }
 
 impl<T: Interned> Table<T> {
     pub(super) fn new() -> Result<Self> {
-        Ok(Self { values: Pages::zeroed(1)?, len: 1, slots: Pages::zeroed(1)? })
+        Ok(Self { values: Pages::zeroed(1)?, len: 1, slots: Pages::zeroed(1)?, strays: Vec::new() })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -51,7 +70,7 @@ impl<T: Interned> Table<T> {
         (self.len + more) * size_of::<T>() + slots * size_of::<u32>()
     }
 
-    /// Makes room for `more` values, which [`Self::intern`] takes for granted.
+    /// Makes room for `more` values, which interning takes for granted.
     pub(super) fn reserve(&mut self, more: usize) -> Result<()> {
         self.values.reserve(self.len + more)?;
         let wanted = Self::slots_for(self.len + more);
@@ -63,61 +82,74 @@ impl<T: Interned> Table<T> {
     }
 
     fn fill_index(&mut self) {
-        const BATCH: usize = 32;
+        const BATCH: usize = 64;
+        let slots = &mut *self.slots;
         for start in (1..self.len).step_by(BATCH) {
-            let (numbers, mut hashes) = (start..self.len.min(start + BATCH), [0; BATCH]);
-            for (hash, value) in hashes.iter_mut().zip(&self.values[numbers.clone()]) {
-                *hash = value.hash();
-                self.prefetch_slot(*hash);
+            let (numbers, mut places) = (start..self.len.min(start + BATCH), [(0, 0); BATCH]);
+            for (place, value) in places.iter_mut().zip(&self.values[numbers.clone()]) {
+                *place = slot_and_tag(slots, T::hash(value.key()));
+                prefetch(&slots[place.0]);
             }
-            for (number, hash) in numbers.zip(hashes) {
-                let (mut slot, tag) = self.slot_and_tag(hash);
-                while self.slots[slot] != 0 {
-                    slot = (slot + 1) & (self.slots.len() - 1);
+            for (number, (mut slot, tag)) in numbers.zip(places) {
+                while slots[slot] != 0 {
+                    slot = (slot + 1) & (slots.len() - 1);
                 }
-                self.slots[slot] = tag | number as u32;
+                slots[slot] = tag | number as u32;
             }
         }
     }
 
+    pub(super) fn intern(&mut self, key: &T::Key) -> u32 {
+        if same(key, &T::Key::zeroed()) { 0 } else { self.find_or_add(key, T::hash(key)) }
+    }
+
+    /// Appends the `id` of each key's number. Each pass starts the loads that the next one needs.
     #[inline(always)]
-    fn slot_and_tag(&self, hash: u64) -> (usize, u32) {
-        let mask = self.slots.len() - 1;
-        (hash as usize & mask, (hash >> 32) as u32 & !(mask as u32))
+    pub(super) fn intern_all(&mut self, keys: &[T::Key], ids: &mut Vec<u32>, id: impl Fn(u32) -> u32) {
+        let (slots, values, start) = (&*self.slots, &self.values[..self.len], ids.len());
+        self.strays.clear();
+        self.strays.extend(
+            keys.iter()
+                .map(T::hash)
+                .inspect(|&hash| prefetch(&slots[slot_and_tag(slots, hash).0]))
+                .enumerate(),
+        );
+        ids.extend(self.strays.iter().map(|&(_, hash)| {
+            // The first of two slots whose tag matches, or else 0, which the empty square then matches.
+            let (slot, tag) = slot_and_tag(slots, hash);
+            let number = (slots[slot] ^ tag).min(slots[(slot + 1) & (slots.len() - 1)] ^ tag);
+            let number = std::hint::select_unpredictable((number as usize) < values.len(), number, 0);
+            prefetch(&values[number as usize]);
+            number
+        }));
+        let (ids, mut strays) = (&mut ids[start..], 0);
+        for (i, (key, number)) in keys.iter().zip(&mut *ids).enumerate() {
+            self.strays[strays] = self.strays[i];
+            strays += usize::from(!same(values[*number as usize].key(), key));
+            *number = id(*number);
+        }
+        for stray in 0..strays {
+            let (i, hash) = self.strays[stray];
+            ids[i] =
+                if same(&keys[i], &T::Key::zeroed()) { id(0) } else { id(self.find_or_add(&keys[i], hash)) };
+        }
     }
 
     #[inline(always)]
-    pub(super) fn prefetch_slot(&self, hash: u64) {
-        prefetch(&self.slots[self.slot_and_tag(hash).0]);
-    }
-
-    /// The value that a look-up of `hash` would compare first, or else value 0.
-    #[inline(always)]
-    pub(super) fn candidate(&self, hash: u64) -> &T {
-        let (slot, tag) = self.slot_and_tag(hash);
-        let number = (self.slots[slot] ^ tag) as usize;
-        &self.values[if number < self.len { number } else { 0 }]
-    }
-
-    /// The number of `value`, which must not be all zeros.
-    #[inline(always)]
-    pub(super) fn intern(&mut self, value: &T, hash: u64) -> u32 {
-        let (mut slot, tag) = self.slot_and_tag(hash);
-        let mask = self.slots.len() - 1;
-        loop {
-            let entry = self.slots[slot];
-            if entry == 0 {
-                let number = self.len;
-                (self.values[number], self.slots[slot]) = (*value, tag | number as u32);
-                self.len += 1;
-                return number as u32;
-            }
-            let number = entry ^ tag;
-            if number as usize <= mask && self.values[number as usize].same(value) {
+    fn find_or_add(&mut self, key: &T::Key, hash: u64) -> u32 {
+        let (slots, values) = (&mut *self.slots, &mut *self.values);
+        let (mut slot, tag) = slot_and_tag(slots, hash);
+        while slots[slot] != 0 {
+            let number = slots[slot] ^ tag;
+            if (number as usize) < self.len && same(values[number as usize].key(), key) {
                 return number;
             }
-            slot = (slot + 1) & mask;
+            slot = (slot + 1) & (slots.len() - 1);
         }
+        let number = self.len as u32;
+        (values[self.len], slots[slot]) = (T::new(key), tag | number);
+        self.len += 1;
+        number
     }
 
     /// Keeps the values with the given numbers, which ascend from 0, and numbers them afresh.

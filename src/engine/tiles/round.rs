@@ -89,9 +89,8 @@ impl Share<'_> {
             // A visit is longer than the processor looks ahead, so it would not fetch these by itself.
             if let Some(&soon) = self.work.get(i + 2) {
                 let [beside, vertical, diagonal] = neighbours(soon);
-                for whole in [&current[soon as usize], beside, &self.results[soon as usize - self.first]] {
-                    whole.0.iter().for_each(prefetch);
-                }
+                let result = &self.results[soon as usize - self.first];
+                [&current[soon as usize], beside, result].into_iter().for_each(prefetch);
                 for part in [vertical, diagonal] {
                     part.0[4 * phase..][..2].iter().for_each(prefetch);
                 }

@@ -1,0 +1,69 @@
+//! One thread's share of a dense board, and the rows that it trades with the others.
+//!
+//! Rows travel packed into an outbox. Reaching into another thread's vectors instead would move eight
+//! times as many cache lines between the cores.
+
+use super::shape::{Layout, Place};
+use crate::error::Result;
+use crate::kernel::{Kernel, Lanes, Slab};
+use crate::system::Pages;
+
+pub(super) struct Part {
+    slab: Slab,
+    vectors: Pages<Lanes>,
+    /// The rows that go into `outbox`, in order.
+    sends: Vec<Place>,
+    /// The rows to fill before a pass: each from a part and a position in its outbox, or else dead.
+    receives: Vec<(Place, Option<(usize, usize)>)>,
+    pub(super) outbox: Vec<u64>,
+}
+
+impl Part {
+    /// The parts of an empty board.
+    pub(super) fn all(layout: &Layout) -> Result<Vec<Part>> {
+        let Layout { columns, rows, halo, .. } = *layout;
+        let part = |slab| {
+            let vectors = Pages::zeroed((rows + 2 * halo) * columns.stride())?;
+            let slab = Slab::new(columns, rows, halo, |row, lane| layout.is_beyond_dead_edge(Place { slab, row, lane }));
+            Ok(Part { slab, vectors, sends: Vec::new(), receives: Vec::new(), outbox: Vec::new() })
+        };
+        let mut parts = (0..layout.workers.count()).map(part).collect::<Result<Vec<_>>>()?;
+        for (to, from) in layout.patches() {
+            let source = from.map(|from| {
+                parts[from.slab].sends.push(from);
+                (from.slab, (parts[from.slab].sends.len() - 1) * columns.stride())
+            });
+            parts[to.slab].receives.push((to, source));
+        }
+        Ok(parts)
+    }
+
+    pub(super) fn row(&self, row: isize) -> &[Lanes] {
+        &self.vectors[self.slab.row(row)]
+    }
+
+    pub(super) fn row_mut(&mut self, row: isize) -> &mut [Lanes] {
+        &mut self.vectors[self.slab.row(row)]
+    }
+
+    pub(super) fn send(&mut self) {
+        self.outbox.clear();
+        for from in &self.sends {
+            self.outbox.extend(self.vectors[self.slab.row(from.row)].iter().map(|vector| vector.0[from.lane]));
+        }
+    }
+
+    /// Fills the halo from `mail`, which is every part's last outbox, then advances and sends.
+    pub(super) fn pass(&mut self, kernel: &Kernel, mail: &[Vec<u64>], generations: usize) {
+        self.slab.wrap_lanes(kernel, &mut self.vectors, generations);
+        for &(to, source) in &self.receives {
+            let words = self.vectors[self.slab.row(to.row)].iter_mut().map(|vector| &mut vector.0[to.lane]);
+            match source {
+                Some((part, start)) => words.zip(&mail[part][start..]).for_each(|(word, sent)| *word = *sent),
+                None => words.for_each(|word| *word = 0),
+            }
+        }
+        self.slab.pass(kernel, &mut self.vectors, generations);
+        self.send();
+    }
+}
