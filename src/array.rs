@@ -54,10 +54,10 @@ pub fn step_in_place<T: CellValue, R: AsMut<[T]>>(board: &mut [R]) -> Result<()>
 /// # Errors
 /// As [`step_in_place`]. A buffer that ends in the middle of a row is a ragged board.
 pub fn step_flat_in_place<T: CellValue>(cells: &mut [T], width: usize) -> Result<()> {
-    if width == 0 && !cells.is_empty() {
-        return check_row(cells, 0, width);
+    if cells.is_empty() || width == 0 {
+        return check_row(cells, 0, 0);
     }
-    let height = cells.len().div_ceil(width.max(1));
+    let height = cells.len().div_ceil(width);
     step(Vectors::widest(), &mut Flat { cells, width }, width, height)
 }
 

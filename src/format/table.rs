@@ -12,9 +12,11 @@ use crate::pattern::tree::{Builder, Tree};
 
 /// A line's fields, without spaces or quotes around them.
 pub(super) fn fields(line: &str) -> impl Iterator<Item = &str> + Clone {
-    let separator = [';', '\t', '|', ','].into_iter().find(|&c| line.contains(c)).unwrap_or(' ');
-    let fields = line.split(separator).filter(move |field| separator != ' ' || !field.is_empty());
-    fields.map(|field| field.trim_matches([' ', '"', '\'']))
+    // A leading tab is indentation, unless the line has nothing else to go by.
+    let inner = [';', '\t', '|', ',', ' '].into_iter().find(|&c| line.trim_ascii().contains(c));
+    let separator = inner.unwrap_or('\t');
+    let fields = line.split(separator).filter(move |field| separator != ' ' || !field.trim_ascii().is_empty());
+    fields.map(|field| field.trim_matches([' ', '\t', '"', '\'']))
 }
 
 /// Whether a field is a number or a truth value, be it a cell's or not.

@@ -31,6 +31,8 @@ pub(super) struct TileReading {
 #[derive(Default)]
 pub(super) struct Ledger {
     generations: f64,
+    /// Those of the calls that have ended.
+    earlier_generations: f64,
     time: f64,
     time_on_tiles: f64,
     /// For one generation.
@@ -66,6 +68,10 @@ impl Ledger {
     /// Generations until the next reading.
     pub(super) fn span(&self) -> u64 {
         self.span - self.span_generations
+    }
+
+    pub(super) fn end_call(&mut self) {
+        self.earlier_generations = self.generations;
     }
 
     pub(super) fn record_switch(&mut self, time: Duration) {
@@ -104,13 +110,11 @@ impl Ledger {
             self.landmark = (now.population, now.activity, self.time_on_tiles);
         }
         // A caller who has asked for many generations, a few at a time, will likely ask for as many again.
-        let forecast =
-            now.remaining.max(if now.remaining < self.span as f64 { self.generations / 2.0 } else { 0.0 })
-                * self.tile_cost;
+        let forecast = (now.remaining + self.earlier_generations) * self.tile_cost;
         let basis = if self.cooling { self.time / 4.0 } else { self.time + forecast };
         let stake = (TRIAL_SHARE * basis).min(FIRST_STAKE_LIMIT + 2.0 * self.time_on_tiles) - self.lost;
         let worthwhile =
-            stake >= (2.0 * switch_cost(now.tiles)).max(2.0 * self.stake) && forecast > 4.0 * stake;
+            stake >= (2.0 * switch_cost(now.tiles)).max(2.0 * self.stake) && forecast > 2.0 * stake;
         if worthwhile {
             (self.stake, self.balance) = (stake, stake);
         }

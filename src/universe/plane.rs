@@ -159,6 +159,9 @@ impl Stepper for Plane {
                     if current == Engine::Tiles { Engine::HashLife } else { Engine::Tiles }
                 }
             };
+            if remaining.is_zero() {
+                self.ledger.end_call();
+            }
             if wanted != current {
                 return self.switch_to(wanted);
             }

@@ -28,7 +28,8 @@ impl Packed {
         setup.require_memory(shape.bytes())?;
         let layout = Layout::new(shape, setup.workers);
         let parts = Part::all(&layout)?;
-        let mut packed = Self { layout, mail: vec![Vec::new(); parts.len()], parts, kernel: setup.kernel.clone() };
+        let mut packed =
+            Self { layout, mail: vec![Vec::new(); parts.len()], parts, kernel: setup.kernel.clone() };
         packed.load(tree)?;
         Ok(packed)
     }

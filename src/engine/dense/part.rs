@@ -24,7 +24,9 @@ impl Part {
         let Layout { columns, rows, halo, .. } = *layout;
         let part = |slab| {
             let vectors = Pages::zeroed((rows + 2 * halo) * columns.stride())?;
-            let slab = Slab::new(columns, rows, halo, |row, lane| layout.is_beyond_dead_edge(Place { slab, row, lane }));
+            let slab = Slab::new(columns, rows, halo, |row, lane| {
+                layout.is_beyond_dead_edge(Place { slab, row, lane })
+            });
             Ok(Part { slab, vectors, sends: Vec::new(), receives: Vec::new(), outbox: Vec::new() })
         };
         let mut parts = (0..layout.workers.count()).map(part).collect::<Result<Vec<_>>>()?;
@@ -49,7 +51,8 @@ impl Part {
     pub(super) fn send(&mut self) {
         self.outbox.clear();
         for from in &self.sends {
-            self.outbox.extend(self.vectors[self.slab.row(from.row)].iter().map(|vector| vector.0[from.lane]));
+            self.outbox
+                .extend(self.vectors[self.slab.row(from.row)].iter().map(|vector| vector.0[from.lane]));
         }
     }
 

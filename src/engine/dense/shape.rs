@@ -67,15 +67,7 @@ impl Layout {
         let cached = WAVEFRONT_BYTES / (2 * columns.stride() * size_of::<Lanes>());
         // A pass computes about as many extra rows as it is deep. Threads meet once a pass, so go deeper.
         let affordable = rows / if workers.count() > 1 { 16 } else { 32 };
-        Self {
-            shape,
-            columns,
-            workers,
-            rows,
-            halo: affordable
-                .min(cached)
-                .clamp(1, DEEPEST_PASS),
-        }
+        Self { shape, columns, workers, rows, halo: affordable.min(cached).clamp(1, DEEPEST_PASS) }
     }
 
     pub(super) fn place_of(&self, y: usize) -> Place {

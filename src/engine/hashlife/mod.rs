@@ -101,7 +101,9 @@ impl HashLife {
         (grid == [[EMPTY; 4]; 4]).then_some(middle)
     }
 
-    fn step(&mut self, exponent: u32) -> Result<(), Pause> {
+    fn step(&mut self, exponent: u32, deadline: Instant) -> Result<(), Pause> {
+        self.store.deadline = None;
+        self.store.pinned.clear();
         // The cells must start in the middle quarter, so that they cannot leave the middle half.
         let least = (exponent + 3).max(LEAST_LEVEL + 1);
         let middle = |life: &Self| life.occupied_middle(life.store.branch(life.root).children);
@@ -109,7 +111,7 @@ impl HashLife {
             self.expand()?;
         }
         let mut step =
-            Step { store: &mut self.store, scratch: &mut self.scratch, kernel: &self.setup.kernel, exponent };
+            Step { store: &mut self.store, scratch: &mut self.scratch, kernel: &self.setup.kernel, exponent, deadline };
         let mut result = Vec::new();
         step.resolve(&[self.root], self.level, &mut result)?;
         (self.root, self.level) = (result[0], self.level - 1);
@@ -162,7 +164,6 @@ impl Stepper for HashLife {
     }
 
     fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()> {
-        self.store.deadline = Some(deadline);
         let mut started = Instant::now();
         while !remaining.is_zero() {
             if self.root == EMPTY {
@@ -170,8 +171,7 @@ impl Stepper for HashLife {
                 break;
             }
             let exponent = self.pace.exponent(remaining);
-            self.store.pinned.clear();
-            let outcome = self.step(exponent);
+            let outcome = self.step(exponent, deadline);
             let now = Instant::now();
             self.pace.record(now - std::mem::replace(&mut started, now));
             match outcome {

@@ -6,6 +6,8 @@
 //! Taken one square at a time, that is a chain of cache misses. So each stage is done for a whole batch
 //! of squares before the next, and their misses overlap.
 
+use std::time::Instant;
+
 use super::store::{Id, PENDING, Pause, Store, UNKNOWN};
 use crate::kernel::{Kernel, LEAF_LEVEL, LEAF_SIDE, Leaf, prefetch};
 use crate::pattern::tree::quad;
@@ -29,6 +31,7 @@ pub(super) struct Step<'a> {
     pub(super) scratch: &'a mut Scratch,
     pub(super) kernel: &'a Kernel,
     pub(super) exponent: u32,
+    pub(super) deadline: Instant,
 }
 
 impl Step<'_> {
@@ -173,6 +176,8 @@ impl Step<'_> {
 
     /// Takes the squares just joined as the results of `batch`.
     fn remember(&mut self, batch: &[Id], level: u32) {
+        // Only now does the deadline count, so that a step gains something however soon it is paused.
+        self.store.deadline = Some(self.deadline);
         for (i, &square) in batch.iter().enumerate() {
             *self.memo(square, level) = self.scratch.joined[i];
         }

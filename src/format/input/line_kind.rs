@@ -79,7 +79,7 @@ fn is_rle_header(line: &str) -> bool {
 /// Such as `[[0, 1`, `board = [` or `{{0, 1`.
 fn opens_rows(line: &str) -> bool {
     let Some(at) = line.find(['[', '{']) else { return false };
-    let inside = line[at..].trim_start_matches(|c: char| c.is_whitespace() || "[]{}".contains(c));
+    let inside = line[at..].trim_start_matches(|c: char| c.is_whitespace() || "[]{}vec!".contains(c));
     let is_nested = line[at..line.len() - inside.len()].matches(['[', '{']).count() > 1;
     inside.is_empty() || at == 0 && inside.starts_with(['0', '1']) || is_nested || opens_rows(inside)
 }

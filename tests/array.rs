@@ -1,0 +1,75 @@
+//! The array problem.
+
+mod common;
+
+use lifeplane::{Edges, Pattern, step_flat_in_place, step_in_place};
+use proptest::prelude::*;
+
+#[test]
+fn takes_vecs_arrays_and_slices_of_each_type() {
+    let mut board = vec![vec![0, 1, 0], vec![0, 0, 1], vec![1, 1, 1], vec![0, 0, 0]];
+    step_in_place(&mut board).unwrap();
+    assert_eq!(board, [[0, 0, 0], [1, 0, 1], [0, 1, 1], [0, 1, 0]]);
+
+    let mut bytes = [[1u8, 1], [1, 0]];
+    step_in_place(&mut bytes).unwrap();
+    assert_eq!(bytes, [[1, 1], [1, 1]]);
+
+    let mut row = [true; 3];
+    step_in_place(&mut [&mut row[..]]).unwrap();
+    assert_eq!(row, [false, true, false]);
+}
+
+#[test]
+fn an_empty_board_is_fine() {
+    assert!(step_in_place(&mut Vec::<Vec<i32>>::new()).is_ok());
+    assert!(step_in_place(&mut [[0u8; 0]; 3]).is_ok());
+    assert!(
+        step_flat_in_place::<bool>(&mut [], 0).is_ok()
+            && step_flat_in_place::<bool>(&mut [], usize::MAX).is_ok()
+    );
+}
+
+#[test]
+fn a_bad_board_is_named_and_untouched() {
+    for (board, place) in [
+        (vec![vec![1, 1, 1], vec![1, 1, 1], vec![1, 1]], "row 2, column 2"),
+        (vec![vec![1, 1, 1], vec![1, 2, 1], vec![1, 1, 7]], "row 1, column 1"),
+        (vec![vec![1, 1, 1], vec![256, 1, 1]], "row 1, column 0"),
+        (vec![vec![1, 1, -1]], "row 0, column 2"),
+    ] {
+        let mut stepped = board.clone();
+        assert!(step_in_place(&mut stepped).unwrap_err().to_string().starts_with(place));
+        assert_eq!(stepped, board);
+    }
+    assert!(step_flat_in_place(&mut [1u8; 7], 3).unwrap_err().to_string().starts_with("row 2, column 1"));
+    assert!(
+        step_flat_in_place(&mut [1u8; 7], 0).is_err()
+            && step_flat_in_place(&mut [1u8; 7], usize::MAX).is_err()
+    );
+}
+
+#[test]
+fn allocates_nothing() {
+    let (mut nested, mut flat) = (vec![vec![true; 40_000]; 70], vec![1; 300 * 300]);
+    let allocations = allocation_counter::measure(|| {
+        step_in_place(&mut nested).unwrap();
+        step_flat_in_place(&mut flat, 300).unwrap();
+    });
+    assert_eq!((allocations.count_total, flat.iter().sum::<i32>()), (0, 4));
+}
+
+proptest! {
+    #![proptest_config(common::seeded(64))]
+
+    #[test]
+    fn matches_the_hash_set(width in 1u32..700, height in 1u32..12, seed: u64) {
+        let soup = Pattern::soup(width, height, 0.4, seed).unwrap().with_edges(Edges::Dead).unwrap();
+        let wanted = common::oracle(&soup, 1);
+        let (mut nested, mut flat) = (soup.to_rows::<i32>().unwrap(), soup.to_rows::<bool>().unwrap().concat());
+        step_in_place(&mut nested).unwrap();
+        step_flat_in_place(&mut flat, width as usize).unwrap();
+        prop_assert_eq!(nested, wanted.to_rows::<i32>().unwrap());
+        prop_assert_eq!(flat, wanted.to_rows::<bool>().unwrap().concat());
+    }
+}

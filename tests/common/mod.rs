@@ -1,0 +1,57 @@
+//! What the test programs share. Each uses only some of it.
+
+#![allow(dead_code)]
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use lifeplane::engine::Sparse;
+use lifeplane::{Engine, Options, Pattern, Universe};
+use proptest::test_runner::{Config, RngSeed};
+
+pub(crate) fn case(name: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests", "cases", name].iter().collect()
+}
+
+/// The rows of a tab-separated file in tests/cases, by column name.
+pub(crate) fn table(name: &str) -> Vec<HashMap<String, String>> {
+    let text = std::fs::read_to_string(case(name)).unwrap();
+    let mut rows = text.lines().map(|line| line.split('\t').map(str::to_owned).collect::<Vec<_>>());
+    let header = rows.next().unwrap();
+    rows.map(|row| header.iter().cloned().zip(row).collect()).collect()
+}
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub(crate) fn pattern(text: &str) -> Pattern {
+    Pattern::named(text).unwrap_or_else(|| text.parse().unwrap_or_else(|error| panic!("{text:?}: {error}")))
+}
+
+pub(crate) fn at_origin(pattern: &Pattern) -> Pattern {
+    pattern.move_to(0, 0).unwrap()
+}
+
+/// The eight rotations and reflections.
+pub(crate) fn orientations(pattern: &Pattern) -> Vec<Pattern> {
+    let turns = std::iter::successors(Some(pattern.clone()), |last| Some(last.rotate_clockwise())).take(4);
+    turns.flat_map(|turned| [turned.flip_horizontal(), turned]).collect()
+}
+
+/// The hash set's answer.
+pub(crate) fn oracle(pattern: &Pattern, generations: u64) -> Pattern {
+    let mut life = Sparse::new(pattern).unwrap();
+    life.advance(generations).unwrap();
+    life.to_pattern()
+}
+
+pub(crate) fn on(engine: Engine, pattern: &Pattern) -> Universe {
+    Universe::with_options(pattern.clone(), Options::new().engine(engine)).unwrap()
+}
+
+pub(crate) fn after(pattern: &Pattern, generations: u64) -> Pattern {
+    let mut life = Universe::new(pattern.clone());
+    life.advance(generations).unwrap();
+    life.to_pattern()
+}

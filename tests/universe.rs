@@ -1,0 +1,188 @@
+//! The front door: any duration, any engine, limits and cancelling.
+
+mod common;
+
+use std::sync::{Arc, Mutex};
+
+use common::{after, on, oracle, pattern, table};
+use lifeplane::{CancelToken, Count, Edges, Engine, ErrorKind, Options, Pattern, Rect, Rule, Universe};
+use proptest::prelude::*;
+
+const PLANE_ENGINES: [Engine; 5] =
+    [Engine::Auto, Engine::Sparse, Engine::Window, Engine::Tiles, Engine::HashLife];
+
+#[test]
+fn matches_bgolly() {
+    for row in table("runs.tsv") {
+        let (start, generations) =
+            (pattern(&row["source"].replace("\\n", "\n")), row["generations"].parse::<Count>().unwrap());
+        let engines = match start.rule().edges() {
+            Edges::Grow if generations > 5000 => &[Engine::Auto, Engine::HashLife][..],
+            Edges::Grow => &PLANE_ENGINES,
+            _ => &[Engine::Auto, Engine::Sparse, Engine::Window, Engine::Dense],
+        };
+        for &engine in engines {
+            let mut life = on(engine, &start);
+            life.advance(&generations).unwrap();
+            let bounds =
+                life.bounds().map_or("none".into(), |b| format!("{},{},{},{}", b.x, b.y, b.width, b.height));
+            assert_eq!(life.population().to_string(), row["population"], "{} on {engine}", row["name"]);
+            assert!(row["bounds"] == "-" || row["bounds"] == bounds, "{} on {engine}", row["name"]);
+        }
+    }
+}
+
+#[test]
+fn reaches_the_last_generation_and_no_further() {
+    let mut life = Universe::new(pattern("glider"));
+    life.advance(Count::power_of_two(1024)).unwrap();
+    let far = Count::power_of_two(1022);
+    assert_eq!(life.bounds(), Some(Rect::new(&far, &far, 3, 3)));
+    assert_eq!(life.advance(1).unwrap_err().kind(), ErrorKind::OutOfRange);
+
+    life.set(0, 0, true).unwrap();
+    let saved = life.to_pattern().to_string();
+    assert!(saved.starts_with("[M2]") && pattern(&saved) == life.to_pattern() && life.get(0, 0));
+}
+
+#[test]
+fn a_finite_board_skips_its_cycles() {
+    let torus =
+        pattern("glider").union(&pattern("blinker").shift(9, -9)).with_rule("B3/S23:T40,40".parse().unwrap());
+    let mut life = Universe::new(torus.clone());
+    life.advance("1e30".parse::<Count>().unwrap() + 7).unwrap();
+    assert_eq!(life.to_pattern(), oracle(&torus, 7));
+}
+
+#[test]
+fn a_soup_starts_on_tiles_and_ends_in_hashlife() {
+    let engines = Arc::new(Mutex::new(Vec::new()));
+    let seen = engines.clone();
+    let options = Options::new().on_progress(move |life| seen.lock().unwrap().push(life.engine()));
+    let soup = Pattern::soup(200, 200, 0.5, 1).unwrap();
+    let mut life = Universe::with_options(soup.clone(), options).unwrap();
+    life.advance(1 << 40).unwrap();
+    assert_eq!((engines.lock().unwrap()[0], life.engine()), (Engine::Tiles, Engine::HashLife));
+    let mut forced = on(Engine::HashLife, &soup);
+    forced.advance(1 << 40).unwrap();
+    assert_eq!(life.to_pattern(), forced.to_pattern());
+}
+
+#[test]
+fn many_small_advances_also_reach_hashlife() {
+    let mut life = Universe::new(pattern("gosper-gun"));
+    (0..1000).for_each(|_| life.advance(1000).unwrap());
+    assert_eq!((life.population(), life.engine()), (166_713.into(), Engine::HashLife));
+}
+
+#[test]
+fn a_board_that_does_not_fit_stops_at_a_true_generation() {
+    let explosion = Pattern::soup(20, 20, 0.3, 1).unwrap().with_rule("B2/S".parse().unwrap());
+    for engine in PLANE_ENGINES {
+        let mut life =
+            Universe::with_options(explosion.clone(), Options::new().engine(engine).memory(1 << 20)).unwrap();
+        assert_eq!(life.advance(1 << 30).unwrap_err().kind(), ErrorKind::OutOfMemory, "{engine}");
+        let reached = life.generation().to_u64().unwrap();
+        assert!(reached > 10, "{engine}");
+        assert_eq!(life.to_pattern(), after(&explosion, reached), "{engine}");
+    }
+}
+
+#[test]
+fn engines_and_grids_must_suit_each_other() {
+    let torus = Rule::LIFE.with_grid(Edges::Wrap, 8, 8).unwrap();
+    let refusal = |engine, rule| {
+        Universe::with_options(pattern("glider").with_rule(rule), Options::new().engine(engine))
+            .unwrap_err()
+            .kind()
+    };
+    assert_eq!(
+        [refusal(Engine::Dense, Rule::LIFE), refusal(Engine::HashLife, torus)],
+        [ErrorKind::Unsupported; 2]
+    );
+
+    let mut outside = Universe::new(pattern("glider").shift(9, 0).with_rule(torus));
+    assert_eq!(outside.advance(1).unwrap_err().kind(), ErrorKind::InvalidInput);
+    assert!(outside.set(4, 0, true).is_err() && outside.set(-4, 0, true).is_ok());
+}
+
+#[test]
+fn a_series_ends_on_the_last_generation() {
+    let mut life = Universe::new(pattern("diehard").with_generation(5));
+    let samples: Vec<_> = life.series(130, 50).map(Result::unwrap).collect();
+    assert_eq!(samples.iter().map(|sample| sample.generation.clone()).collect::<Vec<_>>(), [5, 55, 105, 135]);
+    assert_eq!((&samples[0].population, &samples[3].bounds), (&7.into(), &None));
+    assert!(life.series(1, 0).next().unwrap().is_err() && life.advance_to(134).is_err());
+}
+
+#[test]
+fn moves_between_threads() {
+    let mut life = Universe::new(pattern("acorn"));
+    life.advance(100).unwrap();
+    let population = std::thread::spawn(move || life.advance_to(5206).map(|()| life.population()));
+    assert_eq!(population.join().unwrap().unwrap(), 633);
+}
+
+proptest! {
+    #![proptest_config(common::seeded(12))]
+
+    #[test]
+    fn two_advances_equal_one(seed: u64, a in 0u64..700, b in 0u64..700) {
+        let soup = Pattern::soup(14, 14, 0.4, seed).unwrap();
+        let wanted = oracle(&soup, a + b);
+        for engine in PLANE_ENGINES {
+            let (mut once, mut twice) = (on(engine, &soup), on(engine, &soup));
+            once.advance(a + b).and(twice.advance(a)).and(twice.advance(b)).unwrap();
+            prop_assert_eq!((&once.to_pattern(), &twice.to_pattern()), (&wanted, &wanted));
+            prop_assert_eq!(twice.generation(), a + b);
+        }
+    }
+
+    #[test]
+    fn two_vast_advances_equal_one(seed: u64, a: u64, b: u64) {
+        let soup = Pattern::soup(14, 14, 0.4, seed).unwrap();
+        let (mut once, mut twice) = (on(Engine::HashLife, &soup), Universe::new(soup));
+        once.advance(Count::from(a) + b).and(twice.advance(a)).and(twice.advance(b)).unwrap();
+        prop_assert_eq!(once.to_pattern(), twice.to_pattern());
+    }
+
+    #[test]
+    fn a_cell_may_be_edited_anywhere_between_advances(seed: u64, far in prop_oneof![Just(20), Just(5000), Just(i64::MAX - 999)]) {
+        let (soup, block) = (Pattern::soup(14, 14, 0.4, seed).unwrap(), pattern("block").shift(far, 3));
+        let wanted = oracle(&oracle(&soup, 50).union(&block), 70);
+        for engine in [Engine::Auto, Engine::Sparse, Engine::Window, Engine::HashLife] {
+            let mut life = on(engine, &soup);
+            life.advance(50).unwrap();
+            block.cells().unwrap().for_each(|(x, y)| life.set(x, y, true).unwrap());
+            life.advance(70).unwrap();
+            prop_assert_eq!(&life.to_pattern(), &wanted);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(common::seeded(3))]
+
+    #[test]
+    fn a_cancelled_run_keeps_a_true_generation_and_goes_on(seed: u64) {
+        let explosion = Pattern::soup(20, 20, 0.3, seed).unwrap().with_rule("B2/S".parse().unwrap());
+        for engine in PLANE_ENGINES {
+            let (token, armed) = (CancelToken::new(), CancelToken::new());
+            let (trigger, is_armed) = (token.clone(), armed.clone());
+            let options = Options::new().engine(engine).cancel_token(token.clone()).on_progress(move |life| {
+                if is_armed.is_cancelled() && life.generation() > 20 {
+                    trigger.cancel();
+                }
+            });
+            let mut life = Universe::with_options(explosion.clone(), options).unwrap();
+            armed.cancel();
+            prop_assert_eq!(life.advance(1 << 50).unwrap_err().kind(), ErrorKind::Cancelled);
+            armed.reset();
+            token.reset();
+            life.advance(3).unwrap();
+            let mut straight = on(Engine::Window, &explosion);
+            straight.advance(life.generation()).unwrap();
+            prop_assert_eq!(life.to_pattern(), straight.to_pattern());
+        }
+    }
+}
