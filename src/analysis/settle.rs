@@ -147,8 +147,8 @@ impl<'a> Settler<'a> {
             let mut next = self.age + (busy / 4).max(64);
 
             // Watching is far slower than running, so it is kept to a share of the work.
-            let affordable =
-                ((16_384.0 + 2.0 * busy as f64 + 256.0 * self.first_population) / population.max(1.0)) as u64;
+            let affordable = ((16_384.0 + 2.0 * busy as f64 + 256.0 * self.first_population.min(4096.0))
+                / population.max(1.0)) as u64;
             let watch = match self.population_period(busy, population)? {
                 Some(period) => Some((2 * period.lcm(&4)).max((8u64 << failures.min(20)).min(affordable))),
                 None if self.age >= next_blind_survey || is_last => {
@@ -194,7 +194,7 @@ impl<'a> Settler<'a> {
 
     /// Takes some single steps, and gives the period of the population if it showed one.
     fn population_period(&mut self, busy: u64, population: f64) -> Result<Option<u64>> {
-        let steps = (32 + busy / 32).min((3e7 / population) as u64).clamp(32, 1 << 13);
+        let steps = (32 + busy / 32).min((1e8 / population) as u64).clamp(32, 1 << 13);
         let mut populations = vec![self.life.population()];
         for _ in 0..steps.min(self.limit - self.age) {
             self.advance_to(self.age + 1)?;

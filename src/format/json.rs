@@ -30,7 +30,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
     let mut tokens = source.filled_lines().flat_map(tokens).filter(|&token| token != "vec!");
     let (mut board, mut previous) = (None, ["", ""]);
     while let Some(token) = tokens.next() {
-        let opens_rows = matches!(previous, ["[", "["] | ["{", "{"]) && (is_value(token) || token == "]");
+        let opens_rows = previous == ["[", "["] && token != "[" || previous == ["{", "{"] && is_value(token);
         if opens_rows && board.is_some() {
             return Err(source.invalid(previous[0], "a second array of rows begins here; keep only one"));
         } else if opens_rows {

@@ -4,7 +4,7 @@
 use std::io::Write;
 
 use super::draft::Draft;
-use super::input::Source;
+use super::input::{Source, is_comment, lines};
 use super::life1;
 use crate::error::{Result, quoted};
 use crate::pattern::Pattern;
@@ -15,7 +15,8 @@ pub(super) fn fields(line: &str) -> impl Iterator<Item = &str> + Clone {
     // A leading tab is indentation, unless the line has nothing else to go by.
     let inner = [';', '\t', '|', ',', ' '].into_iter().find(|&c| line.trim_ascii().contains(c));
     let separator = inner.unwrap_or('\t');
-    let fields = line.split(separator).filter(move |field| separator != ' ' || !field.trim_ascii().is_empty());
+    let fields =
+        line.split(separator).filter(move |field| separator != ' ' || !field.trim_ascii().is_empty());
     fields.map(|field| field.trim_matches([' ', '\t', '"', '\'']))
 }
 
@@ -33,7 +34,7 @@ pub(super) fn state(field: &str) -> Option<bool> {
         "1" => Some(true),
         _ if field.eq_ignore_ascii_case("false") => Some(false),
         _ if field.eq_ignore_ascii_case("true") => Some(true),
-        _ if !field.contains(['.', ',']) => None,
+        _ if !field.contains(['.', ',', 'e', 'E']) => None,
         _ => field.replace(',', ".").parse::<f64>().ok().filter(|v| [0.0, 1.0].contains(v)).map(|v| v == 1.0),
     }
 }
@@ -86,7 +87,7 @@ impl<'a> Rows<'a> {
 
 pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
     let source = draft.source;
-    let mut lines = super::input::lines(source.body).filter(|line| !line.trim_ascii_start().starts_with('#'));
+    let mut lines = lines(source.body).filter(|line| !is_comment(line.trim_ascii_start()));
     let filled = lines.clone().filter(|line| fields(line).any(|field| !field.is_empty()));
     let first = filled.clone().next().unwrap_or(source.body);
     if is_list_of_cells(source, first, filled.clone())? {

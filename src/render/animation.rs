@@ -111,7 +111,8 @@ impl Renderer {
         let delay = (animation.delay.as_millis() / 10).clamp(2, u16::MAX.into()) as u16;
         animation.play(life, |frame, life| {
             let (cells, skipped) = animation.camera(frame, layout.dot);
-            let buffer = layout.pixels(&layout.densities(&life.to_pattern(), cells), peak, skipped).into();
+            let shades = layout.shades(&layout.densities(&life.to_pattern(), cells), peak);
+            let buffer = layout.pixels(&shades, skipped).into();
             encoder
                 .write_frame(&gif::Frame { width, height, delay, buffer, ..gif::Frame::default() })
                 .map_err(failed)

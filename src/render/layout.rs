@@ -6,7 +6,7 @@ use num_traits::ToPrimitive;
 
 use super::density::DensityMap;
 use super::picture::Renderer;
-use super::theme::{BACKGROUND, FAINTEST, GRID, LIVE};
+use super::theme::{BACKGROUND, FAINTEST, GRID, HALO, LIVE};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::limits::{PICTURE_SIDE, TREE_LEVELS};
@@ -83,37 +83,65 @@ impl Layout {
         Ok(Self { corner, zoom, dot, width, height, has_grid, region: renderer.region.clone() })
     }
 
-    /// The dots of the picture, moved by whole cells, with one more column and row for a part of a dot.
+    /// Columns and rows, with one more of each for a camera that is part of the way into a dot.
+    fn dots(&self) -> [u32; 2] {
+        [self.width, self.height].map(|pixels| pixels.div_ceil(self.dot) + 1)
+    }
+
+    /// The dots of the picture, with the camera moved by whole cells.
     pub(super) fn densities(&self, pattern: &Pattern, moved: (i64, i64)) -> DensityMap {
         let shift = Point::new(moved.0, moved.1);
         let shown = self
             .region
             .as_ref()
             .map_or_else(|| pattern.clone(), |region| pattern.crop(&region.shifted(&shift)));
-        let [columns, rows] = [self.width, self.height].map(|pixels| pixels.div_ceil(self.dot) + 1);
+        let [columns, rows] = self.dots();
         DensityMap::at(&shown, &(&self.corner + &shift), self.zoom, columns, rows)
     }
 
-    /// The palette entry of a dot, where the fullest has `peak` cells.
-    pub(super) fn shade(&self, count: f64, peak: f64) -> u8 {
-        match count {
+    /// The palette entry of each dot, in rows, where the fullest dot has `peak` cells.
+    pub(super) fn shades(&self, map: &DensityMap, peak: f64) -> Vec<Vec<u8>> {
+        let shade = |count: f64| match count {
             0.0 => BACKGROUND,
             _ if count >= peak => LIVE,
             _ => FAINTEST + ((count / peak).sqrt() * f64::from(LIVE - FAINTEST)) as u8,
+        };
+        let [columns, rows] = self.dots();
+        let mut shades: Vec<Vec<u8>> =
+            (0..rows).map(|y| (0..columns).map(|x| shade(map.get(x, y))).collect()).collect();
+        if self.zoom > 0 {
+            add_halos(&mut shades);
         }
+        shades
     }
 
     /// A palette entry for each pixel, starting `skipped` pixels into the first dot.
-    pub(super) fn pixels(&self, map: &DensityMap, peak: f64, skipped: (u32, u32)) -> Vec<u8> {
+    pub(super) fn pixels(&self, shades: &[Vec<u8>], skipped: (u32, u32)) -> Vec<u8> {
         let is_line = |pixel: u32| self.has_grid && pixel % self.dot == self.dot - 1;
         let mut pixels = Vec::with_capacity(self.width as usize * self.height as usize);
         for y in skipped.1..skipped.1 + self.height {
-            pixels.extend((skipped.0..skipped.0 + self.width).map(|x| match is_line(x) || is_line(y) {
-                true => GRID,
-                false => self.shade(map.get(x / self.dot, y / self.dot), peak),
-            }));
+            let row = &shades[(y / self.dot) as usize];
+            let pixel = |x| if is_line(x) || is_line(y) { GRID } else { row[(x / self.dot) as usize] };
+            pixels.extend((skipped.0..skipped.0 + self.width).map(pixel));
         }
         pixels
+    }
+}
+
+/// Rings each speck that has little else near it, such as a glider, which one pixel would hardly show.
+fn add_halos(shades: &mut [Vec<u8>]) {
+    const LONELY_RADIUS: usize = 4;
+    const MOST_IN_A_SPECK: usize = 4;
+    let (columns, rows) = (shades.first().map_or(0, Vec::len), shades.len());
+    let around = |x: usize, y: usize, radius: usize| {
+        let span = move |at: usize, end: usize| at.saturating_sub(radius)..end.min(at + radius + 1);
+        span(y, rows).flat_map(move |y| span(x, columns).map(move |x| (x, y)))
+    };
+    for (x, y) in (0..rows).flat_map(|y| (0..columns).map(move |x| (x, y))) {
+        let is_lit = |&(x, y): &(usize, usize)| shades[y][x] >= FAINTEST;
+        if is_lit(&(x, y)) && around(x, y, LONELY_RADIUS).filter(is_lit).nth(MOST_IN_A_SPECK).is_none() {
+            around(x, y, 1).for_each(|(x, y)| shades[y][x] = shades[y][x].max(HALO));
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::pattern::Pattern;
 /// Draws patterns. By default it fits the cells, or a bounded board, into 1024 x 1024 pixels.
 ///
 /// When there are more cells than pixels, a pixel covers a power of two of them and is shaded by how
-/// many are alive. A pixel with any live cell is never faint.
+/// many are alive. A pixel with any live cell is never faint, and one that stands alone gets a halo.
 ///
 /// ```
 /// use lifeplane::{Pattern, render::{Renderer, Theme}};
@@ -73,13 +73,8 @@ impl Renderer {
     pub fn write_png(&self, pattern: &Pattern, out: impl Write) -> Result<()> {
         let layout = Layout::new(self, pattern, pattern.bounds())?;
         let map = layout.densities(pattern, (0, 0));
-        write_png(
-            out,
-            layout.width,
-            layout.height,
-            Some(self.theme.palette()),
-            &layout.pixels(&map, map.peak(), (0, 0)),
-        )
+        let pixels = layout.pixels(&layout.shades(&map, map.peak()), (0, 0));
+        write_png(out, layout.width, layout.height, Some(self.theme.palette()), &pixels)
     }
 
     /// Writes an SVG of the same picture, titled with the pattern's name.
@@ -90,17 +85,14 @@ impl Renderer {
         let layout = Layout::new(self, pattern, pattern.bounds())?;
         let Layout { dot, width, height, .. } = layout;
         let map = layout.densities(pattern, (0, 0));
-        let peak = map.peak();
         // One path for each colour, with a rectangle for each run of dots.
         let mut paths: BTreeMap<u8, String> = BTreeMap::new();
         let mut rectangle = |entry: u8, x: u32, y: u32, width: u32, height: u32| {
             let _ = write!(paths.entry(entry).or_default(), "M{x} {y}h{width}v{height}h-{width}z");
         };
-        for row in 0..height.div_ceil(dot) {
-            let shades: Vec<u8> =
-                (0..width.div_ceil(dot)).map(|column| layout.shade(map.get(column, row), peak)).collect();
+        for (row, shades) in (0..height.div_ceil(dot)).zip(layout.shades(&map, map.peak())) {
             let mut x = 0;
-            for run in shades.chunk_by(|a, b| a == b) {
+            for run in shades[..width.div_ceil(dot) as usize].chunk_by(|a, b| a == b) {
                 if run[0] != BACKGROUND {
                     rectangle(run[0], x, row * dot, run.len() as u32 * dot, dot);
                 }

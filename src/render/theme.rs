@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-/// Palette entries: the background, the grid, then shades from the faintest to a live cell.
+/// Palette entries: the background, the grid, a speck's halo, then shades from the faintest to a live cell.
 pub(super) const BACKGROUND: u8 = 0;
 pub(super) const GRID: u8 = 1;
-pub(super) const FAINTEST: u8 = 2;
+pub(super) const HALO: u8 = 2;
+pub(super) const FAINTEST: u8 = 3;
 pub(super) const LIVE: u8 = 31;
 
 /// The look of a picture.
@@ -62,6 +63,7 @@ impl Theme {
         match entry {
             BACKGROUND => colors.background,
             GRID => colors.grid,
+            HALO => colors.background.towards(colors.accent, 0.55),
             _ => colors.accent.towards(colors.ink, f32::from(entry - FAINTEST) / f32::from(LIVE - FAINTEST)),
         }
     }

@@ -16,7 +16,7 @@ use crate::error::{Error, ErrorKind, Result};
 const PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 /// From here on, clearing one huge page is cheaper than faulting in the small ones.
-const WORTH_A_HUGE_PAGE: usize = 256 << 10;
+const WORTH_A_HUGE_PAGE: usize = HUGE_PAGE / 2;
 
 /// `len` values of `T` in an anonymous mapping. Pages that are never touched cost nothing.
 pub(crate) struct Pages<T> {

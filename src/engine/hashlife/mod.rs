@@ -110,8 +110,13 @@ impl HashLife {
         while self.level < least || middle(self).and_then(|half| self.occupied_middle(half)).is_none() {
             self.expand()?;
         }
-        let mut step =
-            Step { store: &mut self.store, scratch: &mut self.scratch, kernel: &self.setup.kernel, exponent, deadline };
+        let mut step = Step {
+            store: &mut self.store,
+            scratch: &mut self.scratch,
+            kernel: &self.setup.kernel,
+            exponent,
+            deadline,
+        };
         let mut result = Vec::new();
         step.resolve(&[self.root], self.level, &mut result)?;
         (self.root, self.level) = (result[0], self.level - 1);

@@ -102,6 +102,8 @@ fn plain(c: char) -> Option<char> {
         '\u{feff}' | '\u{200b}' | '\u{2060}' | '\u{ad}' => None,
         '\u{85}' | '\u{2028}' | '\u{2029}' => Some('\n'),
         '\u{2212}' => Some('-'),
+        '０' => Some('0'),
+        '１' => Some('1'),
         _ if !c.is_ascii() && c.is_whitespace() => Some(' '),
         _ => Some(c),
     }

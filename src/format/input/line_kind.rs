@@ -7,7 +7,7 @@ use super::after;
 use crate::format::{apgcode, plaintext, table};
 
 /// No more of a line is looked at than this.
-const SAMPLE_CHARACTERS: usize = 200;
+const SAMPLE_BYTES: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum LineKind {
@@ -29,13 +29,8 @@ pub(super) enum LineKind {
 
 /// `line` has no indentation.
 pub(super) fn classify(line: &str) -> LineKind {
-    let line = &line[..line.char_indices().nth(SAMPLE_CHARACTERS).map_or(line.len(), |(at, _)| at)];
+    let line = &line[..line.floor_char_boundary(SAMPLE_BYTES)];
     let starts = |prefix| after(line, prefix).is_some();
-    let mostly = |ignored: &str, belongs: &dyn Fn(char) -> bool| {
-        let counted = || line.chars().filter(|&c| !c.is_whitespace() && !ignored.contains(c));
-        3 * counted().filter(|&c| belongs(c)).count() >= 2 * counted().count().max(1)
-    };
-    let is_cell = |c| plaintext::cell_state(c).is_some();
     if line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {
         LineKind::Blank
     } else if starts("[M2]") {
@@ -46,7 +41,7 @@ pub(super) fn classify(line: &str) -> LineKind {
         LineKind::MCellHeader
     } else if line.starts_with('#') && line.chars().all(|c| "#.-_· ".contains(c)) {
         LineKind::Picture
-    } else if line.starts_with(['#', '!', '%']) || starts("//") {
+    } else if is_comment(line) {
         LineKind::Comment
     } else if is_rle_header(line) {
         LineKind::RleHeader
@@ -56,17 +51,48 @@ pub(super) fn classify(line: &str) -> LineKind {
         LineKind::Brackets
     } else if is_rle_body(line) {
         LineKind::RleBody
-    } else if table::fields(line).all(|field| table::is_value(field) || field.is_empty()) {
+    } else if is_numbers(line) {
         LineKind::Numbers
-    } else if mostly("", &is_cell) && !line.starts_with("---")
-        || line.chars().all(is_cell) && line.contains(plaintext::is_live)
-    {
+    } else if is_picture(line) {
         LineKind::Picture
-    } else if mostly(",;|\"", &|c| c == '0' || c == '1') {
+    } else if is_mostly(line, |c| c == '0' || c == '1') {
         LineKind::Numbers
     } else {
         LineKind::Text
     }
+}
+
+/// A spreadsheet's `#N/A` or `#DIV/0!` at the start of a row does not make it a comment.
+pub(crate) fn is_comment(line: &str) -> bool {
+    let is_error_cell =
+        |field: &str| field.len() > 3 && !field.contains(|c: char| c.is_lowercase() || c == ' ');
+    let is_damaged_row = || {
+        line.contains([',', ';', '\t'])
+            && table::fields(line).next().is_some_and(is_error_cell)
+            && is_numbers(line)
+    };
+    line.starts_with(['!', '%']) || line.starts_with("//") || line.starts_with('#') && !is_damaged_row()
+}
+
+/// Whether two thirds of the characters belong, not counting separators.
+fn is_mostly(line: &str, belongs: impl Fn(char) -> bool) -> bool {
+    let counted = || line.chars().filter(|&c| !c.is_whitespace() && !",;|\"".contains(c));
+    3 * counted().filter(|&c| belongs(c)).count() >= 2 * counted().count().max(1)
+}
+
+/// All numbers, or cells with at most one field, or a third of them, amiss.
+fn is_numbers(line: &str) -> bool {
+    let fields = || table::fields(line).filter(|field| !field.is_empty());
+    let (all, cells) = (fields().count(), fields().filter(|field| table::state(field).is_some()).count());
+    // `Table 1` is a title, and `NaN,1` a row.
+    let enough = if line.contains([',', ';', '\t']) { 1 } else { 2 };
+    fields().all(table::is_value) || cells >= enough && all - cells <= (all / 3).max(1)
+}
+
+/// A run of dashes underlines a title, unless it has a live cell.
+fn is_picture(line: &str) -> bool {
+    is_mostly(line, |c| plaintext::cell_state(c).is_some())
+        && (!line.starts_with("---") || line.contains(plaintext::is_live))
 }
 
 fn is_rle_header(line: &str) -> bool {

@@ -10,6 +10,7 @@ mod line_kind;
 
 pub(super) use decode::{decode, read_limited};
 pub(super) use detect::{Kind, detect};
+pub(super) use line_kind::is_comment;
 
 use crate::error::{Error, quoted};
 

@@ -14,6 +14,8 @@ use runs::Runs;
 
 /// A rule may be spelled in this many words, as in `Conway's Game of Life : T 20 , 12`.
 const RULE_WORDS: usize = 10;
+/// x, y and the rule.
+const HEADER_KEYS: usize = 3;
 
 pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
     let source = draft.source;
@@ -98,7 +100,8 @@ fn key_and_rest(text: &str) -> Option<(&str, &str)> {
 
 /// Takes `x = 3, y = 3, rule = B3/S23`, and returns any runs that follow it on the same line.
 fn header<'a>(draft: &mut Draft<'a>, mut rest: &'a str) -> Result<&'a str> {
-    while let Some((key, value)) = key_and_rest(rest) {
+    for _ in 0..HEADER_KEYS {
+        let Some((key, value)) = key_and_rest(rest) else { break };
         let name = key.to_ascii_lowercase();
         let length = match name.as_str() {
             "rule" | "rules" => rule_length(value),

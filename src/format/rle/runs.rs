@@ -85,7 +85,7 @@ impl Runs {
                 break;
             }
             let length = count.max(1) & action.tag as u64;
-            cells |= ((1 << length) - 1 & action.live as u64) << filled;
+            cells |= (((1 << length) - 1) & action.live as u64) << filled;
             filled += length;
             count = (10 * count + u64::from(action.digit)) & !action.tag as u64;
             if filled >= 32 {
@@ -133,18 +133,18 @@ impl Runs {
     fn is_alive(&mut self, draft: &Draft, tag: u8, rest: &str) -> Result<bool> {
         let seen = |tag: u8| self.actions[usize::from(tag)].is_quick;
         let state = |letter: u8| u64::from(letter - b'A' + 1);
-        let has_history = draft.has_history();
         let alive = match (tag, rest.as_bytes().get(1)) {
+            _ if seen(tag) => return Ok(self.actions[usize::from(tag)].live != 0),
             (b'p'..=b'y', Some(&letter @ b'A'..=b'X')) => {
                 draft.is_alive(24 * u64::from(tag - b'o') + state(letter), rest)?
             }
             // Synthesis files mark live cells with such letters. The next one may be a prefix again.
             (b'p'..=b'y', _) => return Ok(true),
             // `B` and `O` are `b` and `o` in capitals, unless the file also uses a state's letters.
-            (b'.' | b'A', _) if seen(b'B') && !has_history => draft.is_alive(state(b'B'), rest)?,
+            (b'.' | b'A', _) if seen(b'B') && !draft.has_history() => draft.is_alive(state(b'B'), rest)?,
             (b'A', _) if seen(b'O') => draft.is_alive(state(b'O'), rest)?,
-            (b'B', _) if !has_history && !seen(b'A') && !seen(b'.') => false,
-            (b'O', _) if !has_history && !seen(b'A') => true,
+            (b'B', _) if !draft.has_history() && !seen(b'A') && !seen(b'.') => false,
+            (b'O', _) if !draft.has_history() && !seen(b'A') => true,
             (b'b' | b'.', _) => false,
             (b'o', _) => true,
             (b'A'..=b'X', _) => draft.is_alive(state(tag), rest)?,

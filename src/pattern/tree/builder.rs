@@ -7,7 +7,7 @@ use crate::geometry::{Point, Rect};
 use crate::kernel::{LEAF_LEVEL, Leaf};
 
 /// From this length on, a run is built from shared nodes, at a cost that follows its logarithm.
-const LONG_RUN: u64 = 1 << 10;
+const LONG_RUN: u64 = 256;
 
 #[derive(Default)]
 pub(crate) struct Builder {

@@ -1,0 +1,123 @@
+//! The library's benchmarks: `cargo bench`. The race against other programs is in benches/race.
+
+#![allow(missing_docs, reason = "criterion's macros make public items")]
+
+use std::hint::black_box;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use lifeplane::format::Format;
+use lifeplane::{CellValue, Edges, Engine, Options, Pattern, Universe, step_in_place};
+
+fn soup(side: u32, seed: u64) -> Pattern {
+    Pattern::soup(side, side, 0.5, seed).unwrap()
+}
+
+/// The classic answer: the next state waits in bit 1 until a second pass.
+fn plain_step<T: Copy + From<u8> + Into<i64>>(board: &mut [Vec<T>]) {
+    let (height, width) = (board.len(), board[0].len());
+    for y in 0..height {
+        for x in 0..width {
+            let mut live = 0;
+            for row in &board[y.saturating_sub(1)..height.min(y + 2)] {
+                live += row[x.saturating_sub(1)..width.min(x + 2)]
+                    .iter()
+                    .map(|&cell| cell.into() & 1)
+                    .sum::<i64>();
+            }
+            let old = board[y][x].into() as u8;
+            board[y][x] = T::from(old | u8::from(live == 3 || live == 4 && old == 1) << 1);
+        }
+    }
+    board.iter_mut().flatten().for_each(|cell| *cell = T::from((*cell).into() as u8 >> 1));
+}
+
+fn array_of<T: CellValue + From<u8> + Into<i64> + PartialEq>(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group(format!("array/{}", std::any::type_name::<T>()));
+    let [mut plain, mut ours] = [(); 2].map(|()| soup(1024, 1).to_rows::<T>().unwrap());
+    plain_step(&mut plain);
+    step_in_place(&mut ours).unwrap();
+    assert!(plain == ours);
+    group.throughput(Throughput::Elements(1 << 20));
+    group.bench_function("plain loop", |bencher| bencher.iter(|| plain_step(black_box(&mut plain))));
+    group.bench_function("step_in_place", |bencher| bencher.iter(|| step_in_place(black_box(&mut ours))));
+}
+
+fn array(criterion: &mut Criterion) {
+    array_of::<i32>(criterion);
+    array_of::<u8>(criterion);
+}
+
+fn dense(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("dense");
+    for side in [2048, 16_384] {
+        let torus = soup(side, 1).with_edges(Edges::Wrap).unwrap();
+        let generations = (1 << 34) / u64::from(side).pow(2);
+        for threads in [1, 2] {
+            let options = Options::new().engine(Engine::Dense).threads(threads);
+            let mut life = Universe::with_options(torus.clone(), options).unwrap();
+            group.throughput(Throughput::Elements(1 << 34));
+            group.bench_function(BenchmarkId::new(side.to_string(), threads), |bencher| {
+                bencher.iter(|| life.advance(generations))
+            });
+        }
+    }
+}
+
+fn single_steps(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("single step");
+    for side in [10, 1000] {
+        let field =
+            (0..side * side).flat_map(|i| (0..3).map(move |x| (-20 - 9 * (i % side) + x, 9 * (i / side))));
+        let start = Pattern::named("glider").unwrap().union(&field.collect());
+        let mut life = Universe::new(start);
+        life.advance(1).and(life.advance(1)).unwrap();
+        let name = format!("a glider and {} blinkers", side * side);
+        group.bench_function(name, |bencher| bencher.iter(|| life.advance(1).map(|()| life.population())));
+    }
+}
+
+fn rle(criterion: &mut Criterion) {
+    let (mut group, soup) = (criterion.benchmark_group("rle"), soup(4096, 1));
+    let text = soup.to_string();
+    group.throughput(Throughput::BytesDecimal(text.len() as u64));
+    group.bench_function("read", |bencher| bencher.iter(|| text.parse::<Pattern>()));
+    group.bench_function("write", |bencher| bencher.iter(|| soup.write(std::io::sink(), Format::Rle)));
+}
+
+fn settle(criterion: &mut Criterion) {
+    let (mut group, lidka) = (criterion.benchmark_group("settle"), Pattern::named("lidka").unwrap());
+    group.bench_function("lidka", |bencher| bencher.iter(|| Universe::new(lidka.clone()).settle(None)));
+
+    // For comparison, if Golly is installed: merely running as many generations.
+    let folder = tempfile::tempdir().unwrap();
+    lidka.save(folder.path().join("lidka.rle")).unwrap();
+    let mut bgolly = Command::new("bgolly");
+    bgolly
+        .args(["-a", "QuickLife", "-m", "29055", "-i", "29055", "lidka.rle"])
+        .current_dir(&folder)
+        .stdout(Stdio::null());
+    if bgolly.status().is_ok() {
+        group.bench_function("lidka run by bgolly", |bencher| bencher.iter(|| bgolly.status()));
+    }
+
+    let settle_all = |soups: Vec<Pattern>| {
+        soups.into_iter().map(|soup| Universe::new(soup).settle(None)).collect::<Vec<_>>()
+    };
+    group.throughput(Throughput::Elements(200));
+    group.bench_function("16 x 16 soups", |bencher| {
+        bencher.iter_batched(
+            || (0..200).map(|seed| soup(16, seed)).collect(),
+            settle_all,
+            BatchSize::LargeInput,
+        );
+    });
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
+    targets = array, dense, single_steps, rle, settle
+}
+criterion_main!(benches);

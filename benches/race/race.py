@@ -1,0 +1,137 @@
+"""Races lifeplane against the fastest peer on each workload: whole processes, on the same file.
+
+Runs take turns, and each side keeps its best time. A final population that differs is a failure.
+The result is a Markdown table.
+"""
+
+import argparse
+import csv
+import json
+import math
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import inputs
+
+HERE = Path(__file__).resolve().parent
+BINARY = HERE.parent.parent / "target/release/lifeplane"
+PRIME = 1_000_000_007  # lifelib reports populations modulo this
+PLANE_PEERS = (
+    "golly-quick golly-hash lifelib-tiles lifelib-hash lifelib-stream gol-hash:768 gol-parallel:768 gol-stream:832"
+)
+
+Command = list[object]
+
+
+@dataclass(order=True)
+class Result:
+    seconds: float
+    mebibytes: float
+    population: int
+
+
+def peer_command(peer: str, source: str, generations: int) -> Command | None:
+    """None where the peer cannot run this workload."""
+    family, engine = peer.split("-")
+    engine, _, memory = engine.partition(":")
+    file, power_of_two = inputs.make(source), generations.bit_count() == 1
+    if (engine in ("quick", "tiles") and file.suffix == ".mc") or (source.count(":") > 1 and family != "golly"):
+        return None
+    if family == "golly":
+        step = ["-i", generations] if power_of_two or engine == "quick" else []
+        return ["bgolly", "-a", engine.title() + "Life", "-M", 4000, "-m", generations, *step, file]
+    if family == "lifelib":
+        torus = inputs.size_of(source) if source.startswith("torus") else ()
+        return [inputs.CACHE / "lifelib", engine, file, generations, *torus]
+    if not power_of_two:
+        return None
+    engine = "hash-parallel" if engine == "parallel" else engine
+    return [inputs.CACHE / "gol-driver", engine, file, generations.bit_length() - 1, memory or 100]
+
+
+def timed(command: Command, limit: float) -> Result | None:
+    """None where the command fails or outlasts `limit` seconds."""
+    wrapped = ["time", "-f", "%M", "timeout", "-s", "KILL", limit, *command]
+    start = time.perf_counter()
+    done = subprocess.run(list(map(str, wrapped)), capture_output=True, text=True, check=False)
+    seconds, text = time.perf_counter() - start, done.stdout.strip()
+    if done.returncode or not text:
+        return None
+    population = json.loads(text)["population"] if text[0] == "{" else int(text.split()[-1].replace(",", ""))
+    return Result(seconds, int(done.stderr.split()[-1]) / 1024, population % PRIME)
+
+
+def race(row: dict[str, str], args: argparse.Namespace) -> float:
+    """Prints one row, and returns the peer's time over ours; 0 for a failure."""
+    base, _, exponent = row["generations"].partition("^")
+    generations, source = int(base) ** int(exponent or 1), row["source"]
+    on_torus = source.startswith("torus")
+    peers = row["peers"].split() + (PLANE_PEERS.split() if args.all_peers and not on_torus else [])
+    commands = {peer: peer_command(peer, source, generations) for peer in peers}
+    engine = ["--engine", args.engine] if not on_torus else ["--edges", "wrap"]
+    commands["ours"] = [BINARY, "run", inputs.make(source), "-g", generations, "--json", *engine]
+
+    best: dict[str, Result] = {}
+    for turn in range(args.runs):
+        for name, command in commands.items():
+            if command and (turn == 0 or name in best) and (result := timed(command, args.limit)):
+                best[name] = min(result, best.get(name, result))
+
+    agreed = len({result.population for result in best.values()}) == 1
+    ours = best.pop("ours", None)
+    if not (ours and best and agreed):
+        print(f"| {row['name']} | {'did not finish' if agreed else 'populations differ'} |", flush=True)
+        return 0
+    name, peer = min(best.items(), key=lambda item: item[1])
+    ratio = peer.seconds / ours.seconds
+    cells = [row["name"], row["generations"], name, f"{peer.seconds:.3f}", f"{ours.seconds:.3f}", f"{ratio:.1f}"]
+    print("|", " | ".join([*cells, f"{peer.mebibytes:.0f}", f"{ours.mebibytes:.0f}"]), "|", flush=True)
+    return ratio
+
+
+def ceiling() -> None:
+    """The dense engine on one thread, as a share of what the logic units allow. Loading is subtracted."""
+    updates, most = 2**38, float(subprocess.check_output([inputs.CACHE / "ceiling"]))
+    print(f"ceiling: {most / 1e9:.0f} billion cell updates a second")
+    for side in (2048, 4096, 8192):
+        command: Command = [BINARY, "run", inputs.make(f"torus:{side}x{side}"), "--json", "--edges", "wrap"]
+        command += ["--engine", "dense", "--threads", 1, "-g"]
+        running, loading = (
+            min(result.seconds for _ in range(3) if (result := timed([*command, generations], 120)))
+            for generations in (updates // side**2, 0)
+        )
+        rate = updates / (running - loading)
+        print(f"{side} x {side}: {rate / 1e9:.0f} billion, {100 * rate / most:.0f}%")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="*", help="workload names or groups (default: all)")
+    parser.add_argument("--engine", default="auto", help="force one of our engines on the plane")
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--limit", type=float, default=20, help="seconds for one run")
+    parser.add_argument("--all-peers", action="store_true", help="try every peer, not just the known fastest")
+    parser.add_argument("--ceiling", action="store_true", help="measure against the processor's limit instead")
+    args = parser.parse_args()
+    if args.ceiling:
+        ceiling()
+        return
+    with open(HERE / "workloads.tsv") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    rows = [row for row in rows if not args.only or {row["name"], row["group"]} & set(args.only)]
+    if not rows:
+        raise SystemExit("no such workload")
+    print(
+        "| Workload | Generations | Fastest peer | Peer, s | lifeplane, s | Times faster | Peer, MiB | lifeplane, MiB |"
+    )
+    print("|---|---:|---|---:|---:|---:|---:|---:|")
+    ratios = [race(row, args) for row in rows]
+    print(f"\nworst {min(ratios):.2f}, geometric mean {math.prod(ratios) ** (1 / len(ratios)):.2f}")
+    sys.exit(0 in ratios)
+
+
+if __name__ == "__main__":
+    main()
