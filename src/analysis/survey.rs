@@ -68,8 +68,9 @@ impl Survey {
 
     /// Returns whether all objects that stay together were watched in every combination of their phases.
     fn find_encounters(&mut self, life: &Universe) -> Result<bool> {
-        let is_plain =
-            |object: &Object| !object.motion().is_moving() && self.watched.is_multiple_of(object.motion().period);
+        let is_plain = |object: &Object| {
+            !object.motion().is_moving() && self.watched.is_multiple_of(object.motion().period)
+        };
         for (i, object) in self.objects.iter().enumerate().filter(|(_, object)| !is_plain(object)) {
             life.require_not_cancelled()?;
             let mut joint_period = object.motion().period;

@@ -29,7 +29,10 @@ fn letters_and_digits(text: &str) -> String {
 
 /// Whether a file with this rule holds LifeHistory's seven states.
 pub(crate) fn is_life_history(text: &str) -> bool {
-    text[..text.floor_char_boundary(32)].split(':').next().is_some_and(|name| letters_and_digits(name) == "lifehistory")
+    text[..text.floor_char_boundary(32)]
+        .split(':')
+        .next()
+        .is_some_and(|name| letters_and_digits(name) == "lifehistory")
 }
 
 impl FromStr for Rule {

@@ -5,7 +5,7 @@ use std::time::Instant;
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 
-use super::ledger::{Ledger, TileReading};
+use super::ledger::{Ledger, TileReading, WARM_UP};
 use crate::engine::{Board, Engine, HashLife, Setup, Stepper, Tiles, Wrapper, run_span};
 use crate::error::Result;
 use crate::pattern::tree::Tree;
@@ -13,6 +13,8 @@ use crate::rule::Cell;
 
 /// A tree that shares its leaves this many times over is regular enough to start in HashLife.
 const SHARED: f64 = 8.0;
+/// The most generations in an audit.
+const AUDIT_SPAN: u64 = 1024;
 
 pub(super) struct Plane {
     state: State,
@@ -108,6 +110,7 @@ impl Plane {
                 let patience = self.ledger.patience(life.next_step(remaining));
                 life.run(remaining, deadline.min(started + patience))?;
                 self.ledger.record_hashlife(rough(&(before - &*remaining)), started.elapsed());
+                audit(life, &mut self.ledger, &self.setup);
                 if !self.ledger.patience(life.next_step(remaining)).is_zero() {
                     return Ok(Engine::HashLife);
                 }
@@ -116,6 +119,25 @@ impl Plane {
                 Ok(if give_up { Engine::Tiles } else { Engine::HashLife })
             }
         }
+    }
+}
+
+/// If it is time to, runs a copy of the board on tiles to see what they would charge now.
+fn audit(life: &HashLife, ledger: &mut Ledger, setup: &Setup) {
+    let Some((allowed, most_leaves)) = ledger.audit_due() else { return };
+    let (tree, spare) =
+        (life.tree(), Setup { memory: setup.memory.saturating_sub(2 * life.bytes()), ..setup.clone() });
+    let leaves = tree.root.leaf_count();
+    let copy =
+        (leaves <= most_leaves && Tiles::might_fit(leaves, &spare)).then(|| Tiles::from_tree(&tree, &spare));
+    let Some(Ok(mut tiles)) = copy else { return };
+    let mut timed = |span: u64| {
+        let started = Instant::now();
+        let (gained, outcome) = run_span(&mut tiles, &mut span.into(), span, started + allowed);
+        outcome.map(|()| (gained, started.elapsed()))
+    };
+    if let Ok((gained, time)) = timed(WARM_UP).and_then(|_| timed(AUDIT_SPAN)) {
+        ledger.record_audit(gained, time);
     }
 }
 
