@@ -9,6 +9,7 @@
 use std::time::Instant;
 
 use super::store::{Id, PENDING, Pause, Store, UNKNOWN};
+use super::table::positions_where;
 use crate::kernel::{Kernel, LEAF_LEVEL, LEAF_SIDE, Leaf, prefetch};
 use crate::pattern::tree::quad;
 
@@ -35,20 +36,24 @@ pub(super) struct Step<'a> {
 }
 
 impl Step<'_> {
-    /// Appends the result of each square to `results`. On a pause, the squares are pinned.
+    /// Makes `results` the result of each square. On a pause, the squares are pinned.
     pub(super) fn resolve(&mut self, squares: &[Id], level: u32, results: &mut Vec<Id>) -> Result<(), Pause> {
-        let mut missing = self.new_list();
-        missing.resize(squares.len(), 0);
-        let mut count = 0;
-        for &square in squares {
-            // Marking it keeps a repeat out of the list. Whether it is known is a coin toss: no branch.
-            let memo = self.memo(square, level);
-            let is_unknown = *memo == UNKNOWN;
-            *memo = std::hint::select_unpredictable(is_unknown, PENDING, *memo);
-            missing[count] = square;
-            count += usize::from(is_unknown);
+        results.clear();
+        if self.is_full_speed(level) {
+            let branches = &*self.store.branches.values;
+            results.extend(squares.iter().map(|&square| branches[square as usize].result));
+        } else {
+            results.extend(squares.iter().map(|&square| *self.store.slow_result(square, self.exponent)));
         }
-        for batch in missing[..count].chunks(BATCH) {
+        let (mut gaps, mut missing) = (self.new_list(), self.new_list());
+        positions_where(results, &mut gaps, |_, &result| result == UNKNOWN);
+        for square in gaps.iter().map(|&gap| squares[gap as usize]) {
+            // Marking it keeps a repeat out of the list.
+            if std::mem::replace(self.memo(square, level), PENDING) == UNKNOWN {
+                missing.push(square);
+            }
+        }
+        for batch in missing.chunks(BATCH) {
             let outcome =
                 if level == BLOCK_LEVEL { self.advance_blocks(batch) } else { self.advance(batch, level) };
             if outcome.is_err() {
@@ -56,8 +61,10 @@ impl Step<'_> {
                 return outcome;
             }
         }
-        results.extend(squares.iter().map(|&square| *self.memo(square, level)));
-        self.scratch.spare_lists.push(missing);
+        for &gap in &gaps {
+            results[gap as usize] = *self.memo(squares[gap as usize], level);
+        }
+        self.scratch.spare_lists.extend([gaps, missing]);
         Ok(())
     }
 
@@ -90,19 +97,13 @@ impl Step<'_> {
             self.overlapping_centres(batch, level - 1, &mut results)?;
         }
         let second_half = |step: &mut Self| {
-            step.scratch.quads.clear();
-            for nine in bytemuck::cast_slice::<Id, [[Id; 3]; 3]>(&results) {
-                step.scratch.quads.extend([
-                    quad(nine, 0, 0),
-                    quad(nine, 1, 0),
-                    quad(nine, 0, 1),
-                    quad(nine, 1, 1),
-                ]);
+            let nines = bytemuck::cast_slice::<Id, [[Id; 3]; 3]>(&results);
+            let quads = groups(&mut step.scratch.quads, nines.len());
+            for (four, nine) in quads.iter_mut().zip(nines) {
+                *four = [quad(nine, 0, 0), quad(nine, 1, 0), quad(nine, 0, 1), quad(nine, 1, 1)];
             }
-            step.store.join_all(&step.scratch.quads, &mut quadrants)?;
-            results.clear();
+            step.store.join_all(quads.as_flattened(), &mut quadrants)?;
             step.resolve(&quadrants, level - 1, &mut results)?;
-            step.scratch.joined.clear();
             step.store.join_all(results.as_chunks().0, &mut step.scratch.joined)
         };
         if let Err(pause) = { second_half }(self) {
@@ -116,24 +117,27 @@ impl Step<'_> {
     }
 
     /// The nine overlapping half-size squares of each square.
+    #[inline(never)]
     fn overlapping_squares(&mut self, batch: &[Id], out: &mut Vec<Id>) -> Result<(), Pause> {
-        let Scratch { quads, joined, .. } = self.scratch;
-        quads.clear();
-        for &square in batch {
-            let grid = self.store.grid(self.store.branch(square).children);
-            quads.extend([
+        let (Scratch { quads, joined, .. }, store) = (&mut *self.scratch, &*self.store);
+        let quads = groups(quads, batch.len());
+        for (five, &square) in quads.iter_mut().zip(batch) {
+            let grid = store.grid(store.branch(square).children);
+            *five = [
                 quad(&grid, 1, 0),
                 quad(&grid, 0, 1),
                 quad(&grid, 1, 1),
                 quad(&grid, 2, 1),
                 quad(&grid, 1, 2),
-            ]);
+            ];
         }
-        joined.clear();
-        self.store.join_all(quads, joined)?;
-        for (&square, &[north, west, centre, east, south]) in batch.iter().zip(joined.as_chunks().0) {
+        self.store.join_all(quads.as_flattened(), joined)?;
+        let between = batch.iter().zip(joined.as_chunks().0);
+        for (nine, (&square, &[north, west, centre, east, south])) in
+            groups(out, batch.len()).iter_mut().zip(between)
+        {
             let [nw, ne, sw, se] = self.store.branch(square).children;
-            out.extend([nw, north, ne, west, centre, east, sw, south, se]);
+            *nine = [nw, north, ne, west, centre, east, sw, south, se];
         }
         Ok(())
     }
@@ -168,7 +172,6 @@ impl Step<'_> {
             batch.get(i + 2).into_iter().for_each(fetch);
             self.kernel.advance_leaves(quadrants(block), generations, centre);
         }
-        joined.clear();
         self.store.add_leaves(&leaves[..batch.len()], joined)?;
         self.remember(batch, BLOCK_LEVEL);
         Ok(())
@@ -193,4 +196,10 @@ impl Step<'_> {
             self.store.pinned.extend(pinned);
         }
     }
+}
+
+/// The start of `list` as `count` groups to fill in, which is quicker than pushing each value.
+fn groups<T: Copy + Default, const N: usize>(list: &mut Vec<T>, count: usize) -> &mut [[T; N]] {
+    list.resize(list.len().max(N * count), T::default());
+    &mut list.as_chunks_mut().0[..count]
 }

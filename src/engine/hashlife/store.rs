@@ -168,13 +168,17 @@ impl Store {
         self.spend(1).map(|()| leaf_id(self.leaves.intern(leaf)))
     }
 
-    /// Appends the square that each four children make.
+    /// Makes `ids` the square of each four children.
     pub(super) fn join_all(&mut self, quads: &[[Id; 4]], ids: &mut Vec<Id>) -> Result<(), Pause> {
-        self.spend(quads.len()).map(|()| self.branches.intern_all(quads, ids, |number| number))
+        self.spend(quads.len()).map(|()| self.branches.intern_all(quads, ids))
     }
 
+    /// Makes `ids` the square of each leaf.
     pub(super) fn add_leaves(&mut self, leaves: &[Leaf], ids: &mut Vec<Id>) -> Result<(), Pause> {
-        self.spend(leaves.len()).map(|()| self.leaves.intern_all(leaves, ids, leaf_id))
+        self.spend(leaves.len())?;
+        self.leaves.intern_all(leaves, ids);
+        ids.iter_mut().for_each(|id| *id = leaf_id(*id));
+        Ok(())
     }
 }
 

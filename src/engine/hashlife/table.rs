@@ -33,6 +33,22 @@ fn same<K: Pod>(a: &K, b: &K) -> bool {
     words(a).zip(words(b)).fold(0, |differs, (a, b)| differs | a ^ b) == 0
 }
 
+/// Makes `positions` those of the wanted items. Which they are is a coin toss, so there is no branch.
+#[inline(always)]
+pub(super) fn positions_where<T>(
+    items: &[T],
+    positions: &mut Vec<u32>,
+    is_wanted: impl Fn(usize, &T) -> bool,
+) {
+    positions.resize(items.len(), 0);
+    let (slots, mut count) = (&mut positions[..], 0);
+    for (i, item) in items.iter().enumerate() {
+        slots[count] = i as u32;
+        count += usize::from(is_wanted(i, item));
+    }
+    positions.truncate(count);
+}
+
 pub(super) struct Table<T> {
     /// Number 0 is all zeros, and is not in the index.
     pub(super) values: Pages<T>,
@@ -40,8 +56,9 @@ pub(super) struct Table<T> {
     /// Open addressing, at most half full. An entry's low bits, as many as address a slot, are a value's
     /// number. The rest are more of its hash, which rules out most other values unseen.
     slots: Pages<u32>,
-    /// The keys of a batch that were not found at first sight: each one's position and hash.
-    strays: Vec<(usize, u64)>,
+    /// The hashes of a batch, and the positions of the keys that were not found at first sight.
+    hashes: Vec<u64>,
+    strays: Vec<u32>,
 }
 
 /// The first slot for a hash, and the high bits of its entry.
@@ -53,7 +70,13 @@ fn slot_and_tag(slots: &[u32], hash: u64) -> (usize, u32) {
 
 impl<T: Interned> Table<T> {
     pub(super) fn new() -> Result<Self> {
-        Ok(Self { values: Pages::zeroed(1)?, len: 1, slots: Pages::zeroed(1)?, strays: Vec::new() })
+        Ok(Self {
+            values: Pages::zeroed(1)?,
+            len: 1,
+            slots: Pages::zeroed(1)?,
+            hashes: Vec::new(),
+            strays: Vec::new(),
+        })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -100,43 +123,41 @@ impl<T: Interned> Table<T> {
     }
 
     pub(super) fn intern(&mut self, key: &T::Key) -> u32 {
-        if same(key, &T::Key::zeroed()) { 0 } else { self.find_or_add(key, T::hash(key)) }
+        self.find_or_add(key, T::hash(key))
     }
 
-    /// Appends the `id` of each key's number. Each pass starts the loads that the next one needs.
+    /// Makes `numbers` the number of each key. Each pass starts the loads that the next one needs.
     #[inline(always)]
-    pub(super) fn intern_all(&mut self, keys: &[T::Key], ids: &mut Vec<u32>, id: impl Fn(u32) -> u32) {
-        let (slots, values, start) = (&*self.slots, &self.values[..self.len], ids.len());
-        self.strays.clear();
-        self.strays.extend(
-            keys.iter()
-                .map(T::hash)
-                .inspect(|&hash| prefetch(&slots[slot_and_tag(slots, hash).0]))
-                .enumerate(),
-        );
-        ids.extend(self.strays.iter().map(|&(_, hash)| {
+    pub(super) fn intern_all(&mut self, keys: &[T::Key], numbers: &mut Vec<u32>) {
+        let (slots, values) = (&*self.slots, &self.values[..self.len]);
+        let mask = slots.len() - 1;
+        let (slots, hashes) = (&slots[..=mask], &mut self.hashes);
+        hashes.resize(hashes.len().max(keys.len()), 0);
+        numbers.resize(keys.len(), 0);
+        for (hash, key) in hashes.iter_mut().zip(keys) {
+            *hash = T::hash(key);
+            prefetch(&slots[slot_and_tag(slots, *hash).0]);
+        }
+        for (number, &hash) in numbers.iter_mut().zip(&*hashes) {
             // The first of two slots whose tag matches, or else 0, which the empty square then matches.
             let (slot, tag) = slot_and_tag(slots, hash);
-            let number = (slots[slot] ^ tag).min(slots[(slot + 1) & (slots.len() - 1)] ^ tag);
-            let number = std::hint::select_unpredictable((number as usize) < values.len(), number, 0);
-            prefetch(&values[number as usize]);
-            number
-        }));
-        let (ids, mut strays) = (&mut ids[start..], 0);
-        for (i, (key, number)) in keys.iter().zip(&mut *ids).enumerate() {
-            self.strays[strays] = self.strays[i];
-            strays += usize::from(!same(values[*number as usize].key(), key));
-            *number = id(*number);
+            let found = (slots[slot] ^ tag).min(slots[(slot + 1) & mask] ^ tag);
+            *number = std::hint::select_unpredictable((found as usize) < values.len(), found, 0);
+            prefetch(&values[*number as usize]);
         }
-        for stray in 0..strays {
-            let (i, hash) = self.strays[stray];
-            ids[i] =
-                if same(&keys[i], &T::Key::zeroed()) { id(0) } else { id(self.find_or_add(&keys[i], hash)) };
+        let guesses = &numbers[..keys.len()];
+        positions_where(keys, &mut self.strays, |i, key| !same(values[guesses[i] as usize].key(), key));
+        for stray in 0..self.strays.len() {
+            let i = self.strays[stray] as usize;
+            numbers[i] = self.find_or_add(&keys[i], self.hashes[i]);
         }
     }
 
     #[inline(always)]
     fn find_or_add(&mut self, key: &T::Key, hash: u64) -> u32 {
+        if same(key, &T::Key::zeroed()) {
+            return 0;
+        }
         let (slots, values) = (&mut *self.slots, &mut *self.values);
         let (mut slot, tag) = slot_and_tag(slots, hash);
         while slots[slot] != 0 {
