@@ -1,4 +1,36 @@
-//! lifeplane
+//! A fast, exact engine for Conway's Game of Life, with no algorithm to choose.
+//!
+//! One generation of your own array, in place:
+//!
+//! ```
+//! let mut board = vec![vec![0, 1, 0], vec![0, 0, 1], vec![1, 1, 1], vec![0, 0, 0]];
+//! lifeplane::step_in_place(&mut board)?;
+//! assert_eq!(board, [[0, 0, 0], [1, 0, 1], [0, 1, 1], [0, 1, 0]]);
+//! # Ok::<(), lifeplane::Error>(())
+//! ```
+//!
+//! The infinite board, at any distance and duration:
+//!
+//! ```
+//! use lifeplane::{Pattern, Universe};
+//!
+//! let r_pentomino: Pattern = "b2o$2o$bo!".parse()?;
+//! let mut life = Universe::new(r_pentomino);
+//! life.advance(1_000_000_000_000)?;
+//! assert_eq!(life.population(), 116);
+//! # Ok::<(), lifeplane::Error>(())
+//! ```
+//!
+//! A [`Pattern`] is a value: read it, combine it, save it. A [`Universe`] runs one, and answers the
+//! questions in [`analysis`]. x grows rightwards and y downwards. The library never prints or exits,
+//! and bad input gives an [`Error`], not a panic.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `render` | The `render` module: PNG, SVG, GIF and plots |
+//! | `cli` (default) | The `lifeplane` command, and `render` |
 
 pub mod analysis;
 mod array;
@@ -24,3 +56,8 @@ pub use geometry::Rect;
 pub use pattern::Pattern;
 pub use rule::{Edges, Rule};
 pub use universe::{CancelToken, Options, Universe};
+
+/// Runs the examples in the manual as tests.
+#[cfg(all(doctest, feature = "render"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/library.md"))]
+struct Manual;
