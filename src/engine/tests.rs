@@ -1,12 +1,19 @@
 //! Every engine, on every vector level, against the hash set.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use num_bigint::BigUint;
+use num_traits::Zero;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::rule::Edges;
+use crate::error::Result;
+use crate::kernel::{Kernel, Vectors};
+use crate::pattern::Pattern;
+use crate::pattern::tree::Tree;
+use crate::rule::{Cell, Edges, Rule};
+use crate::system::Workers;
 
 fn config(cases: u32) -> ProptestConfig {
     ProptestConfig {

@@ -5,6 +5,7 @@ mod dots;
 mod input;
 mod output;
 mod report;
+mod runner;
 mod series_file;
 mod supervisor;
 mod values;

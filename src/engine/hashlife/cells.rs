@@ -30,7 +30,7 @@ impl Exports {
             return known.clone();
         }
         let node = match id & LEAF {
-            0 => Node::branch(store.branch(id).children.map(|child| self.node(store, child))),
+            0 => Node::branch_of(|i| self.node(store, store.branch(id).children[i])),
             _ => Node::from_leaf(*store.leaf(id)),
         };
         self.nodes.insert(id, node.clone());

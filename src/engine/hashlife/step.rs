@@ -72,7 +72,7 @@ impl Step<'_> {
         level - 2 <= self.exponent
     }
 
-    #[inline(always)]
+    #[inline]
     fn memo(&mut self, square: Id, level: u32) -> &mut Id {
         if self.is_full_speed(level) {
             return &mut self.store.branches.values[square as usize].result;
@@ -96,17 +96,7 @@ impl Step<'_> {
         } else {
             self.overlapping_centres(batch, level - 1, &mut results)?;
         }
-        let second_half = |step: &mut Self| {
-            let nines = bytemuck::cast_slice::<Id, [[Id; 3]; 3]>(&results);
-            let quads = groups(&mut step.scratch.quads, nines.len());
-            for (four, nine) in quads.iter_mut().zip(nines) {
-                *four = [quad(nine, 0, 0), quad(nine, 1, 0), quad(nine, 0, 1), quad(nine, 1, 1)];
-            }
-            step.store.join_all(quads.as_flattened(), &mut quadrants)?;
-            step.resolve(&quadrants, level - 1, &mut results)?;
-            step.store.join_all(results.as_chunks().0, &mut step.scratch.joined)
-        };
-        if let Err(pause) = { second_half }(self) {
+        if let Err(pause) = self.second_half(&mut results, &mut quadrants, level - 1) {
             self.pin(&overlapping, level - 1);
             self.pin(&quadrants, level - 1);
             return Err(pause);
@@ -114,6 +104,27 @@ impl Step<'_> {
         self.remember(batch, level);
         self.scratch.spare_lists.extend([overlapping, results, quadrants]);
         Ok(())
+    }
+
+    /// Joins each nine `results` into four squares of `level`, and joins their results in turn.
+    fn second_half(
+        &mut self,
+        results: &mut Vec<Id>,
+        quadrants: &mut Vec<Id>,
+        level: u32,
+    ) -> Result<(), Pause> {
+        self.join_nines(bytemuck::cast_slice(results), quadrants)?;
+        self.resolve(quadrants, level, results)?;
+        self.store.join_all(results.as_chunks().0, &mut self.scratch.joined)
+    }
+
+    #[inline(never)]
+    fn join_nines(&mut self, nines: &[[[Id; 3]; 3]], out: &mut Vec<Id>) -> Result<(), Pause> {
+        let quads = groups(&mut self.scratch.quads, nines.len());
+        for (four, nine) in quads.iter_mut().zip(nines) {
+            *four = [quad(nine, 0, 0), quad(nine, 1, 0), quad(nine, 0, 1), quad(nine, 1, 1)];
+        }
+        self.store.join_all(quads.as_flattened(), out)
     }
 
     /// The nine overlapping half-size squares of each square.

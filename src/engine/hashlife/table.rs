@@ -34,7 +34,7 @@ fn same<K: Pod>(a: &K, b: &K) -> bool {
 }
 
 /// Makes `positions` those of the wanted items. Which they are is a coin toss, so there is no branch.
-#[inline(always)]
+#[inline]
 pub(super) fn positions_where<T>(
     items: &[T],
     positions: &mut Vec<u32>,

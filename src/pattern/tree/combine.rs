@@ -49,7 +49,7 @@ fn union(a: &Node, b: &Node, memo: &mut HashMap<[usize; 2], Node>) -> Node {
     }
     let node = match a {
         Node::Leaf(leaf) => Node::from_leaf(Leaf(std::array::from_fn(|y| leaf.0[y] | b.leaf().0[y]))),
-        _ => Node::branch([0, 1, 2, 3].map(|i| union(&a.children()[i], &b.children()[i], memo))),
+        _ => Node::branch_of(|i| union(&a.children()[i], &b.children()[i], memo)),
     };
     memo.insert(key, node.clone());
     node

@@ -43,6 +43,12 @@ impl Node {
         Node::Branch(Arc::new(Branch { children, population, leaves }))
     }
 
+    /// As [`Self::branch`]. In an unoptimised build, recursing through `array::map` instead would take
+    /// too much stack for the deepest trees.
+    pub(crate) fn branch_of(mut child: impl FnMut(usize) -> Node) -> Node {
+        Node::branch([child(0), child(1), child(2), child(3)])
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         matches!(self, Node::Empty)
     }

@@ -81,9 +81,7 @@ impl Cutter<'_> {
             Node::from_leaf(Leaf::cut_from(quadrants.map(Node::leaf), x, y))
         } else {
             let (grid, start) = (Node::grid(quadrants), self.offset.quadrant(level));
-            Node::branch(
-                [0, 1, 2, 3].map(|i| self.cut(quad(&grid, start % 2 + i % 2, start / 2 + i / 2), level - 1)),
-            )
+            Node::branch_of(|i| self.cut(quad(&grid, start % 2 + i % 2, start / 2 + i / 2), level - 1))
         };
         self.memo.insert(key, node.clone());
         node
@@ -110,12 +108,12 @@ impl Cropper {
             self.crop_leaf(node.leaf(), cuts)
         } else {
             let (first, last) = (self.first.quadrant(level), self.last.quadrant(level));
-            Node::branch([0, 1, 2, 3].map(|i| {
+            Node::branch_of(|i| {
                 if cuts[0] & first & !i != 0 || cuts[1] & !last & i != 0 {
                     return Node::Empty;
                 }
                 self.crop(&node.children()[i], level - 1, [cuts[0] & !(first ^ i), cuts[1] & !(last ^ i)])
-            }))
+            })
         };
         self.memo.insert((node.address(), cuts), cropped.clone());
         cropped
@@ -140,7 +138,7 @@ fn rearranged(node: &Node, order: [usize; 4], map: &dyn Fn(&Leaf) -> Leaf, memo:
         let new = match node {
             Node::Empty => Node::Empty,
             Node::Leaf(leaf) => Node::from_leaf(map(leaf)),
-            Node::Branch(_) => Node::branch(order.map(|i| rearranged(&node.children()[i], order, map, memo))),
+            Node::Branch(_) => Node::branch_of(|i| rearranged(&node.children()[order[i]], order, map, memo)),
         };
         memo.keep(node, new)
     })

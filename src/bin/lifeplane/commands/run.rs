@@ -9,16 +9,15 @@ use lifeplane::render::{Plot, Theme};
 use lifeplane::{Count, Pattern, Universe};
 
 use crate::input::Input;
-use crate::output::{Destination, PatternOutput, SaveOptions, ending, label};
+use crate::output::{Destination, SaveOptions, ending, label};
 use crate::report::{Report, ReportOptions};
+use crate::runner::Runner;
 use crate::series_file::SeriesFile;
 use crate::supervisor::{RunOptions, Stop, Supervisor};
 use crate::{Status, Usage, tell, values};
 
 /// Without `--every`, samples are a power of ten apart, and at most this many.
 const MOST_DEFAULT_SAMPLES: u64 = 10_000;
-/// If the result of a run this long cannot be saved, it is kept elsewhere.
-const WORTH_RESCUING: Duration = Duration::from_secs(10);
 
 /// Advance a pattern, and say what it has become
 ///
@@ -184,73 +183,5 @@ impl Run {
             }
         }
         report.print(self.report, stdout_is_taken)
-    }
-}
-
-/// A universe with its checkpoints.
-struct Runner {
-    life: Universe,
-    supervisor: Supervisor,
-    checkpoint: Option<OutputFile>,
-    interval: Duration,
-}
-
-impl Runner {
-    fn advance_to(&mut self, generation: &Count) -> Result<Option<Stop>> {
-        while let Err(error) = self.life.advance_to(generation) {
-            if let Some(stop) = self.supervisor.explain(error)? {
-                return Ok(Some(stop));
-            }
-            // The disk may have room again by the next one, so a failure does not end the run.
-            if let Err(error) = self.save_checkpoint() {
-                self.supervisor.clear();
-                tell(format_args!("warning: {error:#}"));
-            }
-            self.schedule_checkpoint();
-        }
-        Ok(None)
-    }
-
-    /// Shows `record` the universe now, after each `every` generations, and at `last`.
-    fn sample_until(
-        &mut self,
-        last: &Count,
-        every: &Count,
-        mut record: impl FnMut(&Universe) -> Result<()>,
-    ) -> Result<Option<Stop>> {
-        record(&self.life)?;
-        while self.life.generation() < *last {
-            if let Some(stop) = self.advance_to(&(self.life.generation() + every).min(last.clone()))? {
-                return Ok(Some(stop));
-            }
-            record(&self.life)?;
-        }
-        Ok(None)
-    }
-
-    fn schedule_checkpoint(&self) {
-        if self.checkpoint.is_some() {
-            self.supervisor.pause_after(self.interval);
-        }
-    }
-
-    fn save_checkpoint(&self) -> Result<()> {
-        self.checkpoint
-            .as_ref()
-            .map_or(Ok(()), |file| Ok(file.save(&self.life.to_pattern(), Format::Macrocell)?))
-    }
-
-    fn save_result(&self, output: &PatternOutput) -> Result<()> {
-        let pattern = self.life.to_pattern();
-        output.save(&pattern).inspect_err(|_| {
-            let spare = std::env::temp_dir().join(format!("lifeplane-{}.mc", std::process::id()));
-            let is_worth_it = self.checkpoint.is_none() && self.supervisor.elapsed() >= WORTH_RESCUING;
-            if is_worth_it && spare.symlink_metadata().is_err() && pattern.save(&spare).is_ok() {
-                tell(format_args!(
-                    "the result could not be saved as asked, so it is kept in {}",
-                    label(&spare)
-                ));
-            }
-        })
     }
 }

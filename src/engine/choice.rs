@@ -1,0 +1,78 @@
+//! The engines by name.
+
+use std::fmt;
+use std::str::FromStr;
+
+#[cfg(doc)]
+use super::{Dense, Sparse, Window};
+use crate::error::{Error, Result, quoted};
+use crate::rule::Rule;
+
+/// A way to compute generations. The choice changes speed and memory, never a result.
+///
+/// ```
+/// use lifeplane::Engine;
+///
+/// assert_eq!("hashlife".parse::<Engine>()?, Engine::HashLife);
+/// # Ok::<(), lifeplane::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Measures the others as the pattern changes, and runs the fastest.
+    #[default]
+    Auto,
+    /// A hash set of live cells. See [`Sparse`].
+    Sparse,
+    /// A dense window that follows the cells. See [`Window`].
+    Window,
+    /// A packed array, for bounded boards only. See [`Dense`].
+    Dense,
+    /// Small dense tiles that sleep when nothing happens, for the infinite plane only.
+    Tiles,
+    /// A memoised quadtree that leaps over regular patterns, for the infinite plane only.
+    HashLife,
+}
+
+impl Engine {
+    /// Every engine.
+    pub const ALL: &'static [Engine] =
+        &[Self::Auto, Self::Sparse, Self::Window, Self::Dense, Self::Tiles, Self::HashLife];
+
+    /// The name that it displays as and parses from.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Sparse => "sparse",
+            Self::Window => "window",
+            Self::Dense => "dense",
+            Self::Tiles => "tiles",
+            Self::HashLife => "hashlife",
+        }
+    }
+
+    /// Fails if this engine cannot run on the rule's grid.
+    pub(crate) fn require_grid_of(self, rule: Rule) -> Result<()> {
+        let needed = match self {
+            Self::Dense if rule.grid().rect().is_none() => "a board with two finite sides",
+            Self::Tiles | Self::HashLife if rule.grid().is_bounded() => "the infinite plane",
+            _ => return Ok(()),
+        };
+        Err(Error::unsupported(format!("the {self} engine needs {needed}, but the rule is {rule}")))
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let known = Self::ALL.iter().find(|engine| engine.name().eq_ignore_ascii_case(name));
+        known.copied().ok_or_else(|| Error::invalid(format!("there is no engine called {}", quoted(name))))
+    }
+}

@@ -1,0 +1,43 @@
+//! What every engine is started with.
+
+use crate::error::{Error, Result};
+use crate::kernel::{Kernel, Vectors};
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+use crate::system::{Workers, default_memory_limit};
+
+/// The instruction set that the engines run on: `"avx512"`, `"avx2"` or `"portable"`.
+///
+/// It is the widest that the processor has, unless the environment variable `LIFEPLANE_VECTORS` names
+/// a narrower one.
+pub fn instruction_set() -> &'static str {
+    Vectors::chosen().name()
+}
+
+/// The rule that an engine runs, and what it may use.
+#[derive(Clone, Debug)]
+pub(crate) struct Setup {
+    pub(crate) rule: Rule,
+    pub(crate) kernel: Kernel,
+    pub(crate) workers: Workers,
+    /// In bytes.
+    pub(crate) memory: usize,
+}
+
+impl Setup {
+    /// `threads` may be 0 and `memory` absent, for what suits the machine.
+    pub(crate) fn new(rule: Rule, threads: usize, memory: Option<usize>) -> Self {
+        let (kernel, workers) = (Kernel::new(rule, Vectors::chosen()), Workers::up_to(threads));
+        Self { rule, kernel, workers, memory: memory.unwrap_or_else(default_memory_limit) }
+    }
+
+    /// For an engine that is used on its own. Fails if the cells are not on the pattern's grid.
+    pub(super) fn standalone(pattern: &Pattern) -> Result<Self> {
+        pattern.require_on_grid()?;
+        Ok(Self::new(pattern.rule(), 0, None))
+    }
+
+    pub(super) fn require_memory(&self, bytes: f64) -> Result<()> {
+        if bytes <= self.memory as f64 { Ok(()) } else { Err(Error::out_of_memory(self.memory)) }
+    }
+}

@@ -1,0 +1,121 @@
+//! What every engine can do.
+
+use std::time::Instant;
+
+use num_bigint::BigUint;
+use num_traits::{ToPrimitive, Zero};
+
+use super::Engine;
+use crate::count::Count;
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::pattern::tree::Tree;
+use crate::rule::Cell;
+
+/// Cells that can be read and edited.
+pub(crate) trait Board: Send + Sync {
+    fn tree(&self) -> Tree;
+
+    fn live_cells(&self) -> Count {
+        self.tree().population()
+    }
+
+    fn bounding_box(&self) -> Option<Rect> {
+        self.tree().bounds()
+    }
+
+    fn is_alive(&self, cell: Cell) -> bool;
+
+    /// Fails, changing nothing, if this board cannot hold the cell.
+    fn edit(&mut self, cell: Cell, alive: bool) -> Result<()>;
+}
+
+/// A board that can also advance.
+pub(crate) trait Stepper: Board {
+    fn engine(&self) -> Engine;
+
+    /// Works until `remaining` is 0 or `deadline` has passed, and takes the generations gained off
+    /// `remaining`. That holds after an error too: the board is always a true generation.
+    fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()>;
+}
+
+/// A board whose cells are those of another board inside it.
+pub(crate) trait Wrapper: Send + Sync {
+    fn inner(&self) -> &dyn Board;
+
+    /// As [`Board::edit`].
+    fn edit_inner(&mut self, cell: Cell, alive: bool) -> Result<()>;
+}
+
+impl<W: Wrapper> Board for W {
+    fn tree(&self) -> Tree {
+        self.inner().tree()
+    }
+
+    fn live_cells(&self) -> Count {
+        self.inner().live_cells()
+    }
+
+    fn bounding_box(&self) -> Option<Rect> {
+        self.inner().bounding_box()
+    }
+
+    fn is_alive(&self, cell: Cell) -> bool {
+        self.inner().is_alive(cell)
+    }
+
+    fn edit(&mut self, cell: Cell, alive: bool) -> Result<()> {
+        self.edit_inner(cell, alive)
+    }
+}
+
+impl Board for Tree {
+    fn tree(&self) -> Tree {
+        self.clone()
+    }
+
+    fn is_alive(&self, (x, y): Cell) -> bool {
+        self.get(&Point::new(x, y))
+    }
+
+    fn edit(&mut self, (x, y): Cell, alive: bool) -> Result<()> {
+        self.set(&Point::new(x, y), alive);
+        Ok(())
+    }
+}
+
+/// [`Stepper::run`] for an engine that takes short strides.
+///
+/// `stride` is told the most generations that it may take, and returns how many it took. It takes
+/// `u64::MAX` only on an empty board, which then stays empty for all the rest.
+pub(crate) fn in_strides(
+    remaining: &mut BigUint,
+    deadline: Instant,
+    mut stride: impl FnMut(u64) -> Result<u64>,
+) -> Result<()> {
+    while !remaining.is_zero() {
+        match stride(remaining.to_u64().unwrap_or(u64::MAX))? {
+            u64::MAX => remaining.set_zero(),
+            taken => *remaining -= taken,
+        }
+        if Instant::now() >= deadline {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Runs `stepper` for at most `span` of the `remaining` generations. Returns how many it gained.
+pub(crate) fn run_span(
+    stepper: &mut dyn Stepper,
+    remaining: &mut BigUint,
+    span: u64,
+    deadline: Instant,
+) -> (u64, Result<()>) {
+    let wanted = remaining.to_u64().map_or(span, |few| few.min(span));
+    let mut left = BigUint::from(wanted);
+    let outcome = stepper.run(&mut left, deadline);
+    let gained = wanted - left.to_u64().unwrap_or(0);
+    *remaining -= gained;
+    (gained, outcome)
+}
