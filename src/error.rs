@@ -71,8 +71,11 @@ impl Error {
     }
 
     pub(crate) fn out_of_memory(limit: usize) -> Self {
-        let mebibytes = limit as f64 / f64::from(1 << 20);
-        let message = format!("the board does not fit in the memory limit of {mebibytes:.1} MiB");
+        let (unit, name) = if limit < 1 << 20 { (1 << 10, "KiB") } else { (1 << 20, "MiB") };
+        let message = format!(
+            "the board does not fit in the memory limit of {:.1} {name}",
+            limit as f64 / f64::from(unit)
+        );
         Self::new(ErrorKind::OutOfMemory, message)
     }
 

@@ -160,6 +160,13 @@ fn bounded_boards_settle_when_they_begin_to_repeat() {
 }
 
 #[test]
+fn a_vast_board_settles_and_cells_beyond_reach_are_an_error() {
+    assert_eq!(settle(&under("B3/S23:P20000,20000", pattern("glider").shift(-1, -1))).lifespan, 39_995);
+    let mut far_apart = Universe::new(pattern("block").union(&pattern("block").shift(1 << 62, 0)));
+    assert_eq!(far_apart.settle(None).unwrap_err().kind(), lifeplane::ErrorKind::OutOfRange);
+}
+
+#[test]
 fn other_rules_settle() {
     for rule in ["B36/S23", "B3678/S34678", "B36/S125", "B3/S12345:T20,20"] {
         let soup = under(rule, Pattern::soup(16, 16, 0.5, 5).unwrap().shift(-8, -8));

@@ -82,6 +82,7 @@ fn exit_statuses_and_messages() {
         ("run glider -g 2^99999999999", 2, "too large"),
         ("run glider", 2, "--to"),
         ("render glider -o glider.bmp", 2, ".png"),
+        ("run glider -g 1 --series s.csv -o ./s.csv", 2, "share"),
         ("run nothing.rle -g 1", 1, "nothing.rle"),
         ("info bad/rle_stray_character.rle", 1, "rle_stray_character.rle: line 2, column 6"),
         ("run glider -g 1 --rule B03/S23", 1, "B0"),
@@ -168,6 +169,19 @@ fn a_resumed_run_equals_the_straight_one_and_continues_its_series() {
                 && read("straight.csv").lines().count() == 10
         );
     }
+}
+
+#[test]
+fn starting_afresh_keeps_the_checkpoint_that_was_furthest() {
+    let folder = tempdir().unwrap();
+    for generations in [1000, 10, 5] {
+        assert_eq!(status(folder.path(), &format!("run acorn -g {generations} --checkpoint state.mc")), 0);
+    }
+    assert_eq!(
+        ["state.mc", "state.mc.bak"]
+            .map(|file| ask(folder.path(), &format!("info {file}"))["generation"].clone()),
+        [5, 1000]
+    );
 }
 
 /// The saved state is the generation that it says it is.

@@ -126,6 +126,10 @@ fn a_damaged_row_is_never_dropped_as_a_title() {
         ("Infinity,1,0\n0,1,1\n1,1,1", 1, 1),
         ("0,1,0\n#DIV/0!,1,1\n1,1,1", 2, 1),
         ("[[null,1],[0,1]]", 1, 3),
+        ("0,0,1\n1,1,1\nNaN,NaN,NaN", 3, 1),
+        ("0.5,0.5,0.5\n0,0,1\n1,1,1", 1, 1),
+        ("x = 3, y = 3\nbo$2bo$3o\n\nyours", 4, 6),
+        ("#R B2/S345/4\n0,1,0\n0,0,1", 1, 4),
         ("0,1,0\n0,,1\n1,1,1", 2, 3),
         ("0,1,0\n0,2,1", 2, 3),
         ("> x = 3, y = 3\n> bo$2b?$3o!", 2, 8),
@@ -141,6 +145,32 @@ fn a_damaged_row_is_never_dropped_as_a_title() {
         let error = text.parse::<Pattern>().expect_err(text);
         assert_eq!((error.line(), error.column()), (Some(line), Some(column)), "{text:?}: {error}");
     }
+}
+
+#[test]
+fn a_rule_is_obeyed_wherever_it_is_stated() {
+    for cells in ["0,1,0\n0,0,1\n1,1,1", ".O.\n..O\nOOO", "[[0,1],[1,1]]"] {
+        for statement in
+            ["#R 23/36", "!Rule: B36/S23", "! rule = HighLife", "# Rule: B36/S23", "Rule: B36/S23"]
+        {
+            assert_eq!(
+                pattern(&format!("{statement}\n{cells}")).rule().to_string(),
+                "B36/S23",
+                "{statement} {cells}"
+            );
+        }
+    }
+    assert_eq!(pattern(".O.\n..O\nOOO\nrule = B36/S23").rule().to_string(), "B36/S23");
+    let mut text = Vec::new();
+    pattern("glider").with_comment("Rule: B36/S23").write(&mut text, Format::Plaintext).unwrap();
+    assert_eq!(Pattern::read(&text[..]).unwrap().rule(), Rule::LIFE);
+}
+
+#[test]
+fn dashes_are_dead_rows_in_a_picture_of_dashes_and_underlines_elsewhere() {
+    let size = |text| pattern(text).with_edges(Edges::Wrap).unwrap().rule().grid_size();
+    assert_eq!(size("-----\n--X--\n--X--\n-----"), Some((5, 4)));
+    assert_eq!(size("Title\n-----\n..O..\n..O..\n-----"), Some((5, 2)));
 }
 
 #[test]

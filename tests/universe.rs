@@ -52,6 +52,13 @@ fn a_finite_board_skips_its_cycles() {
     let mut life = Universe::new(torus.clone());
     life.advance("1e30".parse::<Count>().unwrap() + 7).unwrap();
     assert_eq!(life.to_pattern(), oracle(&torus, 7));
+
+    for gap in [20, 90_000] {
+        let vast = pattern("pulsar")
+            .union(&pattern("blinker").shift(gap, gap))
+            .with_rule("B3/S23:P200000,200000".parse().unwrap());
+        assert_eq!(after(&vast, 6_000_000_000_001), oracle(&vast, 1));
+    }
 }
 
 #[test]

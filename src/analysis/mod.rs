@@ -11,6 +11,7 @@ mod orbit;
 mod separate;
 mod series;
 mod settle;
+mod settler;
 mod shapes;
 mod survey;
 

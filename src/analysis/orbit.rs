@@ -5,7 +5,7 @@ use std::rc::Rc;
 use hashbrown::HashSet;
 
 use super::Motion;
-use super::shapes::{apgcode, displacement, extent, moved};
+use super::shapes::{MOST_CODED_CELLS, apgcode, displacement, extent, moved};
 use crate::engine::next_generation;
 use crate::rule::{Cell, Grid, Rule};
 
@@ -49,7 +49,13 @@ impl Orbit {
                 *hull = (hull.0.min(least - drift - i64::from(shift != 0)), hull.1.max(most - drift));
             }
         }
-        Self { motion, apgcode: apgcode(grid, motion, phases[0].len(), &phases), phases, hull }
+        let is_coded = phases[0].len() as u64 * motion.period <= MOST_CODED_CELLS;
+        Self {
+            motion,
+            apgcode: apgcode(grid, motion, phases[0].len(), if is_coded { &phases } else { &[] }),
+            phases,
+            hull,
+        }
     }
 }
 

@@ -25,6 +25,6 @@ pub use setup::instruction_set;
 pub use sparse::Sparse;
 pub(crate) use sparse::next_generation;
 use stepper::in_strides;
-pub(crate) use stepper::{Board, Stepper, Wrapper, run_span};
+pub(crate) use stepper::{Board, Fingerprinted, Stepper, Wrapper, run_span};
 pub(crate) use tiles::Tiles;
 pub use window::Window;

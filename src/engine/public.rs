@@ -36,13 +36,15 @@ macro_rules! public_engine {
             /// # Errors
             /// If the cells reach the end of `i64` or outgrow half of the machine's memory. The board
             /// is then the true [`generation`](Self::generation) that was reached.
-            pub fn advance(&mut self, generations: u64) -> Result<()> {
-                let mut remaining = num_bigint::BigUint::from(generations);
+            pub fn advance(&mut self, generations: impl Into<Count>) -> Result<()> {
+                let generations = generations.into();
+                $crate::pattern::require_generation(&(self.generation() + &generations))?;
+                let mut remaining = generations.0.clone();
                 let mut outcome = Ok(());
                 while outcome.is_ok() && remaining != num_bigint::BigUint::ZERO {
                     outcome = self.run(&mut remaining, Instant::now() + std::time::Duration::from_secs(60));
                 }
-                self.label.elapsed += generations - remaining;
+                self.label.elapsed += generations.0 - remaining;
                 outcome
             }
 

@@ -70,6 +70,10 @@ impl Sparse {
         Ok(Self { live: tree.cells()?.collect(), setup: setup.clone(), label: Label::default() })
     }
 
+    pub(super) fn cells(&self) -> impl Iterator<Item = Cell> {
+        self.live.iter().copied()
+    }
+
     pub(super) fn fits(population: f64, setup: &Setup) -> bool {
         setup.require_memory(population * BYTES_PER_CELL).is_ok()
     }
@@ -90,7 +94,7 @@ impl Sparse {
 
 impl Board for Sparse {
     fn tree(&self) -> Tree {
-        Pattern::from_cells(self.live.iter().copied()).tree
+        Pattern::from_cells(self.cells()).tree
     }
 
     fn live_cells(&self) -> Count {

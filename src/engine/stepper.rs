@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::pattern::tree::Tree;
 use crate::rule::Cell;
+use crate::system::Workers;
 
 /// Cells that can be read and edited.
 pub(crate) trait Board: Send + Sync {
@@ -37,6 +38,15 @@ pub(crate) trait Stepper: Board {
     /// Works until `remaining` is 0 or `deadline` has passed, and takes the generations gained off
     /// `remaining`. That holds after an error too: the board is always a true generation.
     fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()>;
+}
+
+/// A stepper that can be watched for a repeat.
+pub(crate) trait Fingerprinted: Stepper {
+    /// The same whenever a board that keeps its place repeats, and hardly ever otherwise.
+    fn fingerprint(&self) -> u64;
+
+    /// The threads that it is running on.
+    fn workers(&self) -> Workers;
 }
 
 /// A board whose cells are those of another board inside it.

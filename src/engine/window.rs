@@ -5,18 +5,22 @@
 //! are used up, the window is reviewed: it may grow, recentre, shrink, or give way to the hash set.
 //! Margins are a share of the cells' own size, which amortises the copying.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::time::Instant;
 
 use num_bigint::BigUint;
 
 use super::dense::{Packed, Shape};
-use super::{Board, Engine, Label, Setup, Sparse, Stepper, Wrapper, in_strides, public_engine};
+use super::{
+    Board, Engine, Fingerprinted, Label, Setup, Sparse, Stepper, Wrapper, in_strides, public_engine,
+};
 use crate::count::{Coord, Count};
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
 use crate::rule::{Cell, Edges, Grid};
+use crate::system::Workers;
 
 /// A new window's margin is this, and an eighth of the cells' extent.
 const LEAST_MARGIN: i64 = 32;
@@ -186,6 +190,10 @@ fn margin(shape: Shape, bounds: &Rect, grid: Grid) -> u64 {
     across.into_iter().chain(down).min().unwrap_or(REVIEW_INTERVAL)
 }
 
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+}
+
 impl Wrapper for Window {
     fn inner(&self) -> &dyn Board {
         match &self.cells {
@@ -206,6 +214,23 @@ impl Wrapper for Window {
         let mut tree = self.tree();
         tree.edit(cell, alive)?;
         self.replace(&tree, best_shape(&tree, &self.setup, 1.0))
+    }
+}
+
+impl Fingerprinted for Window {
+    fn fingerprint(&self) -> u64 {
+        match &self.cells {
+            // The window moves with a ship, so its place is part of what the board is.
+            Cells::Dense(packed) => hash((packed.shape().corner, packed.fingerprint())),
+            Cells::Sparse(sparse) => sparse.cells().map(hash).fold(0, u64::wrapping_add),
+        }
+    }
+
+    fn workers(&self) -> Workers {
+        match &self.cells {
+            Cells::Dense(packed) => packed.workers(),
+            Cells::Sparse(_) => Workers::up_to(1),
+        }
     }
 }
 

@@ -26,12 +26,18 @@ pub(super) fn comment_text(after_mark: &str) -> &str {
     after_mark.strip_prefix(' ').unwrap_or(after_mark)
 }
 
+/// The rule in a comment such as `Rule: B36/S23`, if it has the form of one.
+pub(super) fn rule_in_comment(comment: &str) -> Option<&str> {
+    let rule = after(comment.trim_ascii(), "rule")?.trim_ascii_start().strip_prefix(['=', ':'])?.trim_ascii();
+    (rule.contains('/') || rule.parse::<Rule>().is_ok()).then_some(rule)
+}
+
 impl<'a> Draft<'a> {
     pub(super) fn new(source: Source<'a>, forced_rule: Option<Rule>) -> Self {
         let mut draft =
             Self { source, forced_rule, rule: None, position: None, size: None, notes: Pattern::new() };
         // A title that states the rule must not be dropped with the other titles.
-        for title in source.preamble().filter(|line| !line.starts_with(['#', '!'])) {
+        for title in source.margins().filter(|line| !line.starts_with(['#', '!'])) {
             let words = title.char_indices().filter_map(|(at, _)| after(&title[at..], "rule"));
             let mut stated = words.filter_map(|rest| rest.trim_ascii_start().strip_prefix(['=', ':']));
             draft.rule = stated.next().map(str::trim_ascii).or(draft.rule);
@@ -72,6 +78,21 @@ impl<'a> Draft<'a> {
             Some(("O" | "o", author)) => self.author(author),
             Some(("C" | "c" | "D" | "d", comment)) => self.comment(comment),
             _ => self.comment(text),
+        }
+    }
+
+    /// A line beside cells that have no header: `!Name:`, `!Author:`, a rule, or a comment.
+    pub(super) fn loose_note(&mut self, line: &'a str) {
+        let Some(text) = line.strip_prefix(['!', '#']) else { return };
+        if let Some(rule) = after(line, "#R ").or(after(line, "!Rule:")) {
+            self.rule = Some(rule.trim_ascii());
+        } else if let Some(name) = after(line, "!Name:") {
+            self.name(name);
+        } else if let Some(author) = after(line, "!Author:") {
+            self.author(author);
+        } else {
+            self.rule = self.rule.or(rule_in_comment(text));
+            if line.starts_with('#') { self.hash_note(line) } else { self.comment(text) }
         }
     }
 

@@ -27,6 +27,7 @@ fn tokens(line: &str) -> impl Iterator<Item = &str> + Clone {
 /// Takes the one array of arrays in the text. What surrounds it may be a type, a name or an object.
 pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
     let source = draft.source;
+    source.preamble().for_each(|line| draft.loose_note(line));
     let mut tokens = source.filled_lines().flat_map(tokens).filter(|&token| token != "vec!");
     let (mut board, mut previous) = (None, ["", ""]);
     while let Some(token) = tokens.next() {

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::draft::Draft;
+use super::draft::{Draft, rule_in_comment};
 use super::input::{Source, after, lines};
 use crate::error::{Result, quoted};
 use crate::pattern::Pattern;
@@ -33,7 +33,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
         } else {
             (0, is_comment(line))
         };
-        note(draft, line);
+        draft.loose_note(line);
     }
     let rows = || lines(source.body).map(str::trim_ascii_end);
     let drawn = || rows().filter(|row| !row.is_empty() && !is_comment(row));
@@ -44,7 +44,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
     let (mut picture, mut width, mut height) = (Picture::new(source), 0, 0);
     for row in rows() {
         if is_comment(row) {
-            note(draft, row.trim_ascii_start());
+            draft.loose_note(row.trim_ascii_start());
             continue;
         }
         if !row.is_empty() {
@@ -55,20 +55,6 @@ pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
     }
     draft.size = Some((width, height));
     Ok(picture.builder.finish())
-}
-
-fn note<'a>(draft: &mut Draft<'a>, line: &'a str) {
-    match (line.strip_prefix('!'), KEYS.map(|key| line.get(1..).and_then(|text| after(text, key)))) {
-        (Some(_), [Some(name), ..]) => draft.name(name),
-        (Some(_), [_, Some(author), _]) => draft.author(author),
-        (Some(_), [.., Some(rule)]) => draft.rule = Some(rule.trim_ascii()),
-        (Some(comment), _) => draft.comment(comment),
-        (None, _) if line.starts_with("#R ") || line.starts_with("#r ") => {
-            draft.rule = Some(line[2..].trim_ascii())
-        }
-        (None, _) if line.starts_with('#') => draft.hash_note(line),
-        (None, _) => {}
-    }
 }
 
 /// Rows of characters on their way into a tree.
@@ -108,6 +94,10 @@ pub(super) fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
     let rect = pattern.array_rectangle()?;
     for (key, value) in KEYS.iter().zip([pattern.name(), pattern.author()]) {
         value.map_or(Ok(()), |value| writeln!(out, "!{key} {value}"))?;
+    }
+    // Without this line, such a comment would be taken for the rule.
+    if pattern.comments().iter().any(|comment| rule_in_comment(comment).is_some()) {
+        writeln!(out, "!Rule: {}", pattern.rule().unbounded())?;
     }
     for comment in pattern.comments() {
         let could_be_misread =

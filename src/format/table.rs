@@ -22,8 +22,7 @@ pub(super) fn fields(line: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// Whether a field is a number or a truth value, be it a cell's or not.
 pub(super) fn is_value(field: &str) -> bool {
-    let digits = field.trim_start_matches(['-', '+']);
-    state(field).is_some() || !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+    state(field).is_some() || field.parse::<f64>().is_ok()
 }
 
 /// 0 or 1, also as `1.0`, `1,00`, `1.000e+00` or `TRUE`.
@@ -93,6 +92,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
     if is_list_of_cells(source, first, filled.clone())? {
         return life1::read(draft);
     }
+    source.preamble().for_each(|line| draft.loose_note(line));
     // A data frame's export numbers its columns, and its rows too if the corner is left empty.
     let labels = || fields(first).skip_while(|field| field.is_empty());
     let counts_from = |start: usize| labels().zip(start..).all(|(label, number)| label == number.to_string());

@@ -7,6 +7,7 @@
 /// Evaluates `$body` with `$simd` bound to the token of a [`Vectors`].
 macro_rules! with_simd {
     ($vectors:expr, $simd:ident => $body:expr) => {{
+        #[cfg(target_arch = "x86_64")]
         use fearless_simd::Simd as _;
         #[cfg(target_arch = "x86_64")]
         match $vectors {

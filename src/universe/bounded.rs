@@ -1,4 +1,4 @@
-//! The automatic engine on a finite board: the dense stepper, skipping whole cycles.
+//! The automatic engine on a bounded grid: the dense stepper or the window, skipping whole cycles.
 //!
 //! A finite board must repeat. Brent's method finds that from fingerprints, and one more lap, compared
 //! cell for cell, confirms it.
@@ -8,7 +8,7 @@ use std::time::Instant;
 use num_bigint::BigUint;
 use num_traits::Zero;
 
-use crate::engine::{Board, Dense, Engine, Stepper, Wrapper, run_span};
+use crate::engine::{Board, Engine, Fingerprinted, Stepper, Wrapper, run_span};
 use crate::error::Result;
 use crate::pattern::tree::Tree;
 use crate::rule::Cell;
@@ -16,8 +16,8 @@ use crate::rule::Cell;
 /// Generations between fingerprints: long enough to hide their cost, and a multiple of common periods.
 const STRIDE: u64 = 240;
 
-pub(super) struct Bounded {
-    board: Dense,
+pub(super) struct Bounded<B> {
+    board: B,
     search: Search,
     /// Generations until the search's next look at the board.
     wait: u64,
@@ -31,8 +31,8 @@ enum Search {
 
 const START: Search = Search::Looking { fingerprint: None, age: 0, patience: STRIDE };
 
-impl Bounded {
-    pub(super) fn new(board: Dense) -> Self {
+impl<B: Fingerprinted> Bounded<B> {
+    pub(super) fn new(board: B) -> Self {
         Self { board, search: START, wait: STRIDE }
     }
 
@@ -59,7 +59,7 @@ impl Bounded {
     }
 }
 
-impl Wrapper for Bounded {
+impl<B: Fingerprinted> Wrapper for Bounded<B> {
     fn inner(&self) -> &dyn Board {
         &self.board
     }
@@ -70,9 +70,9 @@ impl Wrapper for Bounded {
     }
 }
 
-impl Stepper for Bounded {
+impl<B: Fingerprinted> Stepper for Bounded<B> {
     fn engine(&self) -> Engine {
-        Engine::Dense
+        self.board.engine()
     }
 
     fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()> {

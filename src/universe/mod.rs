@@ -221,7 +221,7 @@ fn start(engine: Engine, tree: &Tree, setup: &Setup) -> Result<Box<dyn Stepper>>
         Engine::Auto if is_worth_packing(tree, setup) => {
             Box::new(Bounded::new(Dense::from_tree(tree, setup)?))
         }
-        Engine::Auto => Box::new(Window::from_tree(tree, setup)?),
+        Engine::Auto => Box::new(Bounded::new(Window::from_tree(tree, setup)?)),
     })
 }
 

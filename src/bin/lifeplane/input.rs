@@ -66,6 +66,6 @@ impl Input {
 
     /// Whether the input is the file at `path`.
     pub(crate) fn is(&self, path: &std::path::Path) -> bool {
-        self.input.canonicalize().is_ok_and(|input| path.canonicalize().is_ok_and(|path| path == input))
+        crate::output::is_same_file(&self.input, path)
     }
 }

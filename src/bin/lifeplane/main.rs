@@ -72,7 +72,9 @@ fn report_failure(error: &anyhow::Error) -> Status {
     if io_cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
         return Status::Done;
     }
-    tell(format_args!("{error:#}"));
+    let is_late =
+        cause.is_some_and(|cause| cause.kind() == ErrorKind::Cancelled) && !supervisor::is_interrupted();
+    tell(format_args!("{}{error:#}", if is_late { "time limit: " } else { "" }));
     match cause.map(lifeplane::Error::kind) {
         _ if error.is::<Usage>() => Status::Usage,
         Some(ErrorKind::Cancelled | ErrorKind::Io) if supervisor::is_interrupted() => Status::Interrupted,

@@ -21,6 +21,14 @@ pub(crate) fn ending(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
+/// Whether two paths lead to one file, which need not exist yet.
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    let resolved = |path: &Path| {
+        path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
+    };
+    resolved(a) == resolved(b)
+}
+
 /// A file, or standard output for `-`.
 pub(crate) struct Destination(Option<OutputFile>);
 

@@ -1,10 +1,11 @@
 //! A run that is never lost: checkpoints on the way, and a spare copy if the result cannot be saved.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 use lifeplane::format::{Format, OutputFile};
-use lifeplane::{Count, Universe};
+use lifeplane::{Count, Pattern, Universe};
 
 use crate::output::{PatternOutput, label};
 use crate::supervisor::{Stop, Supervisor};
@@ -12,6 +13,23 @@ use crate::tell;
 
 /// If the result of a run this long cannot be saved, it is kept elsewhere.
 const WORTH_RESCUING: Duration = Duration::from_secs(10);
+
+/// A command that is repeated after a crash starts afresh, and would replace all that it had gained.
+/// So a checkpoint that is ahead of generation `first` is copied to `.bak`, unless that is further still.
+pub(crate) fn back_up_if_ahead(checkpoint: &Path, first: &Count) -> Result<()> {
+    let load = |path: &Path| path.is_file().then(|| Pattern::load(path).ok()).flatten();
+    let backup = checkpoint.with_added_extension("bak");
+    let Some(old) = load(checkpoint).filter(|old| old.generation() > *first) else { return Ok(()) };
+    if load(&backup).is_none_or(|kept| kept.generation() < old.generation()) {
+        OutputFile::prepare(&backup)?.save(&old, Format::Macrocell)?;
+        let (name, generation) = (label(checkpoint), old.generation());
+        tell(format_args!(
+            "{name} held generation {generation}, which is kept in {}; to resume, give it as INPUT",
+            label(&backup)
+        ));
+    }
+    Ok(())
+}
 
 /// A universe with its checkpoints.
 pub(crate) struct Runner {

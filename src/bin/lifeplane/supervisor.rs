@@ -27,12 +27,20 @@ pub(crate) fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
 }
 
+/// SIGHUP, where it is known not to be ignored. Catching it under `nohup` would undo that.
+fn hang_up() -> Option<i32> {
+    const SIGHUP: i32 = 1;
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    (u64::from_str_radix(ignored.trim(), 16).ok()? >> (SIGHUP - 1) & 1 == 0).then_some(SIGHUP)
+}
+
 /// From now on a signal asks the program to stop. A second Ctrl-C ends it at once.
 pub(crate) fn catch_signals() -> Result<()> {
     static ONCE: Once = Once::new();
     let register = || {
         flag::register_conditional_shutdown(consts::SIGINT, Status::Interrupted as i32, INTERRUPTED.clone())?;
-        for signal in [consts::SIGINT, consts::SIGTERM] {
+        for signal in [consts::SIGINT, consts::SIGTERM].into_iter().chain(hang_up()) {
             flag::register(signal, INTERRUPTED.clone())?;
             flag::register(signal, STOP.clone())?;
         }
@@ -144,6 +152,13 @@ impl Supervisor {
             bar: None,
             drawn_at: QUIET_TIME - REDRAW_INTERVAL,
         }));
+        if let Some(limit) = options.time_limit {
+            // A thread, because a census or a picture may go long without a report of progress.
+            std::thread::Builder::new().spawn(move || {
+                std::thread::sleep(limit);
+                STOP.store(true, Ordering::SeqCst);
+            })?;
+        }
         let observer = watch.clone();
         let observe =
             move |life: &Universe| observer.lock().unwrap_or_else(PoisonError::into_inner).observe(life);
@@ -207,7 +222,7 @@ impl Watch {
     }
 
     fn observe(&mut self, life: &Universe) {
-        if self.is_late() || self.pause_at.is_some_and(|due| Instant::now() >= due) {
+        if self.pause_at.is_some_and(|due| Instant::now() >= due) {
             STOP.store(true, Ordering::SeqCst);
         }
         if self.verbose && std::mem::replace(&mut self.engine, life.engine()) != life.engine() {

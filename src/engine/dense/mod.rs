@@ -16,7 +16,7 @@ use num_bigint::BigUint;
 pub(super) use packed::Packed;
 pub(crate) use shape::Shape;
 
-use super::{Board, Engine, Label, Setup, Stepper, Wrapper, in_strides, public_engine};
+use super::{Board, Engine, Fingerprinted, Label, Setup, Stepper, Wrapper, in_strides, public_engine};
 use crate::count::Count;
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -62,14 +62,15 @@ impl Dense {
         Engine::Dense.require_grid_of(setup.rule)?;
         Ok(Self { cells: Packed::new(tree, Shape::of(setup.rule.grid()), setup)?, label: Label::default() })
     }
+}
 
-    pub(crate) fn workers(&self) -> Workers {
-        self.cells.workers()
+impl Fingerprinted for Dense {
+    fn fingerprint(&self) -> u64 {
+        self.cells.fingerprint()
     }
 
-    /// Equal for equal boards, and hardly ever otherwise.
-    pub(crate) fn fingerprint(&self) -> u64 {
-        self.cells.fingerprint()
+    fn workers(&self) -> Workers {
+        self.cells.workers()
     }
 }
 

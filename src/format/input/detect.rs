@@ -1,5 +1,7 @@
 //! Finds the pattern in a text, and tells its format from its content.
 
+use std::cell::LazyCell;
+
 use super::line_kind::{LineKind, classify};
 use super::{Source, after, lines, offset_in};
 use crate::error::{Error, Result, quoted};
@@ -27,8 +29,9 @@ pub(crate) enum Kind {
 
 pub(crate) fn detect(whole: &str) -> Result<(Kind, Source<'_>)> {
     let text = whole.trim_end_matches(['\0', '\x1a']);
-    let refuse =
-        |part, message: String| Err(Source { whole, preamble: "", body: whole }.invalid(part, message));
+    let refuse = |part, message: String| {
+        Err(Source { whole, preamble: "", body: whole, footer: "" }.invalid(part, message))
+    };
     if text.trim().is_empty() {
         return Err(Error::invalid("the input is empty").at(1, 1));
     }
@@ -41,7 +44,9 @@ pub(crate) fn detect(whole: &str) -> Result<(Kind, Source<'_>)> {
     }
     let text = unwrapped(text);
     match with_header(text).or_else(|| without_header(text)) {
-        Some((kind, preamble, body)) => Ok((kind, Source { whole, preamble, body })),
+        Some((kind, preamble, body)) => {
+            Ok((kind, Source { whole, preamble, body, footer: &text[preamble.len() + body.len()..] }))
+        }
         None => match classified(text).find(|&(_, kind)| kind != LineKind::Comment) {
             Some((line, _)) => {
                 refuse(line, format!("no pattern found: {} is not in any known format", quoted(line)))
@@ -83,7 +88,7 @@ fn unwrapped(mut text: &str) -> &str {
                 text = &inside[..end.unwrap_or(inside.len())];
                 break;
             }
-            if kind != LineKind::Text {
+            if !matches!(kind, LineKind::Text | LineKind::Dashes) {
                 break;
             }
         }
@@ -111,8 +116,17 @@ fn with_header(text: &str) -> Option<(Kind, &str, &str)> {
 
 fn without_header(text: &str) -> Option<(Kind, &str, &str)> {
     let (mut titles, mut block) = (0, None);
+    // Dashes are a row if there is a row of the same length with live cells among its dashes.
+    let is_dashed_row = |&(line, kind): &(&str, LineKind)| kind == LineKind::Picture && line.contains('-');
+    let dashed_width =
+        LazyCell::new(|| classified(text).find(is_dashed_row).map(|(line, _)| line.chars().count()));
+    let settled = |line: &str, kind| match kind {
+        LineKind::Dashes if *dashed_width == Some(line.len()) => LineKind::Picture,
+        LineKind::Dashes => LineKind::Text,
+        _ => kind,
+    };
     // A line of `#` alone is a row of cells only if no comment comes next.
-    let mut lines = classified(text).peekable();
+    let mut lines = classified(text).map(|(line, kind)| (line, settled(line, kind))).peekable();
     let (first, line_kind) = loop {
         let (line, kind) = lines.next()?;
         let is_rule_of_hashes = line.bytes().all(|byte| byte == b'#')
@@ -141,15 +155,18 @@ fn without_header(text: &str) -> Option<(Kind, &str, &str)> {
     if !matches!(kind, Kind::Plaintext | Kind::Table) {
         return Some((kind, preamble, body));
     }
-    let rows = without_footer(body);
+    let rows = without_footer(body, settled);
     // One row amid prose is more likely a divider or a number than a pattern.
     let is_amid_prose = (titles > 0 || rows.len() < body.len()) && classified(rows).count() < 2;
     (!is_amid_prose).then_some((kind, preamble, rows))
 }
 
 /// Drops the text that follows the last row.
-fn without_footer(body: &str) -> &str {
+fn without_footer(body: &str, settled: impl Fn(&str, LineKind) -> LineKind) -> &str {
     let from_the_end = body.rsplit(['\n', '\r']).flat_map(classified);
-    let footer = from_the_end.take_while(|&(_, kind)| kind == LineKind::Text).take(TITLE_LINES).last();
+    let footer = from_the_end
+        .take_while(|&(line, kind)| settled(line, kind) == LineKind::Text)
+        .take(TITLE_LINES)
+        .last();
     footer.map_or(body, |(line, _)| &body[..offset_in(body, line)])
 }

@@ -24,6 +24,8 @@ pub(super) enum LineKind {
     Brackets,
     Numbers,
     Picture,
+    /// An underline, or a dead row of a picture whose dead cells are dashes.
+    Dashes,
     Text,
 }
 
@@ -53,7 +55,9 @@ pub(super) fn classify(line: &str) -> LineKind {
         LineKind::RleBody
     } else if is_numbers(line) {
         LineKind::Numbers
-    } else if is_picture(line) {
+    } else if line.len() > 1 && line.bytes().all(|byte| byte == b'-') {
+        LineKind::Dashes
+    } else if is_mostly(line, |c| plaintext::cell_state(c).is_some()) && !is_banner(line) {
         LineKind::Picture
     } else if is_mostly(line, |c| c == '0' || c == '1') {
         LineKind::Numbers
@@ -89,10 +93,9 @@ fn is_numbers(line: &str) -> bool {
     fields().all(table::is_value) || cells >= enough && all - cells <= (all / 3).max(1)
 }
 
-/// A run of dashes underlines a title, unless it has a live cell.
-fn is_picture(line: &str) -> bool {
-    is_mostly(line, |c| plaintext::cell_state(c).is_some())
-        && (!line.starts_with("---") || line.contains(plaintext::is_live))
+/// Such as `----- Glider -----`.
+fn is_banner(line: &str) -> bool {
+    line.starts_with("---") && line.chars().filter(|&c| plaintext::cell_state(c).is_none()).count() > 1
 }
 
 fn is_rle_header(line: &str) -> bool {

@@ -21,12 +21,19 @@ pub(super) struct Source<'a> {
     /// Comments and titles.
     preamble: &'a str,
     pub(super) body: &'a str,
+    /// Text below the last row of a grid or a picture.
+    footer: &'a str,
 }
 
 impl<'a> Source<'a> {
     /// The lines before the body, without indentation.
     pub(super) fn preamble(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         lines(self.preamble).map(str::trim_ascii)
+    }
+
+    /// The lines before and after the body.
+    pub(super) fn margins(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.preamble().chain(lines(self.footer).map(str::trim_ascii))
     }
 
     /// The body's lines that are not blank, without indentation.

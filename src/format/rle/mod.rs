@@ -39,18 +39,20 @@ pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
             return Ok(runs.finish());
         }
     }
-    let end = source.end();
-    runs.require_no_count(draft, end)?;
-    match draft.size {
-        Some((_, height)) if runs.rows() < height => {
-            let rows = runs.rows();
-            Err(source.invalid(
-                end,
-                format!("the file is cut off: it ends without '!' after {rows} of {height} rows"),
-            ))
+    runs.require_no_count(draft, source.end())?;
+    // Without its '!', only the header can tell a pattern from one that is cut off or runs on into text.
+    let (rows, tree) = (runs.rows(), runs.finish());
+    let reach = tree.bounds().unwrap_or_default().end().x;
+    let fault = match draft.size {
+        Some((_, height)) if rows < height => {
+            format!("the file is cut off: it ends without '!' after {rows} of {height} rows")
         }
-        _ => Ok(runs.finish()),
-    }
+        Some((width @ 1.., _)) if reach > width.into() => {
+            format!("the runs end without '!', and are wider than the header's {width} cells")
+        }
+        _ => return Ok(tree),
+    };
+    Err(source.invalid(source.end(), fault))
 }
 
 fn hash_line<'a>(draft: &mut Draft<'a>, line: &'a str) -> Result<()> {

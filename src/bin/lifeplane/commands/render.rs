@@ -141,7 +141,10 @@ impl Render {
         }
         let found = life.identify(None)?;
         let Some(motion) = found.motion else {
-            bail!("{}: --loop needs an oscillator or a spaceship, and this is neither", self.input.label())
+            bail!(
+                "{}: --loop needs an oscillator or a spaceship, and no repeat was found",
+                self.input.label()
+            )
         };
         life.advance_to(found.generation)?;
         Ok(Animation::looping(motion))

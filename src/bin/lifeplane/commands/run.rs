@@ -2,16 +2,16 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::{ArgGroup, Args, ValueHint};
 use lifeplane::format::{Format, OutputFile};
 use lifeplane::render::{Plot, Theme};
-use lifeplane::{Count, Pattern, Universe};
+use lifeplane::{Count, Pattern, Universe, limits};
 
 use crate::input::Input;
-use crate::output::{Destination, SaveOptions, ending, label};
+use crate::output::{Destination, SaveOptions, ending, is_same_file, label};
 use crate::report::{Report, ReportOptions};
-use crate::runner::Runner;
+use crate::runner::{Runner, back_up_if_ahead};
 use crate::series_file::SeriesFile;
 use crate::supervisor::{RunOptions, Stop, Supervisor};
 use crate::{Status, Usage, tell, values};
@@ -90,6 +90,9 @@ impl Run {
         let resumed_at = self.to.is_some().then_some(&first);
         let mut series = self.series.as_ref().map(|path| SeriesFile::open(path, resumed_at)).transpose()?;
 
+        if let Some(file) = checkpoint.as_ref().filter(|file| !self.input.is(file.path())) {
+            back_up_if_ahead(file.path(), &first)?;
+        }
         let mut runner = Runner { life, supervisor, checkpoint, interval: self.checkpoint_every };
         runner.schedule_checkpoint();
         let ending_of_run = if series.is_some() || plot_file.is_some() {
@@ -121,25 +124,34 @@ impl Run {
         Ok(stop.map_or(Status::Done, Stop::status))
     }
 
-    /// Refuses arguments that would make one file overwrite another.
+    /// Refuses names that do not suit their files, or that would make one file overwrite another.
     fn check_paths(&self) -> Result<(), Usage> {
         let refuse = |path: &Path, why: &str| Err(Usage(format!("{}: {why}", label(path))));
-        let named = [&self.save.output, &self.checkpoint, &self.series, &self.plot].map(Option::as_deref);
-        let paths: Vec<&Path> = named.into_iter().flatten().filter(|path| *path != "/dev/null").collect();
-        let is_mc = |path: &Path| {
-            Format::from_path(path).is_none_or(|format| format == Format::Macrocell) && path != "-"
-        };
+        let is_mc = |path: &Path| Format::from_path(path).is_none_or(|format| format == Format::Macrocell);
+        // A result in the checkpoint's own format may share its file.
+        let saves_mc = |path: &&Path| self.save.format.or(Format::from_path(path)) == Some(Format::Macrocell);
+        let [output, checkpoint, series, plot] =
+            [&self.save.output, &self.checkpoint, &self.series, &self.plot].map(Option::as_deref);
+        let output = output.filter(|path| !(saves_mc(path) && checkpoint == Some(path)));
+        let paths: Vec<&Path> = [output, checkpoint, series, plot]
+            .into_iter()
+            .flatten()
+            .filter(|path| *path != "/dev/null")
+            .collect();
         let repeated =
-            paths.iter().enumerate().find(|&(i, path)| paths[..i].contains(path) && Some(*path) != named[1]);
-        match (repeated, named) {
-            (Some((_, path)), _) => refuse(path, "two outputs cannot share a file"),
-            (_, [_, Some(path), ..]) if !is_mc(path) => {
+            (0..paths.len()).find(|&i| paths[..i].iter().any(|earlier| is_same_file(earlier, paths[i])));
+        match (repeated, checkpoint, series, plot) {
+            (Some(i), ..) => refuse(paths[i], "two outputs cannot share a file"),
+            (_, Some(path), ..) if !is_mc(path) || path == "-" => {
                 refuse(path, "a checkpoint is a macrocell file, so name it .mc or .mc.gz")
             }
-            (_, [.., Some(path), _]) if self.input.is(path) => {
+            (.., Some(path), _) if self.input.is(path) => {
                 refuse(path, "the series would overwrite the input")
             }
-            (_, [.., Some(path)]) if !["svg", "png"].contains(&ending(path).as_str()) => {
+            (.., Some(path), _) if ending(path) == "gz" => {
+                refuse(path, "a series is written as the run goes, so it is not compressed")
+            }
+            (.., Some(path)) if !["svg", "png"].contains(&ending(path).as_str()) => {
                 refuse(path, "a plot must end in .svg or .png")
             }
             _ => Ok(()),
@@ -153,7 +165,16 @@ impl Run {
                 Err(anyhow!("{}: it is at generation {first}, already past {last}", self.input.label()))
             }
             Some(last) => Ok(last.clone()),
-            None => Ok(first + self.generations.clone().unwrap_or_default()),
+            None => {
+                let (last, bits) =
+                    (first + self.generations.clone().unwrap_or_default(), limits::GENERATION_BITS);
+                ensure!(
+                    last <= Count::power_of_two(bits),
+                    "{}: the generation is limited to 2^{bits}",
+                    self.input.label()
+                );
+                Ok(last)
+            }
         }
     }
 

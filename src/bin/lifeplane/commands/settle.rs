@@ -52,7 +52,7 @@ impl Settle {
                 .number("lifespan", &settlement.lifespan)
                 .key("generation", crate::report::integer(life.generation())),
             None => report
-                .line("settled", "no; --limit goes further")
+                .line("settled", if stop.is_some() { "not yet" } else { "no; --limit goes further" })
                 .key("lifespan", Value::Null)
                 .number("generation", life.generation()),
         };
