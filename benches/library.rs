@@ -16,18 +16,20 @@ fn soup(side: u32, seed: u64) -> Pattern {
 
 /// The classic answer: the next state waits in bit 1 until a second pass.
 fn plain_step<T: Copy + From<u8> + Into<i64>>(board: &mut [Vec<T>]) {
+    const AROUND: [(isize, isize); 8] =
+        [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
     let (height, width) = (board.len(), board[0].len());
     for y in 0..height {
         for x in 0..width {
             let mut live = 0;
-            for row in &board[y.saturating_sub(1)..height.min(y + 2)] {
-                live += row[x.saturating_sub(1)..width.min(x + 2)]
-                    .iter()
-                    .map(|&cell| cell.into() & 1)
-                    .sum::<i64>();
+            for (dx, dy) in AROUND {
+                let (x, y) = (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy));
+                if x < width && y < height {
+                    live += board[y][x].into() & 1;
+                }
             }
             let old = board[y][x].into() as u8;
-            board[y][x] = T::from(old | u8::from(live == 3 || live == 4 && old == 1) << 1);
+            board[y][x] = T::from(old | u8::from(live == 3 || live == 2 && old == 1) << 1);
         }
     }
     board.iter_mut().flatten().for_each(|cell| *cell = T::from((*cell).into() as u8 >> 1));

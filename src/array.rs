@@ -22,7 +22,7 @@ impl CellValue for bool {}
 /// All cells change at once, so a cell's old state must outlive its own update. The classic answer
 /// keeps both in the cell: the old state in bit 0 and the next in bit 1, until a second pass shifts the
 /// old one out. That is constant space, but it visits each cell nine times, and a `bool` has no spare
-/// bit. This function instead keeps the three rows around the current one as packed bits on the stack,
+/// bit. This function instead keeps the rows around the current one as packed bits on the stack,
 /// and computes 512 cells at a time. A board wider than 16,384 cells goes in strips, with one more bit
 /// a row on the stack for the column between them.
 ///
@@ -90,12 +90,10 @@ pub(crate) fn check_row<T: CellValue>(row: &[T], y: usize, width: usize) -> Resu
         let (x, found) = (row.len().min(width), row.len());
         return Err(Error::invalid(format!("row {y}, column {x}: the row has {found} cells, not {width}")));
     }
-    if Vectors::widest().is_binary(row) {
-        return Ok(());
+    match row.iter().map(|&cell| cell.into()).enumerate().find(|(_, value)| value & !1 != 0) {
+        Some((x, value)) => Err(Error::invalid(format!("row {y}, column {x}: {value} is neither 0 nor 1"))),
+        None => Ok(()),
     }
-    let (x, value) =
-        row.iter().map(|&cell| cell.into()).enumerate().find(|(_, v)| v & !1 != 0).unwrap_or_default();
-    Err(Error::invalid(format!("row {y}, column {x}: {value} is neither 0 nor 1")))
 }
 
 fn step<T: CellValue>(
@@ -104,8 +102,7 @@ fn step<T: CellValue>(
     width: usize,
     height: usize,
 ) -> Result<()> {
-    // From the bottom up, so that the top rows are still in the cache when the step begins.
-    if (0..height).rev().any(|y| check_row(rows.row(y), y, width).is_err()) {
+    if !vectors.is_board(rows, width, height) {
         return (0..height).try_for_each(|y| check_row(rows.row(y), y, width));
     }
     let strips = |carried: &mut [u64]| {

@@ -1,7 +1,7 @@
 //! Conway's Life on the caller's own rows of whole bytes or integers.
 //!
-//! Three rows at a time are packed into bits on the stack. They keep the old generation while the
-//! middle one is overwritten with the new.
+//! The rows around the current one are packed into bits on the stack. They keep the old generation
+//! while it is overwritten with the new.
 
 use std::ops::Range;
 
@@ -25,14 +25,25 @@ pub(crate) trait ArrayRows<T> {
 }
 
 impl Vectors {
-    /// Whether every value is 0 or 1.
-    pub(crate) fn is_binary<T: ArrayCell>(self, cells: &[T]) -> bool {
+    /// Whether every row is `width` values of 0 or 1.
+    pub(crate) fn is_board<T: ArrayCell>(
+        self,
+        rows: &mut impl ArrayRows<T>,
+        width: usize,
+        height: usize,
+    ) -> bool {
         with_simd!(self, _simd => {
-            let mut bits = T::from(false);
-            for &cell in cells {
-                bits = bits | cell;
+            // From the bottom up, so that the top rows are still in the cache when the step begins.
+            for y in (0..height).rev() {
+                let (row, mut bits) = (rows.row(y), T::from(false));
+                for &cell in &*row {
+                    bits = bits | cell;
+                }
+                if row.len() != width || bits.into() & !1 != 0 {
+                    return false;
+                }
             }
-            bits.into() & !1 == 0
+            true
         })
     }
 
@@ -46,23 +57,25 @@ impl Vectors {
         carried: &mut [u64],
     ) {
         with_simd!(self, simd => {
-            let mut packed = [[0; STRIP / 64 + 2]; 3];
-            let [mut above, mut middle, mut below] = packed.each_mut();
-            for y in 0..=height {
-                if y == height {
-                    below[..columns.len().div_ceil(64) + 2].fill(0);
+            // Rows are packed one further ahead than they are needed: a vector load stalls if the
+            // words under it have only just been stored.
+            let mut packed = [[0; STRIP / 64 + 2]; 4];
+            let [mut above, mut middle, mut below, mut fresh] = packed.each_mut();
+            for y in 0..height + 2 {
+                if y >= height {
+                    fresh[..columns.len().div_ceil(64) + 2].fill(0);
                 } else {
                     let row = rows.row(y);
-                    pack(simd, &row[columns.start..row.len().min(columns.end + 1)], &mut below[1..]);
+                    pack(simd, &row[columns.start..row.len().min(columns.end + 1)], &mut fresh[1..]);
                     if let Some(word) = carried.get_mut(y / 64) {
-                        below[0] = *word >> (y % 64) << 63;
-                        *word = *word & !(1 << (y % 64)) | below[STRIP / 64] >> 63 << (y % 64);
+                        fresh[0] = *word >> (y % 64) << 63;
+                        *word = *word & !(1 << (y % 64)) | fresh[STRIP / 64] >> 63 << (y % 64);
                     }
                 }
-                if y > 0 {
-                    step_row(simd, [above, middle, below], &mut rows.row(y - 1)[columns.clone()]);
+                if y >= 2 {
+                    step_row(simd, [above, middle, below], &mut rows.row(y - 2)[columns.clone()]);
                 }
-                (above, middle, below) = (middle, below, above);
+                (above, middle, below, fresh) = (middle, below, fresh, above);
             }
         })
     }
