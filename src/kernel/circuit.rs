@@ -53,12 +53,12 @@ impl<S: Simd> Circuit<S> for Life<S> {
         let ([before, after], cell) = (here.sides, here.cell);
         if is_avx512(self.0) {
             // Neighbours = partial.low + ahead.low + 2 * (partial.high + behind.high + ahead.high).
-            // The last four tables come from an exhaustive search.
+            // The last four tables come from an exhaustive search. Each can overwrite its first input.
             let partial = add(before, after, behind.low);
-            let units_fit = gate::<0x3e, S>(partial.low, ahead.low, cell);
-            let one_pair = gate::<0x16, S>(partial.high, behind.high, ahead.high);
-            let lacks_pairs = gate::<0x02, S>(partial.high, behind.high, cell);
-            return gate::<0x98, S>(lacks_pairs, one_pair, units_fit);
+            let units = gate::<0x3e, S>(partial.low, ahead.low, cell);
+            let carried = gate::<0xa4, S>(partial.high, cell, units);
+            let pairs = gate::<0x16, S>(behind.high, carried, ahead.high);
+            return gate::<0xe0, S>(pairs, carried, units);
         }
         // There are 2 or 3 neighbours when exactly one of the four bits of weight 2 is set.
         let units = add(behind.low, ahead.low, before ^ after);
