@@ -15,8 +15,8 @@ use crate::error::{Error, ErrorKind, Result};
 
 const PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
-/// From here on, clearing one huge page is cheaper than faulting in the small ones.
-const WORTH_A_HUGE_PAGE: usize = HUGE_PAGE / 2;
+/// A smaller array fits the TLB anyway, and a virtual machine may take milliseconds over a huge page.
+const LARGE: usize = 2 * HUGE_PAGE;
 
 /// `len` values of `T` in an anonymous mapping. Pages that are never touched cost nothing.
 pub(crate) struct Pages<T> {
@@ -30,7 +30,7 @@ impl<T: Pod> Pages<T> {
         const { assert!(align_of::<T>() <= PAGE) };
         let map = MmapMut::map_anon(Self::mapped_bytes(len)?).map_err(|_| refused())?;
         #[cfg(target_os = "linux")]
-        if map.len() >= HUGE_PAGE {
+        if map.len() >= LARGE {
             // Only a hint: a kernel without huge pages refuses it, harmlessly.
             let _ = map.advise(memmap2::Advice::HugePage);
         }
@@ -41,7 +41,7 @@ impl<T: Pod> Pages<T> {
     pub(crate) fn resize(&mut self, len: usize) -> Result<()> {
         let bytes = Self::mapped_bytes(len)?;
         #[cfg(target_os = "linux")]
-        if bytes.min(self.map.len()) >= HUGE_PAGE {
+        if bytes.min(self.map.len()) >= LARGE {
             // SAFETY: `remap` is unsafe because a mapping may outgrow its file. This one has no file.
             unsafe { self.map.remap(bytes, memmap2::RemapOptions::new().may_move(true)) }
                 .map_err(|_| refused())?;
@@ -64,7 +64,7 @@ impl<T: Pod> Pages<T> {
 
     fn mapped_bytes(len: usize) -> Result<usize> {
         let bytes = len.checked_mul(size_of::<T>()).ok_or_else(refused)?.max(1);
-        let page = if bytes >= WORTH_A_HUGE_PAGE { HUGE_PAGE } else { PAGE };
+        let page = if bytes >= LARGE { HUGE_PAGE } else { PAGE };
         bytes.checked_next_multiple_of(page).ok_or_else(refused)
     }
 }
