@@ -56,6 +56,8 @@ pub(super) struct Ledger {
     time_on_tiles: f64,
     /// For one generation.
     tile_cost: f64,
+    /// The tiles, or leaves, that the board had when that was measured.
+    priced_size: f64,
     /// Generations from one reading of the tiles to the next, and what has been run of them.
     span: u64,
     since_reading: Stretch,
@@ -114,6 +116,7 @@ impl Ledger {
     }
 
     fn consider_trial(&mut self, now: &TileReading) -> bool {
+        self.priced_size = now.tiles;
         // A soup that is dying down is HashLife's worst case, and its cost today says little of the rest.
         let (population, activity, time) = self.landmark;
         if self.time_on_tiles >= 1.5 * time {
@@ -155,7 +158,7 @@ impl Ledger {
             .then(|| (Duration::from_secs_f64(allowed / 2.0), allowed / SWITCH_COST_PER_TILE))
     }
 
-    pub(super) fn record_audit(&mut self, gained: u64, time: Duration) {
+    pub(super) fn record_audit(&mut self, gained: u64, time: Duration, leaves: f64) {
         let cost = time.as_secs_f64() / gained.max(1) as f64;
         // The stake was a share of a price that has turned out too high.
         let discount = (cost / self.tile_cost).min(1.0);
@@ -163,11 +166,17 @@ impl Ledger {
             (self.stake, self.balance) =
                 (self.stake * discount, self.balance - self.stake * (1.0 - discount));
         }
-        self.tile_cost = cost;
+        (self.tile_cost, self.priced_size) = (cost, leaves);
     }
 
     /// The stake is used up. Returns whether to go back to tiles; if not, HashLife is staked again.
     pub(super) fn end_trial(&mut self, leaves: f64, fits_in_tiles: bool) -> bool {
+        if self.priced_size > 0.0 && leaves > 4.0 * self.priced_size {
+            // The price is that of a far smaller board. What has been added may be awake or asleep.
+            self.tile_cost *= (leaves / self.priced_size).min(1e12).sqrt();
+            (self.priced_size, self.balance) = (leaves, self.total.time / 4.0);
+            return false;
+        }
         let go_back = fits_in_tiles && switch_cost(leaves) <= self.total.time;
         if go_back {
             self.lost += self.stake;

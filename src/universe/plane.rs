@@ -137,7 +137,7 @@ fn audit(life: &HashLife, ledger: &mut Ledger, setup: &Setup) {
         outcome.map(|()| (gained, started.elapsed()))
     };
     if let Ok((gained, time)) = timed(WARM_UP).and_then(|_| timed(AUDIT_SPAN)) {
-        ledger.record_audit(gained, time);
+        ledger.record_audit(gained, time, leaves);
     }
 }
 
