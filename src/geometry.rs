@@ -56,6 +56,12 @@ impl Rect {
         Rect::between(self.corner().least(other.corner()), self.end().greatest(other.end()))
     }
 
+    /// The cells that both hold, if there are any.
+    pub(crate) fn intersection(&self, other: &Rect) -> Option<Rect> {
+        let common = Rect::between(self.corner().greatest(other.corner()), self.end().least(other.end()));
+        (common.area() > 0).then_some(common)
+    }
+
     /// The rectangle from `corner` up to, but not including, `end`.
     pub(crate) fn between(corner: Point, end: Point) -> Self {
         let length = |difference: BigInt| Count(difference.to_biguint().unwrap_or_default());

@@ -1,7 +1,9 @@
 //! Whole numbers of any size that still behave like `u64` and `i64`.
 //!
-//! Each type converts from, and compares with, exactly one primitive. That is what lets the compiler
+//! Each type has `From` for, and compares with, exactly one primitive. That is what lets the compiler
 //! give a literal such as `1_000_000_000_000` its type, so a second one can never be added.
+
+mod convert;
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -18,7 +20,8 @@ const PARSED_BITS: u64 = 4096;
 
 /// An exact, unsigned number: a generation, a population or a length.
 ///
-/// It parses from digits (`_` allowed), `1e12`, `10^12` or `2^40`.
+/// It parses from digits (`_` allowed), `1e12`, `10^12` or `2^40`. It has `From` for `u64` and
+/// [`BigUint`], and `TryFrom` to and from every other integer type.
 ///
 /// ```
 /// use lifeplane::Count;
@@ -27,12 +30,16 @@ const PARSED_BITS: u64 = 4096;
 /// assert!(far > 1_000_000_000_000);
 /// assert_eq!(far.to_u64(), None);
 /// assert_eq!("1e3".parse::<Count>()? + 24, 1024);
+/// assert_eq!(u128::try_from(Count::try_from(7usize)?)?, 7);
+/// assert_eq!(lifeplane::BigInt::from(far).bits(), 201);
 /// # Ok::<(), lifeplane::Error>(())
 /// ```
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Count(pub(crate) BigUint);
 
 /// An exact, signed coordinate. x grows rightwards and y downwards.
+///
+/// It has `From` for `i64` and [`BigInt`], and `TryFrom` to and from every other integer type.
 ///
 /// ```
 /// use lifeplane::Coord;
@@ -132,18 +139,6 @@ impl Count {
     pub fn checked_sub(&self, other: impl Into<Count>) -> Option<Count> {
         let other = other.into();
         (*self >= other).then(|| Self(&self.0 - other.0))
-    }
-}
-
-impl From<Count> for Coord {
-    fn from(count: Count) -> Self {
-        Self(count.0.into())
-    }
-}
-
-impl From<&Count> for Coord {
-    fn from(count: &Count) -> Self {
-        count.clone().into()
     }
 }
 
