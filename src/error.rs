@@ -39,9 +39,10 @@ pub enum ErrorKind {
     Unsupported,
     /// An input or output is past one of the [`limits`](crate::limits).
     TooLarge,
-    /// A run reached the end of its engine's coordinates, or the last generation.
+    /// A run reached the end of its engine's coordinates or the last generation, or a number does not
+    /// fit its type.
     OutOfRange,
-    /// The board does not fit in the memory allowed.
+    /// A board, a file, a census or a picture does not fit in the memory allowed.
     OutOfMemory,
     /// The caller stopped the run.
     Cancelled,
@@ -71,9 +72,13 @@ impl Error {
     }
 
     pub(crate) fn out_of_memory(limit: usize) -> Self {
+        Self::no_room_for("the board", limit)
+    }
+
+    pub(crate) fn no_room_for(what: &str, limit: usize) -> Self {
         let (unit, name) = if limit < 1 << 20 { (1 << 10, "KiB") } else { (1 << 20, "MiB") };
         let message = format!(
-            "the board does not fit in the memory limit of {:.1} {name}",
+            "{what} does not fit in the memory limit of {:.1} {name}",
             limit as f64 / f64::from(unit)
         );
         Self::new(ErrorKind::OutOfMemory, message)

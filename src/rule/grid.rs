@@ -1,9 +1,6 @@
-//! The shape of the board: the plane, or Golly's `:P` and `:T` grids.
+//! The shape of the board: the plane, or one of Golly's bounded grids.
 
-use std::fmt;
-use std::str::FromStr;
-
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::limits;
 
@@ -19,34 +16,88 @@ pub enum Edges {
     Grow,
     /// Cells beyond the edge are always dead.
     Dead,
-    /// Opposite edges are joined, which makes a torus.
+    /// Opposite edges are joined, which makes a torus. A rule's suffix may add a shift.
     Wrap,
+    /// As a torus, but one pair of edges is joined in reverse: left and right, unless a rule's suffix says otherwise.
+    KleinBottle,
+    /// Both pairs of opposite edges are joined in reverse.
+    CrossSurface,
+    /// The top edge is joined to the left one, and the bottom to the right. The board must be square.
+    Sphere,
 }
 
-/// Edges and sides. A side of 0 is infinite.
+/// Exactly how the edges are joined. Arrays are indexed by axis: 0 is x, and 1 is y.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Topology {
+    Plane,
+    Bounded,
+    /// Crossing the bottom adds `shift[0]` to x, and crossing the right side adds `shift[1]` to y. One of them is 0.
+    Torus {
+        shift: [i32; 2],
+    },
+    /// Crossing the other axis's ends reverses the `mirrored` axis, and then subtracts 1 if `is_shifted`.
+    KleinBottle {
+        mirrored: usize,
+        is_shifted: bool,
+    },
+    CrossSurface,
+    Sphere,
+}
+
+/// A topology and its sides. A side of 0 is infinite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Grid {
-    edges: Edges,
+    topology: Topology,
     width: u32,
     height: u32,
 }
 
 impl Grid {
-    pub(crate) const PLANE: Grid = Grid { edges: Edges::Grow, width: 0, height: 0 };
+    pub(crate) const PLANE: Grid = Grid { topology: Topology::Plane, width: 0, height: 0 };
 
     pub(crate) fn new(edges: Edges, width: u64, height: u64) -> Result<Grid> {
-        if edges == Edges::Grow || (width, height) == (0, 0) {
+        let topology = match edges {
+            Edges::Grow => Topology::Plane,
+            Edges::Dead => Topology::Bounded,
+            Edges::Wrap => Topology::Torus { shift: [0; 2] },
+            Edges::KleinBottle => Topology::KleinBottle { mirrored: 1, is_shifted: false },
+            Edges::CrossSurface => Topology::CrossSurface,
+            Edges::Sphere => Topology::Sphere,
+        };
+        Self::with_topology(topology, width, height)
+    }
+
+    pub(super) fn with_topology(topology: Topology, width: u64, height: u64) -> Result<Grid> {
+        if topology == Topology::Plane || (width, height) == (0, 0) {
             return Ok(Grid::PLANE);
         }
         if width.max(height) > limits::GRID_SIDE.into() {
             let limit = limits::GRID_SIDE;
             return Err(Error::too_large(format!("a bounded grid's side is limited to {limit} cells")));
         }
-        Ok(Grid { edges, width: width as u32, height: height as u32 })
+        let grid = Grid { topology, width: width as u32, height: height as u32 };
+        if topology == Topology::Sphere && width != height {
+            return Err(Error::invalid(format!("a sphere must be square, not {width} x {height}")));
+        }
+        if grid.is_twisted() && width.min(height) == 0 {
+            return Err(Error::invalid(format!("the grid {grid} needs two finite sides")));
+        }
+        Ok(grid)
+    }
+
+    pub(crate) fn topology(self) -> Topology {
+        self.topology
     }
 
     pub(crate) fn edges(self) -> Edges {
-        self.edges
+        match self.topology {
+            Topology::Plane => Edges::Grow,
+            Topology::Bounded => Edges::Dead,
+            Topology::Torus { .. } => Edges::Wrap,
+            Topology::KleinBottle { .. } => Edges::KleinBottle,
+            Topology::CrossSurface => Edges::CrossSurface,
+            Topology::Sphere => Edges::Sphere,
+        }
     }
 
     pub(crate) fn size(self) -> (u32, u32) {
@@ -54,7 +105,16 @@ impl Grid {
     }
 
     pub(crate) fn is_bounded(self) -> bool {
-        self.edges != Edges::Grow
+        self.topology != Topology::Plane
+    }
+
+    /// Whether crossing an edge can take a cell to another row and column both.
+    pub(crate) fn is_twisted(self) -> bool {
+        match self.topology {
+            Topology::Plane | Topology::Bounded => false,
+            Topology::Torus { shift } => shift != [0; 2],
+            Topology::KleinBottle { .. } | Topology::CrossSurface | Topology::Sphere => true,
+        }
     }
 
     /// The top-left cell, with 0 along an infinite side.
@@ -91,72 +151,69 @@ impl Grid {
         Err(Error::invalid(format!("the cells span {bounds}, which does not fit the grid of {frame}")))
     }
 
+    /// Fails unless the board is an array's.
+    pub(crate) fn require_size(self, width: u64, height: u64) -> Result<()> {
+        if (width, height) == (self.width.into(), self.height.into()) {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("the rule's grid {self} does not suit an array of {width} x {height}")))
+    }
+
     /// Fails if `cell` lies past an edge.
     pub(crate) fn require_cell(self, cell: Cell) -> Result<()> {
-        if self.locate(cell) == Some(cell) {
+        if self.contains(cell) {
             return Ok(());
         }
         Err(Error::invalid(format!("the cell {cell:?} lies outside the grid {self}")))
     }
 
-    /// The cell of the board that a position stands for, or `None` beyond a dead edge.
+    /// Whether a position is on the board itself.
     #[inline]
-    pub(crate) fn locate(self, (x, y): Cell) -> Option<Cell> {
-        let along = |position: i64, side: u32| {
-            let (first, side) = (-i64::from(side / 2), i64::from(side));
-            if side == 0 || (first..first + side).contains(&position) {
-                Some(position)
-            } else if self.edges == Edges::Wrap {
-                Some((position.rem_euclid(side) - first) % side + first)
-            } else {
-                None
+    pub(crate) fn contains(self, (x, y): Cell) -> bool {
+        let (left, top) = self.corner();
+        let within =
+            |position, first, side: u32| side == 0 || (first..first + i64::from(side)).contains(&position);
+        within(x, left, self.width) && within(y, top, self.height)
+    }
+
+    /// The cell of the board that a position stands for, or `None` beyond a dead edge.
+    ///
+    /// A sphere tiles no plane, so there only the positions that touch the board stand for anything.
+    #[inline]
+    pub(crate) fn locate(self, position: Cell) -> Option<Cell> {
+        if self.contains(position) { Some(position) } else { self.locate_outside(position) }
+    }
+
+    fn locate_outside(self, (x, y): Cell) -> Option<Cell> {
+        let (left, top) = self.corner();
+        let at = [i128::from(x) - i128::from(left), i128::from(y) - i128::from(top)];
+        let sides = [self.width, self.height].map(i128::from);
+        // How often the ends of each axis have been crossed.
+        let laps = [0, 1].map(|axis| at[axis].checked_div_euclid(sides[axis]).unwrap_or(0));
+        let reversed = |axis: usize, less: bool| match laps[1 - axis] % 2 {
+            0 => at[axis],
+            _ => -1 - i128::from(less) - at[axis],
+        };
+        let unrolled = match self.topology {
+            Topology::Plane | Topology::Bounded => return None,
+            Topology::Torus { shift } => {
+                [0, 1].map(|axis| at[axis] + laps[1 - axis] * i128::from(shift[axis]))
+            }
+            Topology::KleinBottle { mirrored, is_shifted } => {
+                [0, 1].map(|axis| if axis == mirrored { reversed(axis, is_shifted) } else { at[axis] })
+            }
+            Topology::CrossSurface => [0, 1].map(|axis| reversed(axis, false)),
+            Topology::Sphere => {
+                let nearest = at.map(|along| along.clamp(0, sides[0] - 1));
+                if (0..2).any(|axis| at[axis].abs_diff(nearest[axis]) > 1) {
+                    return None;
+                }
+                let is_corner = laps[0] != 0 && laps[1] != 0;
+                if is_corner { nearest } else { [nearest[1], nearest[0]] }
             }
         };
-        along(x, self.width).zip(along(y, self.height))
-    }
-
-    /// The eight neighbours of a cell that is not at the end of `i64`. On a tiny torus some coincide.
-    #[inline]
-    pub(crate) fn neighbours(self, (x, y): Cell) -> impl Iterator<Item = Cell> {
-        const AROUND: [Cell; 8] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
-        AROUND.iter().filter_map(move |(dx, dy)| self.locate((x + dx, y + dy)))
-    }
-}
-
-/// The rule's suffix, with its colon.
-impl fmt::Display for Grid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.edges {
-            Edges::Grow => Ok(()),
-            Edges::Dead => write!(f, ":P{},{}", self.width, self.height),
-            Edges::Wrap => write!(f, ":T{},{}", self.width, self.height),
-        }
-    }
-}
-
-/// Parses what follows the colon.
-impl FromStr for Grid {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Grid> {
-        let unsupported = |name| {
-            let grid = quoted(text);
-            Err(Error::unsupported(format!("the rule's grid {grid} is a {name}, which is not supported")))
-        };
-        let malformed = || Error::invalid(format!("the rule's grid {} is not like T20,12", quoted(text)));
-        let edges = match text.chars().next().map(|c| c.to_ascii_uppercase()) {
-            None => return Ok(Grid::PLANE),
-            Some('T') if text.contains(['+', '-']) => return unsupported("shifted torus"),
-            Some('T') => Edges::Wrap,
-            Some('P') => Edges::Dead,
-            Some('K') => return unsupported("Klein bottle"),
-            Some('C') => return unsupported("cross-surface"),
-            Some('S') => return unsupported("sphere"),
-            Some(_) => return Err(malformed()),
-        };
-        let sides = &text[1..];
-        let (width, height) = sides.split_once(',').unwrap_or((sides, sides));
-        let side = |digits: &str| digits.parse::<u64>().map_err(|_| malformed());
-        Grid::new(edges, side(width)?, side(height)?)
+        let [x, y] =
+            [0, 1].map(|axis| unrolled[axis].checked_rem_euclid(sides[axis]).unwrap_or(unrolled[axis]));
+        Some((x as i64 + left, y as i64 + top))
     }
 }

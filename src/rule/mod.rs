@@ -1,41 +1,58 @@
-//! Birth and survival counts, and the grid that they run on.
+//! Two-state rules, and the grids that they run on.
 
+mod counts;
+mod fault;
 mod grid;
+mod letters;
+mod map;
+mod names;
 mod parse;
+mod suffix;
+mod table;
 
 use std::fmt;
 
 pub use grid::Edges;
-pub(crate) use grid::{Cell, Grid};
-pub(crate) use parse::is_life_history;
+pub(crate) use grid::{Cell, Grid, Topology};
+pub(crate) use parse::has_marked_states;
+pub use table::Neighbourhood;
+pub(crate) use table::Table;
 
 use crate::error::Result;
 
-/// A Life-like rule and its grid: the infinite plane, a bounded plane or a torus.
+/// A two-state rule and its grid.
 ///
-/// It parses from all common spellings and displays in the canonical one.
+/// It parses from all common spellings of counting, isotropic, hexagonal, von Neumann and MAP rules, and
+/// displays in the canonical one. Under a rule with B0, a pattern's cells are those that differ from the
+/// background, as in Golly.
 ///
 /// ```
 /// use lifeplane::{Edges, Rule};
 ///
 /// let highlife: Rule = "23/36".parse()?;
 /// assert_eq!(highlife.to_string(), "B36/S23");
+/// assert_eq!("tlife:K40*,20".parse::<Rule>()?.to_string(), "B3/S2-i34q:K40*,20");
 /// assert_eq!(Rule::LIFE.with_grid(Edges::Wrap, 20, 12)?.to_string(), "B3/S23:T20,12");
-/// assert!("B2-a/S12".parse::<Rule>().is_err());
+/// assert!("345/2/4".parse::<Rule>().is_err());
 /// # Ok::<(), lifeplane::Error>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Rule {
-    /// Bit n is set if a dead cell with n live neighbours is born.
-    birth: u16,
-    /// Bit n is set if a live cell with n live neighbours survives.
-    survival: u16,
+    /// As it is spelled, B0 and all.
+    table: Table,
+    neighbourhood: Neighbourhood,
     grid: Grid,
 }
 
 impl Rule {
     /// Conway's Life, B3/S23, on the infinite plane.
-    pub const LIFE: Rule = Rule { birth: 1 << 3, survival: 1 << 2 | 1 << 3, grid: Grid::PLANE };
+    pub const LIFE: Rule =
+        Rule { table: Table::LIFE, neighbourhood: Neighbourhood::Moore, grid: Grid::PLANE };
+
+    /// The cells that count as neighbours.
+    pub fn neighbourhood(&self) -> Neighbourhood {
+        self.neighbourhood
+    }
 
     /// What happens at the grid's edges.
     pub fn edges(&self) -> Edges {
@@ -52,7 +69,7 @@ impl Rule {
     /// A side of 0 is infinite, and [`Edges::Grow`] ignores both sides.
     ///
     /// # Errors
-    /// If a side is above [`GRID_SIDE`](crate::limits::GRID_SIDE).
+    /// If a side is above [`GRID_SIDE`](crate::limits::GRID_SIDE), or the sides do not suit the edges.
     pub fn with_grid(self, edges: Edges, width: u32, height: u32) -> Result<Rule> {
         Ok(Rule { grid: Grid::new(edges, width.into(), height.into())?, ..self })
     }
@@ -76,10 +93,27 @@ impl Rule {
         self.unbounded() == Rule::LIFE
     }
 
-    /// The next state of a cell.
-    #[inline]
-    pub(crate) fn next_state(&self, alive: bool, neighbours: u8) -> bool {
-        (if alive { self.survival } else { self.birth }) >> neighbours & 1 == 1
+    /// Whether the background blinks, so that even and odd generations follow different tables.
+    pub(crate) fn alternates(&self) -> bool {
+        self.table.next(0) && !self.table.next(Table::SQUARES - 1)
+    }
+
+    /// What takes an even or an odd generation to the next, on the cells that differ from the background.
+    pub(crate) fn table(&self, generation_is_odd: bool) -> Table {
+        if !self.table.next(0) {
+            return self.table;
+        }
+        let is_lit = generation_is_odd || !self.alternates();
+        let background = if is_lit { Table::SQUARES - 1 } else { 0 };
+        Table::from_fn(|square| self.table.next(square ^ background) != self.table.next(background))
+    }
+
+    /// Whether a pattern that is moved by the linear `map` evolves as the moved pattern.
+    pub(crate) fn is_symmetric_under(&self, map: impl Fn(Cell) -> Cell) -> bool {
+        let mut felt = Table::OFFSETS.into_iter().filter(|&offset| self.table.reacts_to(offset));
+        felt.all(|offset| Table::OFFSETS.contains(&map(offset)))
+            && (0..Table::SQUARES)
+                .all(|square| self.table.next(square) == self.table.next(table::moved(square, &map)))
     }
 }
 
@@ -91,9 +125,9 @@ impl Default for Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = |counts: u16| ('0'..='8').enumerate().filter(move |(n, _)| counts >> n & 1 == 1);
-        let list = |counts: u16| digits(counts).map(|(_, digit)| digit).collect::<String>();
-        f.pad(&format!("B{}/S{}{}", list(self.birth), list(self.survival), self.grid))
+        let (table, neighbourhood) = (&self.table, self.neighbourhood);
+        let name = counts::spell(table, neighbourhood).unwrap_or_else(|| map::spell(table, neighbourhood));
+        f.pad(&format!("{name}{}", self.grid))
     }
 }
 
