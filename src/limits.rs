@@ -2,7 +2,7 @@
 //!
 //! Each is far above real use. A later release may raise them.
 
-/// Bytes in an input, after gzip is undone, and in a file of any format but macrocell that is written.
+/// Bytes in a file of any format but macrocell, read or written, after gzip is undone.
 pub const FILE_BYTES: u64 = 1 << 30;
 
 /// The last generation is 2 to this power.
@@ -37,3 +37,9 @@ pub const PICTURE_SIDE: u32 = 16_384;
 
 /// Frames in an animation.
 pub const FRAMES: u32 = 10_000;
+
+/// Live cells in the needle of [`Pattern::find`](crate::Pattern::find).
+pub const NEEDLE_CELLS: u64 = 1 << 20;
+
+/// Generations within which such a needle must repeat for its other phases to be looked for.
+pub const NEEDLE_PERIOD: u64 = 4096;
