@@ -1,40 +1,92 @@
-//! One generation of 512 cells, as logic gates.
+//! One generation of a register's worth of cells at a time, as logic gates.
 //!
-//! A cell's neighbourhood is three parallel lines of three cells. Each line is summed once, and that
-//! sum serves three cells. Whether the lines are rows or columns is up to the caller.
+//! A cell's square is three parallel lines of three cells. A circuit sweeps along a sequence of lines,
+//! so that each is read and summed once, and serves three cells.
 
-use fearless_simd::{prelude::*, u64x8};
+use super::simd::Simd;
+use super::vector::Vector;
 
-use crate::rule::Rule;
+/// A sequence of lines, or `TRACKS` of them side by side, whose middle cells are to be advanced.
+pub(super) trait Lines<S: Simd, const TRACKS: usize = 1> {
+    /// The lines are columns that go from left to right, or else rows that go from the top down.
+    const ARE_COLUMNS: bool;
+
+    /// How many are advanced. There is one more before them, and one after.
+    fn inner(&self) -> usize;
+
+    /// The cells of line `i`, from the left or from the top.
+    fn read(&self, i: usize) -> [[Vector<S>; 3]; TRACKS];
+
+    /// Takes the next state of the middle of line `i`. The lines up to `i + 1` will not be read again.
+    fn write(&mut self, i: usize, cells: [Vector<S>; TRACKS]);
+
+    /// The `length` lines from line `start` on. With a constant length, they need no further bounds checks.
+    fn part(&mut self, start: usize, length: usize) -> impl Lines<S, TRACKS>;
+}
+
+/// Registers of cells that have no lines in common, in which each bit's neighbours in a row are the next bits.
+pub(super) trait Patches<S: Simd> {
+    fn count(&self) -> usize;
+
+    /// The rows above the cells of patch `i`, the cells, and the rows below.
+    fn read(&self, i: usize) -> [Vector<S>; 3];
+
+    /// Takes their next state, which must not change what any patch reads.
+    fn write(&mut self, i: usize, cells: Vector<S>);
+}
+
+/// A rule as gates.
+pub(super) trait Circuit<S: Simd> {
+    /// Whether there are registers enough to sweep two tracks at once. If not, `TRACKS` must be 1.
+    const TAKES_TWO_TRACKS: bool;
+
+    fn simd(&self) -> S;
+
+    /// Advances `lines` from an even or an odd generation.
+    fn sweep<const TRACKS: usize>(&self, lines: &mut impl Lines<S, TRACKS>, is_odd: bool);
+
+    /// Advances `patches` from an even or an odd generation.
+    fn advance_patches(&self, patches: &mut impl Patches<S>, is_odd: bool);
+}
 
 /// A number from 0 to 3 in each bit position.
 #[derive(Clone, Copy)]
 pub(super) struct Sum<S: Simd> {
-    pub(super) low: u64x8<S>,
-    pub(super) high: u64x8<S>,
+    pub(super) low: Vector<S>,
+    pub(super) high: Vector<S>,
 }
 
 /// A cell, the two cells beside it, and the sum of all three.
 #[derive(Clone, Copy)]
 pub(super) struct Line<S: Simd> {
-    pub(super) cell: u64x8<S>,
-    sides: [u64x8<S>; 2],
+    pub(super) cell: Vector<S>,
+    pub(super) sides: [Vector<S>; 2],
     pub(super) sum: Sum<S>,
 }
 
 impl<S: Simd> Line<S> {
     #[inline(always)]
-    pub(super) fn new(before: u64x8<S>, cell: u64x8<S>, after: u64x8<S>) -> Self {
+    pub(super) fn new([before, cell, after]: [Vector<S>; 3]) -> Self {
         Self { cell, sides: [before, after], sum: add(before, after, cell) }
+    }
+
+    /// If the lines are columns in neighbouring bits: the sums of those to the left and to the right.
+    #[inline(always)]
+    pub(super) fn beside(self) -> [Sum<S>; 2] {
+        let Sum { low, high } = self.sum;
+        [Sum { low: low << 1, high: high << 1 }, Sum { low: low >> 1, high: high >> 1 }]
     }
 }
 
-/// A rule as gates.
-pub(super) trait Circuit<S: Simd> {
-    fn simd(&self) -> S;
-
-    /// The next state of `here.cell`, given the sums of the lines on either side.
-    fn next(&self, behind: Sum<S>, here: Line<S>, ahead: Sum<S>) -> u64x8<S>;
+/// A full adder.
+#[inline(always)]
+pub(super) fn add<S: Simd>(a: Vector<S>, b: Vector<S>, c: Vector<S>) -> Sum<S> {
+    if S::HAS_TERNARY {
+        // The carry is taken from the sum, not from `c`, so that each gate can overwrite an input.
+        let low = c.gate::<0x96>(a, b);
+        return Sum { low, high: a.gate::<0xd4>(b, low) };
+    }
+    Sum { low: a ^ b ^ c, high: (a & b) | ((a ^ b) & c) }
 }
 
 /// B3/S23, in 8 three-input gates or 19 two-input ones, the line's own sum included.
@@ -42,23 +94,19 @@ pub(super) trait Circuit<S: Simd> {
 /// Both counts are the best known: the first is due to Dijkstra and Brouwer, the second to Rokicki.
 pub(super) struct Life<S>(pub(super) S);
 
-impl<S: Simd> Circuit<S> for Life<S> {
+impl<S: Simd> Life<S> {
+    /// The next state of `here.cell`, given the sums of the lines on either side.
     #[inline(always)]
-    fn simd(&self) -> S {
-        self.0
-    }
-
-    #[inline(always)]
-    fn next(&self, behind: Sum<S>, here: Line<S>, ahead: Sum<S>) -> u64x8<S> {
+    pub(super) fn next(behind: Sum<S>, here: Line<S>, ahead: Sum<S>) -> Vector<S> {
         let ([before, after], cell) = (here.sides, here.cell);
-        if is_avx512(self.0) {
+        if S::HAS_TERNARY {
             // Neighbours = partial.low + ahead.low + 2 * (partial.high + behind.high + ahead.high).
             // The last four tables come from an exhaustive search. Each can overwrite its first input.
             let partial = add(before, after, behind.low);
-            let units = gate::<0x3e, S>(partial.low, ahead.low, cell);
-            let carried = gate::<0xa4, S>(partial.high, cell, units);
-            let pairs = gate::<0x16, S>(behind.high, carried, ahead.high);
-            return gate::<0xe0, S>(pairs, carried, units);
+            let units = partial.low.gate::<0x3e>(ahead.low, cell);
+            let carried = partial.high.gate::<0xa4>(cell, units);
+            let pairs = behind.high.gate::<0x16>(carried, ahead.high);
+            return pairs.gate::<0xe0>(carried, units);
         }
         // There are 2 or 3 neighbours when exactly one of the four bits of weight 2 is set.
         let units = add(behind.low, ahead.low, before ^ after);
@@ -66,115 +114,64 @@ impl<S: Simd> Circuit<S> for Life<S> {
         let one_pair = ((a | b) ^ (c | d)) & ((a ^ b) ^ (c ^ d));
         one_pair & (units.low | cell)
     }
-}
 
-/// For each neighbour count, all ones or all zeros: the fate of a dead cell, and whether a live one's differs.
-#[derive(Clone, Debug)]
-pub(super) struct Table([[u64; 2]; 9]);
-
-impl Table {
-    pub(super) fn new(rule: Rule) -> Self {
-        Self(std::array::from_fn(|count| {
-            let [born, survives] = [false, true].map(|alive| rule.next_state(alive, count as u8));
-            [born, born != survives].map(|bit| u64::from(bit).wrapping_neg())
-        }))
-    }
-}
-
-/// Any B/S rule: counts the neighbours, then selects from the table by each bit of the count.
-pub(super) struct AnyRule<'a, S> {
-    simd: S,
-    table: &'a Table,
-}
-
-impl<'a, S: Simd> AnyRule<'a, S> {
+    /// Advances line `i`, and moves `window` on from the line behind it and itself.
     #[inline(always)]
-    pub(super) fn new(simd: S, table: &'a Table) -> Self {
-        Self { simd, table }
-    }
-
-    #[inline(always)]
-    fn fate(&self, count: usize, cell: u64x8<S>) -> u64x8<S> {
-        let [born, differs] = self.table.0[count];
-        (cell & differs) ^ born
-    }
-
-    /// The fate at `count` neighbours, or at one more where `odd` is set.
-    #[inline(always)]
-    fn fate_of_pair(&self, count: usize, odd: u64x8<S>, cell: u64x8<S>) -> u64x8<S> {
-        select(odd, self.fate(count + 1, cell), self.fate(count, cell))
+    fn advance_line<const TRACKS: usize>(
+        lines: &mut impl Lines<S, TRACKS>,
+        i: usize,
+        window: &mut [[Line<S>; TRACKS]; 2],
+    ) {
+        let ([behind, here], ahead) = (*window, summed(lines.read(i + 1)));
+        let mut cells = [here[0].cell; TRACKS];
+        for track in 0..TRACKS {
+            cells[track] = Self::next(behind[track].sum, here[track], ahead[track].sum);
+        }
+        lines.write(i, cells);
+        *window = [here, ahead];
     }
 }
 
-impl<S: Simd> Circuit<S> for AnyRule<'_, S> {
+#[inline(always)]
+fn summed<S: Simd, const TRACKS: usize>(cells: [[Vector<S>; 3]; TRACKS]) -> [Line<S>; TRACKS] {
+    let mut lines = [Line::new(cells[0]); TRACKS];
+    for track in 1..TRACKS {
+        lines[track] = Line::new(cells[track]);
+    }
+    lines
+}
+
+impl<S: Simd> Circuit<S> for Life<S> {
+    const TAKES_TWO_TRACKS: bool = S::HAS_TERNARY;
+
     #[inline(always)]
     fn simd(&self) -> S {
-        self.simd
+        self.0
     }
 
     #[inline(always)]
-    fn next(&self, behind: Sum<S>, here: Line<S>, ahead: Sum<S>) -> u64x8<S> {
-        let ([before, after], cell) = (here.sides, here.cell);
-        let partial = add(before, after, behind.low);
-        let pairs = add(partial.high, behind.high, ahead.high);
-        let (ones, carry) = (partial.low ^ ahead.low, partial.low & ahead.low);
-        let (twos, fours) = (pairs.low ^ carry, pairs.high ^ (pairs.low & carry));
-        let eights = pairs.high & pairs.low & carry;
-        let few = select(twos, self.fate_of_pair(2, ones, cell), self.fate_of_pair(0, ones, cell));
-        let many = select(twos, self.fate_of_pair(6, ones, cell), self.fate_of_pair(4, ones, cell));
-        select(eights, self.fate(8, cell), select(fours, many, few))
+    fn sweep<const TRACKS: usize>(&self, lines: &mut impl Lines<S, TRACKS>, _is_odd: bool) {
+        let (mut window, mut done) = ([summed(lines.read(0)), summed(lines.read(1))], 0);
+        // Unrolled, the sums pass from one line to the next without being copied between registers.
+        while done + 4 <= lines.inner() {
+            let lines = &mut lines.part(done + 1, 5);
+            Self::advance_line(lines, 0, &mut window);
+            Self::advance_line(lines, 1, &mut window);
+            Self::advance_line(lines, 2, &mut window);
+            Self::advance_line(lines, 3, &mut window);
+            done += 4;
+        }
+        for done in done..lines.inner() {
+            Self::advance_line(lines, done + 1, &mut window);
+        }
     }
-}
 
-/// A full adder.
-#[inline(always)]
-fn add<S: Simd>(a: u64x8<S>, b: u64x8<S>, c: u64x8<S>) -> Sum<S> {
-    if is_avx512(a.simd) {
-        // The carry is taken from the sum, not from `c`, so that each gate can overwrite an input.
-        let low = gate::<0x96, S>(c, a, b);
-        return Sum { low, high: gate::<0xd4, S>(a, b, low) };
+    #[inline(always)]
+    fn advance_patches(&self, patches: &mut impl Patches<S>, _is_odd: bool) {
+        for i in 0..patches.count() {
+            let column = Line::new(patches.read(i));
+            let [left, right] = column.beside();
+            patches.write(i, Self::next(left, column, right));
+        }
     }
-    Sum { low: a ^ b ^ c, high: (a & b) | ((a ^ b) & c) }
-}
-
-#[inline(always)]
-fn select<S: Simd>(choice: u64x8<S>, if_set: u64x8<S>, if_clear: u64x8<S>) -> u64x8<S> {
-    if is_avx512(choice.simd) {
-        return gate::<0xe2, S>(if_set, choice, if_clear);
-    }
-    if_clear ^ (choice & (if_set ^ if_clear))
-}
-
-/// Only AVX-512 has three-input gates.
-#[inline(always)]
-pub(super) fn is_avx512<S: Simd>(simd: S) -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return simd.level().as_avx512().is_some();
-    #[cfg(not(target_arch = "x86_64"))]
-    return {
-        let _ = simd;
-        false
-    };
-}
-
-/// Bit `4a + 2b + c` of `TABLE`. It exists only where [`is_avx512`].
-#[inline(always)]
-fn gate<const TABLE: i32, S: Simd>(a: u64x8<S>, b: u64x8<S>, c: u64x8<S>) -> u64x8<S> {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx512) = a.simd.level().as_avx512() {
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn ternary<const TABLE: i32>(avx512: Avx512, a: [u64; 8], b: [u64; 8], c: [u64; 8]) -> [u64; 8] {
-                let register = |lanes| u64x8::load_array(avx512, lanes).into();
-                let out = std::arch::x86_64::_mm512_ternarylogic_epi64::<TABLE>(
-                    register(a),
-                    register(b),
-                    register(c),
-                );
-                *u64x8::simd_from(avx512, out)
-            }
-        );
-        return u64x8::load_array(a.simd, ternary::<TABLE>(avx512, *a, *b, *c));
-    }
-    unreachable!("no three-input gate for {a:?}, {b:?}, {c:?}")
 }

@@ -1,0 +1,241 @@
+//! Runs a program as a [`Circuit`].
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use super::gate::{CENTRE, COUNT, Logic, Pair};
+use super::{CHUNK, COUNT_SLOT, FIRST_GATE_SLOT, Layout, Program, SLOT, Step};
+use crate::kernel::circuit::{Circuit, Line, Lines, Patches, Sum, add};
+use crate::kernel::simd::Simd;
+use crate::kernel::vector::{Lanes, Vector, registers_mut};
+
+/// Registers that a gate's loop takes at a time.
+const UNROLLED: usize = 4;
+
+thread_local! {
+    static SPARE: Cell<Vec<Lanes>> = const { Cell::new(Vec::new()) };
+}
+
+/// The thread's memory for slots, on loan. Clearing a fresh array would cost as much as stepping a block.
+pub(in crate::kernel) struct Scratch(Vec<Lanes>);
+
+impl Scratch {
+    pub(in crate::kernel) fn for_programs(programs: &[Arc<Program>; 2]) -> Self {
+        let mut memory = SPARE.take();
+        memory.resize(memory.len().max(programs[0].slots.max(programs[1].slots) * SLOT), Lanes::default());
+        Self(memory)
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // A thread that is ending has no use for it.
+        let _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.0)));
+    }
+}
+
+pub(in crate::kernel) struct Compiled<'a, S: Simd> {
+    simd: S,
+    /// For even and for odd generations.
+    programs: &'a [Arc<Program>; 2],
+    slots: &'a [Cell<S::Raw>],
+}
+
+impl<'a, S: Simd> Compiled<'a, S> {
+    #[inline(always)]
+    pub(in crate::kernel) fn new(simd: S, programs: &'a [Arc<Program>; 2], scratch: &'a mut Scratch) -> Self {
+        Self { simd, programs, slots: Cell::from_mut(registers_mut::<S>(&mut scratch.0)).as_slice_of_cells() }
+    }
+
+    /// Out of line, so that its loops are compiled once for each instruction set.
+    #[inline(never)]
+    fn run(&self, steps: &[Step], lines: usize) {
+        macro_rules! for_each_pair {
+            ($pair:expr, $constant:ident => $body:expr) => {
+                for_each_pair!($pair, $constant => $body, And Or OnlyFirst OnlySecond Xor)
+            };
+            ($pair:expr, $constant:ident => $body:expr, $($name:ident)*) => {
+                match $pair {
+                    $(Pair::$name => {
+                        let $constant = Pair::$name;
+                        $body
+                    })*
+                }
+            };
+        }
+        self.simd.enter(
+            #[inline(always)]
+            || {
+                let length = lines.next_multiple_of(UNROLLED);
+                for step in steps {
+                    let signal = |place: usize| self.slots[place..place + length].as_chunks().0;
+                    let [a, b, c] = step.inputs;
+                    let signals = [signal(a), signal(b), signal(c), signal(step.output)];
+                    // Each arm is a loop of its own, in which the logic is a constant.
+                    match step.logic {
+                        Logic::Two(pair) => {
+                            for_each_pair!(pair, pair => self.apply(Logic::Two(pair), signals))
+                        }
+                        Logic::Chain(inner, outer) => for_each_pair!(inner, inner => {
+                            for_each_pair!(outer, outer => self.apply(Logic::Chain(inner, outer), signals))
+                        }),
+                        Logic::Select => self.apply(Logic::Select, signals),
+                        Logic::Majority => self.apply(Logic::Majority, signals),
+                    }
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn apply(&self, logic: Logic, [a, b, c, out]: [&[[Cell<S::Raw>; UNROLLED]]; 4]) {
+        let load = |register: &Cell<S::Raw>| Vector::new(self.simd, register.get());
+        for (((a, b), c), out) in a.iter().zip(b).zip(c).zip(out) {
+            for i in 0..UNROLLED {
+                out[i].set(logic.apply([load(&a[i]), load(&b[i]), load(&c[i])]).raw);
+            }
+        }
+    }
+}
+
+/// The bits of the number of live neighbours of `here.cell`, lowest first.
+#[inline(always)]
+fn count<S: Simd>(behind: Sum<S>, here: Line<S>, ahead: Sum<S>) -> [Vector<S>; 4] {
+    let [before, after] = here.sides;
+    let (units, beside) = (add(behind.low, ahead.low, before ^ after), before & after);
+    let pairs = add(behind.high, ahead.high, beside);
+    let carry = pairs.low & units.high;
+    [units.low, pairs.low ^ units.high, pairs.high ^ carry, pairs.high & carry]
+}
+
+impl<S: Simd> Circuit<S> for Compiled<'_, S> {
+    const TAKES_TWO_TRACKS: bool = false;
+
+    #[inline(always)]
+    fn simd(&self) -> S {
+        self.simd
+    }
+
+    #[inline(always)]
+    fn sweep<const TRACKS: usize>(&self, lines: &mut impl Lines<S, TRACKS>, is_odd: bool) {
+        debug_assert_eq!(TRACKS, 1);
+        let program = &*self.programs[usize::from(is_odd)];
+        let steps = &program.steps[layout_of(lines) as usize];
+        let inputs = Inputs { program, slots: &self.slots.as_chunks().0[..FIRST_GATE_SLOT] };
+        let results = &self.slots[steps[steps.len() - 1].output..][..CHUNK];
+        let mut window = [lines.read(0)[0], lines.read(1)[0]];
+        for done in (0..lines.inner()).step_by(CHUNK) {
+            let length = CHUNK.min(lines.inner() - done);
+            match (program.reads_count, program.reads_sides) {
+                (true, false) => inputs.fill::<TRACKS, true, false>(lines, done, length, window),
+                (true, true) => inputs.fill::<TRACKS, true, true>(lines, done, length, window),
+                (false, _) => inputs.fill::<TRACKS, false, true>(lines, done, length, window),
+            }
+            // The results may overwrite the lines that the next chunk starts from.
+            window = [lines.read(done + length)[0], lines.read(done + length + 1)[0]];
+            self.run(steps, length);
+            for (i, result) in results[..length].iter().enumerate() {
+                lines.write(done + i + 1, [Vector::new(self.simd, result.get()); TRACKS]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn advance_patches(&self, patches: &mut impl Patches<S>, is_odd: bool) {
+        let program = &*self.programs[usize::from(is_odd)];
+        let (steps, slots) = (&program.steps[Layout::Patches as usize], self.slots.as_chunks::<SLOT>().0);
+        let (counts, cells) = (&slots[COUNT_SLOT..][..4], &slots[program.slots - COUNT..][..COUNT]);
+        let results = &self.slots[steps[steps.len() - 1].output..][..CHUNK];
+        for done in (0..patches.count()).step_by(CHUNK) {
+            let length = CHUNK.min(patches.count() - done);
+            for i in 0..length {
+                let rows = patches.read(done + i);
+                cells[CENTRE][i].set(rows[1].raw);
+                if program.reads_sides {
+                    for (slots, row) in cells.as_chunks::<3>().0.iter().zip(rows) {
+                        slots[0][i].set((row << 1).raw);
+                        slots[1][i].set(row.raw);
+                        slots[2][i].set((row >> 1).raw);
+                    }
+                }
+                if program.reads_count {
+                    let column = Line::new(rows);
+                    let [left, right] = column.beside();
+                    for (slot, bit) in counts.iter().zip(count(left, column, right)) {
+                        slot[i].set(bit.raw);
+                    }
+                }
+            }
+            self.run(steps, length);
+            for (i, result) in results[..length].iter().enumerate() {
+                patches.write(done + i, Vector::new(self.simd, result.get()));
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn layout_of<S: Simd, const TRACKS: usize, L: Lines<S, TRACKS>>(_: &L) -> Layout {
+    if L::ARE_COLUMNS { Layout::Columns } else { Layout::Rows }
+}
+
+/// The slots that a program's gates start from.
+struct Inputs<'a, S: Simd> {
+    program: &'a Program,
+    slots: &'a [[Cell<S::Raw>; SLOT]],
+}
+
+impl<S: Simd> Inputs<'_, S> {
+    /// Takes in the `length` lines after line `done`. `window` is that line and the next.
+    #[inline(always)]
+    fn fill<const TRACKS: usize, const COUNT: bool, const SIDES: bool>(
+        &self,
+        lines: &impl Lines<S, TRACKS>,
+        done: usize,
+        length: usize,
+        window: [[Vector<S>; 3]; 2],
+    ) {
+        let mut window = [self.keep::<SIDES>(0, window[0]), self.keep::<SIDES>(1, window[1])];
+        let (length, mut i) = (length.min(CHUNK), 0);
+        // Unrolled, the sums pass from one line to the next without being copied between registers.
+        while i + 2 <= length {
+            self.take_line::<COUNT, SIDES>(i, lines.read(done + i + 2)[0], &mut window);
+            self.take_line::<COUNT, SIDES>(i + 1, lines.read(done + i + 3)[0], &mut window);
+            i += 2;
+        }
+        if i < length {
+            self.take_line::<COUNT, SIDES>(i, lines.read(done + i + 2)[0], &mut window);
+        }
+    }
+
+    /// Fills place `i` of the slots, and moves `window` on to the line `ahead`.
+    #[inline(always)]
+    fn take_line<const COUNT: bool, const SIDES: bool>(
+        &self,
+        i: usize,
+        ahead: [Vector<S>; 3],
+        window: &mut [Line<S>; 2],
+    ) {
+        let ([behind, here], ahead) = (*window, self.keep::<SIDES>(i + 2, ahead));
+        if COUNT {
+            let [ones, twos, fours, eights] = count(behind.sum, here, ahead.sum);
+            self.slots[COUNT_SLOT][i].set(ones.raw);
+            self.slots[COUNT_SLOT + 1][i].set(twos.raw);
+            self.slots[COUNT_SLOT + 2][i].set(fours.raw);
+            if self.program.reads_eights {
+                self.slots[COUNT_SLOT + 3][i].set(eights.raw);
+            }
+        }
+        *window = [here, ahead];
+    }
+
+    #[inline(always)]
+    fn keep<const SIDES: bool>(&self, i: usize, cells: [Vector<S>; 3]) -> Line<S> {
+        self.slots[1][i].set(cells[1].raw);
+        if SIDES {
+            self.slots[0][i].set(cells[0].raw);
+            self.slots[2][i].set(cells[2].raw);
+        }
+        Line::new(cells)
+    }
+}
