@@ -1,88 +1,165 @@
-//! A 64 x 64 block that is stepped in registers: a tile with its halo, or HashLife's base case.
+//! Squares of 64 x 64 cells that are stepped on their own: tiles with their halos, and HashLife's base case.
 //!
-//! Lane k of vector j holds row 8k + j, so vertical neighbours are other registers and a generation
-//! needs only four lane rotations. Each generation spoils one more ring of cells at the border.
+//! Each generation spoils one more ring of cells at a block's border. Blocks are stepped a register's width
+//! at a time, one in each lane, so that no lane needs another and the spoiled rows are skipped. A block
+//! that would leave most lanes idle is cut into one strip for each lane instead.
 
-use fearless_simd::{prelude::*, u64x8};
+use bytemuck::{Pod, Zeroable};
 
-use super::circuit::{Circuit, Line, Sum};
+use super::Kernel;
+use super::circuit::{Circuit, Lines};
+use super::simd::Simd;
+use super::vector::{Lanes, Vector, registers, registers_mut};
+use super::weave::{unweave, weave};
 
-#[derive(Clone, Copy)]
-pub(super) struct Block<S: Simd>([u64x8<S>; 8]);
+const SIDE: usize = 64;
+/// So many blocks fill the lanes of any processor.
+pub(crate) const BLOCK_BATCH: usize = 8;
 
-impl<S: Simd> Block<S> {
-    /// Takes 64 rows in order, eight to a vector.
+/// Bit x of row y is the cell (x, y).
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Block(pub(super) [Lanes; SIDE / 8]);
+
+impl Block {
     #[inline(always)]
-    pub(super) fn from_rows(rows: [u64x8<S>; 8]) -> Self {
-        Self(transpose(rows))
+    pub(super) fn rows(&self) -> &[u64; SIDE] {
+        bytemuck::cast_ref(self)
     }
 
     #[inline(always)]
-    pub(super) fn to_rows(self) -> [u64x8<S>; 8] {
-        transpose(self.0)
+    pub(super) fn rows_mut(&mut self) -> &mut [u64; SIDE] {
+        bytemuck::cast_mut(self)
+    }
+}
+
+/// Some generations in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stride {
+    pub(crate) generations: u32,
+    pub(crate) starts_odd: bool,
+}
+
+impl Stride {
+    /// Whether the generation after `done` of them is odd.
+    #[inline(always)]
+    pub(super) fn is_odd_after(self, done: usize) -> bool {
+        self.starts_odd != (done % 2 == 1)
+    }
+}
+
+/// Rows of 64 cells, with one such sequence in each lane.
+pub(super) struct Rows<'a, S: Simd>(pub(super) S, pub(super) &'a mut [S::Raw]);
+
+impl<S: Simd> Lines<S> for Rows<'_, S> {
+    const ARE_COLUMNS: bool = false;
+
+    #[inline(always)]
+    fn inner(&self) -> usize {
+        self.1.len().saturating_sub(2)
     }
 
     #[inline(always)]
-    pub(super) fn step(self, circuit: &impl Circuit<S>) -> Self {
-        let [v0, v1, v2, v3, v4, v5, v6, v7] = self.0;
-        let [l0, l1, l2, l3, l4, l5, l6, l7] =
-            [line(v0), line(v1), line(v2), line(v3), line(v4), line(v5), line(v6), line(v7)];
-        let above = Sum {
-            low: l7.sum.low.rotate_elements_right::<1>(),
-            high: l7.sum.high.rotate_elements_right::<1>(),
-        };
-        let below = Sum {
-            low: l0.sum.low.rotate_elements_left::<1>(),
-            high: l0.sum.high.rotate_elements_left::<1>(),
-        };
-        Self([
-            circuit.next(l1.sum, l0, above),
-            circuit.next(l0.sum, l1, l2.sum),
-            circuit.next(l1.sum, l2, l3.sum),
-            circuit.next(l2.sum, l3, l4.sum),
-            circuit.next(l3.sum, l4, l5.sum),
-            circuit.next(l4.sum, l5, l6.sum),
-            circuit.next(l5.sum, l6, l7.sum),
-            circuit.next(l6.sum, l7, below),
-        ])
+    fn read(&self, i: usize) -> [[Vector<S>; 3]; 1] {
+        let cells = Vector::new(self.0, self.1[i]);
+        [[cells << 1, cells, cells >> 1]]
     }
 
-    /// Whether the two agree everywhere but on the outermost ring.
     #[inline(always)]
-    pub(super) fn same_inside(self, other: Self) -> bool {
-        let (simd, all) = (self.0[0].simd, u64::MAX);
-        let below_top = u64x8::load_array(simd, [0, all, all, all, all, all, all, all]);
-        let above_bottom = u64x8::load_array(simd, [all, all, all, all, all, all, all, 0]);
-        let mut changes = (self.0[0] ^ other.0[0]) & below_top | (self.0[7] ^ other.0[7]) & above_bottom;
-        for j in 1..7 {
-            changes |= self.0[j] ^ other.0[j];
+    fn write(&mut self, i: usize, [cells]: [Vector<S>; 1]) {
+        self.1[i] = cells.raw;
+    }
+
+    #[inline(always)]
+    fn part(&mut self, start: usize, length: usize) -> impl Lines<S> {
+        Rows(self.0, &mut self.1[start..start + length])
+    }
+}
+
+/// The rows of each block of a batch that are stepped. Both are multiples of 8.
+pub(super) struct Windows {
+    pub(super) tops: [usize; BLOCK_BATCH],
+    pub(super) height: usize,
+}
+
+impl Kernel {
+    /// Advances the part of each block that is at least `margin` from its border. The rest is spoiled.
+    pub(super) fn advance_blocks(&self, blocks: &mut [Block], stride: Stride, margin: usize) {
+        self.advance_windows(blocks, &Windows { tops: [0; BLOCK_BATCH], height: SIDE }, stride, margin);
+    }
+
+    /// As [`Self::advance_blocks`], with the border taken to be that of each block's window.
+    pub(super) fn advance_windows(
+        &self,
+        blocks: &mut [Block],
+        windows: &Windows,
+        stride: Stride,
+        margin: usize,
+    ) {
+        debug_assert!(
+            blocks.len() <= BLOCK_BATCH
+                && stride.generations as usize <= margin
+                && 2 * margin < windows.height
+        );
+        with_circuit!(self, circuit => advance(circuit, blocks, windows, stride, margin))
+    }
+}
+
+#[inline(always)]
+fn advance<S: Simd>(
+    circuit: &impl Circuit<S>,
+    blocks: &mut [Block],
+    windows: &Windows,
+    stride: Stride,
+    margin: usize,
+) {
+    for (group, tops) in blocks.chunks_mut(S::LANES).zip(windows.tops.chunks(S::LANES)) {
+        if group.len() * (SIDE / S::LANES + 2) < windows.height - margin {
+            for block in group {
+                advance_in_strips(circuit, block, stride);
+            }
+            continue;
         }
-        is_zero(changes & (all << 2 >> 1))
+        let mut starts = [0; 8];
+        for (lane, start) in starts.iter_mut().enumerate().take(S::LANES) {
+            // Spare lanes repeat the last block.
+            let block = lane.min(group.len() - 1);
+            *start = (SIDE * block + tops[block]) / S::LANES;
+        }
+        let group = registers_mut::<S>(bytemuck::cast_slice_mut(group));
+        advance_side_by_side(circuit, group, &starts, windows.height, stride, margin);
     }
 }
 
 #[inline(always)]
-fn line<S: Simd>(rows: u64x8<S>) -> Line<S> {
-    // An addition is a left shift that runs on more of the processor's ports.
-    Line::new(rows + rows, rows, rows >> 1)
-}
-
-#[inline(always)]
-pub(super) fn is_zero<S: Simd>(vector: u64x8<S>) -> bool {
-    vector.simd_eq(0).all_true()
-}
-
-/// Three perfect shuffles swap the roles of vector and lane.
-#[inline(always)]
-fn transpose<S: Simd>(vectors: [u64x8<S>; 8]) -> [u64x8<S>; 8] {
-    shuffle(shuffle(shuffle(vectors)))
-}
-
-#[inline(always)]
-fn shuffle<S: Simd>(vectors: [u64x8<S>; 8]) -> [u64x8<S>; 8] {
-    let mut shuffled = vectors;
-    for i in 0..4 {
-        (shuffled[2 * i], shuffled[2 * i + 1]) = vectors[i].interleave(vectors[i + 4]);
+fn advance_side_by_side<S: Simd>(
+    circuit: &impl Circuit<S>,
+    blocks: &mut [S::Raw],
+    starts: &[usize; 8],
+    height: usize,
+    stride: Stride,
+    margin: usize,
+) {
+    let (simd, generations) = (circuit.simd(), stride.generations as usize);
+    let rows = &mut [simd.splat(0); SIDE][..height];
+    weave(simd, blocks, starts, rows);
+    for done in 0..generations {
+        let unneeded = margin - (generations - done);
+        circuit.sweep(&mut Rows(simd, &mut rows[unneeded..height - unneeded]), stride.is_odd_after(done));
     }
-    shuffled
+    unweave(simd, rows, margin..height - margin, starts, blocks);
+}
+
+#[inline(always)]
+fn advance_in_strips<S: Simd>(circuit: &impl Circuit<S>, block: &mut Block, stride: Stride) {
+    let (simd, height) = (circuit.simd(), SIDE / S::LANES);
+    let (mut rows, starts) =
+        ([simd.splat(0); SIDE + 2], std::array::from_fn(|lane| lane * height / S::LANES));
+    weave(simd, registers::<S>(&block.0), &starts, &mut rows[1..=height]);
+    for done in 0..stride.generations as usize {
+        // A strip's neighbours are the ends of the strips in the next lanes.
+        (rows[0], rows[height + 1]) = (simd.rotate_up(rows[height]), simd.rotate_down(rows[1]));
+        circuit.sweep(&mut Rows(simd, &mut rows[..height + 2]), stride.is_odd_after(done));
+    }
+    unweave(simd, &rows[1..=height], 0..height, &starts, registers_mut::<S>(&mut block.0));
 }

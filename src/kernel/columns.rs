@@ -4,9 +4,9 @@
 //! last word has spare bits. Those repeat the next strip's first cell, like the two ghost words that
 //! flank the row.
 
-use fearless_simd::{prelude::*, u64x8};
-
-use super::{Kernel, Lanes};
+use super::Kernel;
+use super::simd::Simd;
+use super::vector::{Lanes, Vector};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Columns {
@@ -60,23 +60,28 @@ impl Columns {
     /// Brings the ghosts and the spare bits in line with the cells.
     #[inline(always)]
     pub(super) fn seal<S: Simd>(self, simd: S, row: &mut [Lanes]) {
+        for band in 0..S::BANDS {
+            self.seal_band(simd, row, band);
+        }
+    }
+
+    #[inline(always)]
+    fn seal_band<S: Simd>(self, simd: S, row: &mut [Lanes], band: usize) {
         let (long, used) = (low_bits(self.long_strips), low_bits(self.strips));
         let (short, wrap, top) = (used & !long, u64::from(self.wraps), self.strips as u32 - 1);
-        let first = u64x8::load_array(simd, row[1].0);
-        let last = u64x8::load_array(simd, row[self.words].0);
-        if self.long_strips == 64 {
-            let (west, east) = match self.wraps {
-                true => (last << 1u32 | last >> 63u32, first >> 1u32 | first << 63u32),
-                false => (last << 1u32, first >> 1u32),
-            };
-            (row[0].0, row[self.words + 1].0) = (*west, *east);
-            return;
-        }
-        let ends = last & long | u64x8::load_array(simd, row[self.words - 1].0) & short;
-        let east = (first & used) >> 1u32 | (first & wrap) << top;
-        row[0].0 = *(ends << 1u32 | ends >> top & wrap);
-        row[self.words].0 = *(last & long | east & short);
-        row[self.words + 1].0 = *east;
+        let (first, last) = (Vector::load(simd, &row[1], band), Vector::load(simd, &row[self.words], band));
+        let (west, east) = match (self.long_strips, self.wraps) {
+            (64, true) => (last << 1 | last >> 63, first >> 1 | first << 63),
+            (64, false) => (last << 1, first >> 1),
+            _ => {
+                let ends = last & long | Vector::load(simd, &row[self.words - 1], band) & short;
+                let east = (first & used) >> 1 | (first & wrap) << top;
+                (last & long | east & short).store(&mut row[self.words], band);
+                (ends << 1 | ends >> top & wrap, east)
+            }
+        };
+        west.store(&mut row[0], band);
+        east.store(&mut row[self.words + 1], band);
     }
 
     /// As [`Self::seal`], after an edit.
@@ -87,17 +92,17 @@ impl Columns {
     /// Fills `row` from `plain`, a row of the same stride in which word i holds cells 64i to 64i + 63.
     pub(crate) fn deal(self, kernel: &Kernel, plain: &[Lanes], row: &mut [Lanes]) {
         with_simd!(kernel.vectors, simd => {
-            for (group, words) in row[1..=self.words].chunks_mut(64).enumerate() {
-                let mut square = [u64x8::splat(simd, 0); 64];
+            for (group, band) in self.squares(simd) {
+                let mut square = [Vector::splat(simd, 0); 64];
                 for (strip, cells) in square.iter_mut().enumerate().take(self.strips) {
                     let x = self.start(strip) + 64 * group;
                     let (word, shift) = (x / 64, x as u32 % 64);
-                    *cells = u64x8::load_array(simd, plain[word].0) >> shift
-                        | u64x8::load_array(simd, plain[word + 1].0) << 1u32 << (63 - shift);
+                    *cells = Vector::load(simd, &plain[word], band) >> shift
+                        | Vector::load(simd, &plain[word + 1], band) << 1 << (63 - shift);
                 }
                 transpose_bits(&mut square);
-                for (word, cells) in words.iter_mut().zip(square) {
-                    word.0 = *cells;
+                for (word, cells) in row[1 + 64 * group..=self.words].iter_mut().zip(&square) {
+                    cells.store(word, band);
                 }
             }
             self.seal(simd, row);
@@ -108,32 +113,39 @@ impl Columns {
     pub(crate) fn collect(self, kernel: &Kernel, row: &[Lanes], plain: &mut [Lanes]) {
         plain.fill(Lanes::default());
         with_simd!(kernel.vectors, simd => {
-            for (group, words) in row[1..=self.words].chunks(64).enumerate() {
-                let mut square = [u64x8::splat(simd, 0); 64];
-                for (i, word) in words.iter().enumerate() {
-                    square[i] = u64x8::load_array(simd, word.0) & self.cells_at(1 + 64 * group + i);
+            for (group, band) in self.squares(simd) {
+                let mut square = [Vector::splat(simd, 0); 64];
+                for (index, cells) in (1 + 64 * group..=self.words).zip(&mut square) {
+                    *cells = Vector::load(simd, &row[index], band) & self.cells_at(index);
                 }
                 transpose_bits(&mut square);
                 for (strip, &cells) in square.iter().enumerate().take(self.strips) {
                     let x = self.start(strip) + 64 * group;
                     let (word, shift) = (x / 64, x as u32 % 64);
-                    plain[word].0 = *(u64x8::load_array(simd, plain[word].0) | cells << shift);
-                    plain[word + 1].0 =
-                        *(u64x8::load_array(simd, plain[word + 1].0) | cells >> 1u32 >> (63 - shift));
+                    for (lanes, part) in plain[word..].iter_mut().zip([cells << shift, cells >> 1 >> (63 - shift)]) {
+                        (Vector::load(simd, lanes, band) | part).store(lanes, band);
+                    }
                 }
             }
         })
     }
 
+    /// Each group of 64 words in each band.
+    #[inline(always)]
+    fn squares<S: Simd>(self, _: S) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.words.div_ceil(64) * S::BANDS).map(|i| (i / S::BANDS, i % S::BANDS))
+    }
+
     /// The live cells in each lane of a row.
     pub(crate) fn populations(self, kernel: &Kernel, row: &[Lanes]) -> [u64; 8] {
-        with_simd!(kernel.vectors, simd => {
-            let last = u64x8::load_array(simd, row[self.words].0) & self.cells_at(self.words);
-            let mut total = last.count_ones();
-            for word in &row[1..self.words] {
-                total += u64x8::load_array(simd, word.0).count_ones();
+        with_simd!(kernel.vectors, _simd => {
+            let mut totals = [0; 8];
+            for (index, words) in (1..=self.words).zip(&row[1..]) {
+                for (total, word) in totals.iter_mut().zip(words.0) {
+                    *total += u64::from((word & self.cells_at(index)).count_ones());
+                }
             }
-            *total
+            totals
         })
     }
 
@@ -151,7 +163,7 @@ impl Columns {
 
 /// Transposes a 64 x 64 square of bits in each lane, by swapping ever smaller corner blocks.
 #[inline(always)]
-fn transpose_bits<S: Simd>(square: &mut [u64x8<S>; 64]) {
+fn transpose_bits<S: Simd>(square: &mut [Vector<S>; 64]) {
     let mut mask = u64::from(u32::MAX);
     for side in [32u32, 16, 8, 4, 2, 1] {
         for rows in square.chunks_exact_mut(2 * side as usize) {

@@ -1,17 +1,15 @@
 //! The 32 x 32 square at the bottom of every tree, and HashLife's base case on four of them.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{prelude::*, u32x16, u64x8};
 
 use super::Kernel;
-use super::block::Block;
-use super::circuit::Circuit;
+use super::block::{BLOCK_BATCH, Block, Stride};
 
 pub(crate) const LEAF_LEVEL: u32 = 5;
 pub(crate) const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
 
 /// Bit x of row y is the cell (x, y).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Leaf(pub(crate) [u32; LEAF_SIDE]);
 
@@ -43,34 +41,46 @@ impl Leaf {
     }
 }
 
+/// How far the centre of four leaves is from their border.
+pub(super) const MARGIN: usize = LEAF_SIDE / 2;
+
+/// Squares that are advanced together, as NW, NE, SW and SE, and the blocks that they are made into.
+#[derive(Default)]
+pub(crate) struct LeafBatch {
+    pub(crate) quadrants: [[Leaf; 4]; BLOCK_BATCH],
+    blocks: [Block; BLOCK_BATCH],
+}
+
 impl Kernel {
-    /// The centre of the square made of NW, NE, SW and SE, at most 16 generations later.
-    pub(crate) fn advance_leaves(&self, quadrants: [&Leaf; 4], generations: u32, centre: &mut Leaf) {
-        with_circuit!(self, circuit => advance(circuit, quadrants, generations, centre))
+    /// Makes `centres` those of the first squares of `batch`, at most 16 generations later.
+    pub(crate) fn advance_leaves(&self, batch: &mut LeafBatch, stride: Stride, centres: &mut [Leaf]) {
+        let blocks = &mut batch.blocks[..centres.len()];
+        for (quadrants, block) in batch.quadrants.iter().zip(&mut *blocks) {
+            self.join_leaves(quadrants, block);
+        }
+        self.advance_blocks(blocks, stride, MARGIN);
+        self.cut_centres(blocks, centres);
+    }
+
+    pub(super) fn join_leaves(&self, [nw, ne, sw, se]: &[Leaf; 4], block: &mut Block) {
+        with_simd!(self.vectors, _simd => {
+            for (rows, (west, east)) in block.rows_mut().chunks_exact_mut(LEAF_SIDE).zip([(*nw, *ne), (*sw, *se)]) {
+                for (y, row) in rows.iter_mut().enumerate() {
+                    *row = u64::from(east.0[y]) << LEAF_SIDE | u64::from(west.0[y]);
+                }
+            }
+        })
+    }
+
+    fn cut_centres(&self, blocks: &[Block], centres: &mut [Leaf]) {
+        with_simd!(self.vectors, _simd => {
+            for (block, centre) in blocks.iter().zip(centres) {
+                let mut rows = [0; LEAF_SIDE];
+                for (row, wide) in rows.iter_mut().zip(&block.rows()[MARGIN..]) {
+                    *row = (wide >> MARGIN) as u32;
+                }
+                centre.0 = rows;
+            }
+        })
     }
 }
-
-#[inline(always)]
-fn advance<S: Simd>(circuit: &impl Circuit<S>, quadrants: [&Leaf; 4], generations: u32, centre: &mut Leaf) {
-    let simd = circuit.simd();
-    let mut rows = [u64x8::splat(simd, 0); 8];
-    for i in 0..4 {
-        let (west, half) = (i / 2 * 2, 16 * (i % 2)..16 * (i % 2 + 1));
-        let (upper, lower) = u32x16::from_slice(simd, &quadrants[west].0[half.clone()])
-            .interleave(u32x16::from_slice(simd, &quadrants[west + 1].0[half]));
-        (rows[2 * i], rows[2 * i + 1]) = (upper.bitcast(), lower.bitcast());
-    }
-    let mut block = Block::from_rows(rows);
-    for _ in 0..generations {
-        block = block.step(circuit);
-    }
-    let rows = block.to_rows();
-    for half in 0..2 {
-        let upper: u32x16<S> = (rows[2 + 2 * half] >> 16u32).bitcast();
-        let lower: u32x16<S> = (rows[3 + 2 * half] >> 16u32).bitcast();
-        upper.unzip_low(lower).store_slice(&mut centre.0[16 * half..16 * (half + 1)]);
-    }
-}
-
-#[cfg(target_endian = "big")]
-compile_error!("the kernel joins two 32-bit rows into a 64-bit one in little-endian order");

@@ -5,10 +5,9 @@
 
 use std::ops::Range;
 
-use fearless_simd::{mask8x64, prelude::*, u8x64, u64x8};
-
-use super::Vectors;
-use super::circuit::{Circuit, Life, Line};
+use super::circuit::{Life, Line};
+use super::simd::{Simd, Vectors};
+use super::vector::Vector;
 
 /// The most columns that are stepped at once.
 pub(crate) const STRIP: usize = 16_384;
@@ -18,9 +17,49 @@ type Packed = [u64; STRIP / 64 + 2];
 
 /// A value that stands for a cell. It is `pub` only so that it can seal a public trait.
 #[allow(unreachable_pub)]
-pub trait ArrayCell: Copy + std::ops::BitOr<Output = Self> + From<bool> + Into<i64> {}
+pub trait ArrayCell: Copy + From<bool> + std::fmt::Debug {
+    /// Whether each is 0 or 1.
+    #[doc(hidden)]
+    fn are_cells(values: &[Self]) -> bool;
+
+    /// A value that is 0 or 1, as a byte.
+    #[doc(hidden)]
+    fn cell_byte(self) -> u8;
+}
+
+macro_rules! array_cells {
+    ($($integer:ty),*; $($float:ty),*) => {
+        $(impl ArrayCell for $integer {
+            #[inline(always)]
+            fn are_cells(values: &[Self]) -> bool {
+                values.iter().fold(Self::from(true), |bits, &value| bits | value) == Self::from(true)
+            }
+
+            #[inline(always)]
+            fn cell_byte(self) -> u8 {
+                self as u8
+            }
+        })*
+        $(impl ArrayCell for $float {
+            #[inline(always)]
+            fn are_cells(values: &[Self]) -> bool {
+                values.iter().fold(true, |all, &value| all & ((value == 0.0) | (value == 1.0)))
+            }
+
+            #[inline(always)]
+            fn cell_byte(self) -> u8 {
+                u8::from(self != 0.0)
+            }
+        })*
+    };
+}
+
+array_cells!(bool, i8, u8, i16, u16, i32, u32, i64, u64; f32, f64);
 
 pub(crate) trait ArrayRows<T> {
+    /// The width that every row should have, and the number of rows.
+    fn size(&mut self) -> (usize, usize);
+
     fn row(&mut self, y: usize) -> &mut [T];
 }
 
@@ -35,16 +74,23 @@ impl Vectors {
         with_simd!(self, _simd => {
             // From the bottom up, so that the top rows are still in the cache when the step begins.
             for y in (0..height).rev() {
-                let (row, mut bits) = (rows.row(y), T::from(false));
-                for &cell in &*row {
-                    bits = bits | cell;
-                }
-                if row.len() != width || bits.into() & !1 != 0 {
+                let row = rows.row(y);
+                if row.len() != width || !T::are_cells(row) {
                     return false;
                 }
             }
             true
         })
+    }
+
+    /// Values of 0 and 1 as bits.
+    pub(crate) fn pack_row<T: ArrayCell>(self, cells: &[T], words: &mut [u64]) {
+        with_simd!(self, simd => pack(simd, cells, words))
+    }
+
+    /// The reverse of [`Self::pack_row`].
+    pub(crate) fn unpack_row<T: ArrayCell>(self, words: &[u64], cells: &mut [T]) {
+        with_simd!(self, simd => unpack(simd, words, cells))
     }
 
     /// Steps `columns` of each row. Strips go from left to right, and `carried` takes the old last
@@ -83,18 +129,18 @@ impl Vectors {
 
 #[inline(always)]
 fn step_row<S: Simd, T: ArrayCell>(simd: S, [above, middle, below]: [&Packed; 3], cells: &mut [T]) {
-    for (i, cells) in cells.chunks_mut(512).enumerate() {
-        let next = Life(simd).next(line(simd, above, i).sum, line(simd, middle, i), line(simd, below, i).sum);
-        unpack(simd, &*next, cells);
+    for (i, cells) in cells.chunks_mut(64 * S::LANES).enumerate() {
+        let next = Life::next(line(simd, above, i).sum, line(simd, middle, i), line(simd, below, i).sum);
+        unpack(simd, next.words(), cells);
     }
 }
 
 #[inline(always)]
 fn line<S: Simd>(simd: S, row: &Packed, vector: usize) -> Line<S> {
-    let words = &row[8 * vector..8 * vector + 10];
-    let (before, after) = (u64x8::from_slice(simd, &words[..8]), u64x8::from_slice(simd, &words[2..]));
-    let cells = u64x8::from_slice(simd, &words[1..9]);
-    Line::new(cells << 1u32 | before >> 63u32, cells, cells >> 1u32 | after << 63u32)
+    let words = &row[S::LANES * vector..][..S::LANES + 2];
+    let (before, after) = (Vector::from_words(simd, words), Vector::from_words(simd, &words[2..]));
+    let cells = Vector::from_words(simd, &words[1..]);
+    Line::new([cells << 1 | before >> 63, cells, cells >> 1 | after << 63])
 }
 
 #[inline(always)]
@@ -112,9 +158,9 @@ fn pack<S: Simd, T: ArrayCell>(simd: S, cells: &[T], words: &mut [u64]) {
 fn to_bits<S: Simd, T: ArrayCell>(simd: S, cells: &[T]) -> u64 {
     let mut bytes = [0; 64];
     for (byte, &cell) in bytes.iter_mut().zip(cells) {
-        *byte = cell.into() as u8;
+        *byte = cell.cell_byte();
     }
-    u8x64::load_array(simd, bytes).simd_eq(1).to_bitmask()
+    simd.pack(bytes)
 }
 
 #[inline(always)]
@@ -130,8 +176,7 @@ fn unpack<S: Simd, T: ArrayCell>(simd: S, words: &[u64], cells: &mut [T]) {
 
 #[inline(always)]
 fn from_bits<S: Simd, T: ArrayCell>(simd: S, word: u64, cells: &mut [T]) {
-    let bytes = *mask8x64::from_bitmask(simd, word).select(u8x64::splat(simd, 1), u8x64::splat(simd, 0));
-    for (cell, byte) in cells.iter_mut().zip(bytes) {
-        *cell = T::from(byte & 1 == 1);
+    for (cell, byte) in cells.iter_mut().zip(simd.unpack(word)) {
+        *cell = T::from(byte != 0);
     }
 }

@@ -11,15 +11,15 @@
 
 use std::ops::Range;
 
-use fearless_simd::{prelude::*, u64x8};
-
-use super::circuit::{Circuit, Line, is_avx512};
+use super::block::Stride;
+use super::circuit::{Circuit, Lines};
 use super::columns::Columns;
-use super::{Kernel, Lanes, prefetch};
+use super::simd::Simd;
+use super::vector::{Lanes, Vector};
+use super::{Kernel, prefetch};
 
-/// A slab larger than this is assumed to come from main memory.
-const CACHED_BYTES: usize = 4 << 20;
-const UNROLLED: usize = 4;
+/// Up to this size a slab is in some cache of any processor. Beyond it, fetching ahead never costs much.
+const CACHED_BYTES: usize = 1 << 20;
 
 /// The shape of a slab and the turn of its ring. The vectors themselves are the caller's.
 #[derive(Clone, Debug)]
@@ -57,49 +57,59 @@ impl Slab {
 
     /// Fills `depth` halo rows on either side as if the eight lanes were a whole torus.
     pub(crate) fn wrap_lanes(&self, kernel: &Kernel, vectors: &mut [Lanes], depth: usize) {
-        with_simd!(kernel.vectors, simd => {
+        with_simd!(kernel.vectors, _simd => {
             let rows = self.rows as isize;
             for d in 0..depth as isize {
                 let [above, last] = disjoint(vectors, [self.row(-1 - d), self.row(rows - 1 - d)]);
-                for (to, from) in above.iter_mut().zip(last) {
-                    to.0 = *u64x8::load_array(simd, from.0).rotate_elements_right::<1>();
+                for (to, &mut Lanes([a, b, c, d, e, f, g, h])) in above.iter_mut().zip(last) {
+                    to.0 = [h, a, b, c, d, e, f, g];
                 }
                 let [below, first] = disjoint(vectors, [self.row(rows + d), self.row(d)]);
-                for (to, from) in below.iter_mut().zip(first) {
-                    to.0 = *u64x8::load_array(simd, from.0).rotate_elements_left::<1>();
+                for (to, &mut Lanes([a, b, c, d, e, f, g, h])) in below.iter_mut().zip(first) {
+                    to.0 = [b, c, d, e, f, g, h, a];
                 }
             }
         })
     }
 
-    /// Advances by `generations`. That many halo rows must have been filled.
-    pub(crate) fn pass(&mut self, kernel: &Kernel, vectors: &mut [Lanes], generations: usize) {
-        with_circuit!(kernel, circuit => self.wavefront(circuit, vectors, generations));
+    /// Brings every row's ghosts in line with its cells, after edits.
+    pub(crate) fn reseal(&self, kernel: &Kernel, vectors: &mut [Lanes]) {
+        with_simd!(kernel.vectors, simd => {
+            for row in 0..self.rows as isize {
+                self.columns.seal(simd, &mut vectors[self.row(row)]);
+            }
+        })
+    }
+
+    /// Advances by `stride`. As many halo rows as it has generations must have been filled.
+    pub(crate) fn pass(&mut self, kernel: &Kernel, vectors: &mut [Lanes], stride: Stride) {
+        debug_assert!(stride.generations as usize <= self.halo);
+        with_circuit!(kernel, circuit => self.wavefront(circuit, vectors, stride));
         let slots = self.rows + 2 * self.halo;
-        self.top = (self.top + slots - generations) % slots;
+        self.top = (self.top + slots - stride.generations as usize) % slots;
     }
 
     #[inline(always)]
-    fn wavefront<S: Simd>(&self, circuit: &impl Circuit<S>, vectors: &mut [Lanes], generations: usize) {
-        let (fronts, stride) = (self.rows + 2 * generations - 2, self.columns.stride());
+    fn wavefront<S: Simd, C: Circuit<S>>(&self, circuit: &C, vectors: &mut [Lanes], stride: Stride) {
+        let generations = stride.generations as usize;
+        let (fronts, share) = (self.rows + 2 * generations - 2, self.columns.stride().div_ceil(generations));
         let is_beyond_cache = size_of_val(vectors) > CACHED_BYTES;
         for front in (0..fronts).step_by(2) {
             let first = front as isize - generations as isize;
             for generation in 0..generations.min(front / 2 + 1) {
                 if is_beyond_cache && front + 3 < fronts {
                     // Each generation fetches its share of the two rows that the next front will need.
-                    let share = stride.div_ceil(generations);
                     for row in [first + 4, first + 5] {
                         vectors[self.row(row)].iter().skip(generation * share).take(share).for_each(prefetch);
                     }
                 }
-                let slot = first - 2 * generation as isize;
-                // Two rows at once halve the loads, but only AVX-512 has the registers for that.
-                if front + 1 < fronts && is_avx512(circuit.simd()) {
-                    self.sweep::<S, 2, 4>(circuit, vectors, slot, generation);
+                let (slot, is_odd) = (first - 2 * generation as isize, stride.is_odd_after(generation));
+                // Two rows at once share their loads.
+                if C::TAKES_TWO_TRACKS && front + 1 < fronts {
+                    self.sweep::<S, 2, 4>(circuit, vectors, slot, generation, is_odd);
                 } else {
                     for slot in slot..slot + (fronts - front).min(2) as isize {
-                        self.sweep::<S, 1, 3>(circuit, vectors, slot, generation);
+                        self.sweep::<S, 1, 3>(circuit, vectors, slot, generation, is_odd);
                     }
                 }
             }
@@ -114,14 +124,19 @@ impl Slab {
         vectors: &mut [Lanes],
         slot: isize,
         generation: usize,
+        is_odd: bool,
     ) {
+        let (simd, length) = (circuit.simd(), self.columns.stride());
         let mut rows = disjoint(vectors, std::array::from_fn::<_, READ, _>(|i| self.row(slot + i as isize)));
-        step_rows::<S, WRITTEN, READ>(circuit, &mut rows, self.columns.stride());
+        for band in 0..S::BANDS {
+            let rows = rows.each_mut().map(|row| &mut row[..length]);
+            circuit.sweep::<WRITTEN>(&mut Band { simd, rows, band }, is_odd);
+        }
         for (i, row) in rows[..WRITTEN].iter_mut().enumerate() {
-            self.columns.seal(circuit.simd(), row);
+            self.columns.seal(simd, row);
             let dead_lanes = self.dead_lanes[(self.halo + generation + 1 + i).wrapping_add_signed(slot)];
             if dead_lanes != 0 {
-                clear_lanes(circuit.simd(), row, dead_lanes);
+                clear_lanes(simd, row, dead_lanes);
             }
         }
     }
@@ -132,68 +147,55 @@ fn disjoint<const N: usize>(vectors: &mut [Lanes], rows: [Range<usize>; N]) -> [
     vectors.get_disjoint_mut(rows).expect("different rows lie in different slots")
 }
 
-/// Writes the next state of each inner row over the row above it, but for the ghosts.
-#[inline(always)]
-fn step_rows<S: Simd, const WRITTEN: usize, const READ: usize>(
-    circuit: &impl Circuit<S>,
-    rows: &mut [&mut [Lanes]; READ],
-    stride: usize,
-) {
-    let mut behind = columns::<S, WRITTEN, READ>(circuit.simd(), rows, 0);
-    let mut here = columns(circuit.simd(), rows, 1);
-    let mut x = 1;
-    // Unrolled, the sums pass from one column to the next without being copied between registers.
-    while x + UNROLLED < stride {
-        let mut rows = rows.each_mut().map(|row| &mut row[x..][..=UNROLLED]);
-        for x in 0..UNROLLED {
-            (behind, here) = (here, step_column(circuit, &mut rows, x, &behind, &here));
-        }
-        x += UNROLLED;
-    }
-    for x in x..stride - 1 {
-        (behind, here) = (here, step_column(circuit, rows, x, &behind, &here));
-    }
-}
-
-/// Steps column `x`, and returns the old column after it.
-#[inline(always)]
-fn step_column<S: Simd, const WRITTEN: usize, const READ: usize>(
-    circuit: &impl Circuit<S>,
-    rows: &mut [&mut [Lanes]; READ],
-    x: usize,
-    behind: &[Line<S>; WRITTEN],
-    here: &[Line<S>; WRITTEN],
-) -> [Line<S>; WRITTEN] {
-    let ahead = columns::<S, WRITTEN, READ>(circuit.simd(), rows, x + 1);
-    for y in 0..WRITTEN {
-        rows[y][x].0 = *circuit.next(behind[y].sum, here[y], ahead[y].sum);
-    }
-    ahead
-}
-
-/// Each inner row's cell in column `x`, with those above and below it.
-#[inline(always)]
-fn columns<S: Simd, const WRITTEN: usize, const READ: usize>(
+/// One band of some rows. Each inner row is a track, whose next state goes over the row above it.
+struct Band<'a, S, const READ: usize> {
     simd: S,
-    rows: &[&mut [Lanes]; READ],
-    x: usize,
-) -> [Line<S>; WRITTEN] {
-    let mut cells = [u64x8::splat(simd, 0); READ];
-    for y in 0..READ {
-        cells[y] = u64x8::load_array(simd, rows[y][x].0);
+    rows: [&'a mut [Lanes]; READ],
+    band: usize,
+}
+
+impl<S: Simd, const WRITTEN: usize, const READ: usize> Lines<S, WRITTEN> for Band<'_, S, READ> {
+    const ARE_COLUMNS: bool = true;
+
+    #[inline(always)]
+    fn inner(&self) -> usize {
+        self.rows[0].len().saturating_sub(2)
     }
-    let mut lines = [Line::new(cells[0], cells[1], cells[2]); WRITTEN];
-    for y in 1..WRITTEN {
-        lines[y] = Line::new(cells[y], cells[y + 1], cells[y + 2]);
+
+    #[inline(always)]
+    fn read(&self, x: usize) -> [[Vector<S>; 3]; WRITTEN] {
+        let mut columns = [[Vector::splat(self.simd, 0); 3]; WRITTEN];
+        for (y, column) in columns.iter_mut().enumerate() {
+            for (dy, cells) in column.iter_mut().enumerate() {
+                *cells = Vector::load(self.simd, &self.rows[y + dy][x], self.band);
+            }
+        }
+        columns
     }
-    lines
+
+    #[inline(always)]
+    fn write(&mut self, x: usize, cells: [Vector<S>; WRITTEN]) {
+        for (row, cells) in self.rows.iter_mut().zip(cells) {
+            cells.store(&mut row[x], self.band);
+        }
+    }
+
+    #[inline(always)]
+    fn part(&mut self, start: usize, length: usize) -> impl Lines<S, WRITTEN> {
+        Band {
+            simd: self.simd,
+            rows: self.rows.each_mut().map(|row| &mut row[start..start + length]),
+            band: self.band,
+        }
+    }
 }
 
 #[inline(always)]
 fn clear_lanes<S: Simd>(simd: S, row: &mut [Lanes], lanes: u8) {
-    let lane_numbers = u64x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
-    let kept = (u64x8::splat(simd, lanes.into()) >> lane_numbers & 1) - 1;
+    let kept = Lanes(std::array::from_fn(|lane| u64::from(lanes >> lane & 1).wrapping_sub(1)));
     for vector in row {
-        vector.0 = *(kept & u64x8::load_array(simd, vector.0));
+        for band in 0..S::BANDS {
+            (Vector::load(simd, &kept, band) & Vector::load(simd, vector, band)).store(vector, band);
+        }
     }
 }

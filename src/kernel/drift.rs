@@ -1,0 +1,187 @@
+//! Whether all the cells of a square move as one, and in which lanes: what StreamLife needs to know.
+//!
+//! A square has a *motion* if, four generations on, every cell at least 4 from its border is what the cell
+//! one move behind it was. By induction that then holds for good, wherever the outside cannot yet have
+//! reached. So within the light cone its cells stay in the lanes that they visit in those four generations.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Kernel;
+use super::block::{Block, Stride};
+use super::leaf::{LEAF_SIDE, Leaf, MARGIN};
+
+const PERIOD: usize = 4;
+/// The forward moves in a period: those of gliders, and of ships at c/2. Their opposites are backward.
+const AXES: [(isize, isize); 4] = [(1, 1), (-1, 1), (2, 0), (0, 2)];
+/// Bit `axis` of the motions is forward, and bit `BACKWARD + axis` backward.
+const BACKWARD: usize = AXES.len();
+const AT_REST: u64 = 1 << (2 * BACKWARD);
+/// Cells in a lane. Two cells that are two lanes apart have no neighbour in common, on any axis.
+const LANE: u32 = 4;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Drift {
+    motions: u64,
+    /// For each axis, the lanes that its cells visit, modulo 64. They are left out where it has no motion.
+    lanes: [u64; AXES.len()],
+    unused: u64,
+}
+
+impl Drift {
+    /// An empty square has every motion.
+    pub(crate) const OF_NOTHING: Drift =
+        Drift { motions: 2 * AT_REST - 1, lanes: [0; AXES.len()], unused: 0 };
+
+    #[inline]
+    pub(crate) fn is_erratic(&self) -> bool {
+        self.motions == 0
+    }
+
+    /// Whether this square rests or moves forward, the other moves backward, and they never touch.
+    #[inline]
+    pub(crate) fn passes(&self, other: &Drift) -> bool {
+        (0..AXES.len()).any(|axis| {
+            let (own, theirs) = (self.lanes[axis], other.lanes[axis]);
+            let are_opposed =
+                self.motions & (1 << axis | AT_REST) != 0 && other.motions >> (BACKWARD + axis) & 1 == 1;
+            are_opposed && (own | own.rotate_left(1) | own.rotate_right(1)) & theirs == 0
+        })
+    }
+
+    /// Takes in a part of the square that starts at (`x`, `y`), in units of 2^`level` cells.
+    pub(crate) fn include(&mut self, part: &Drift, (x, y): (usize, usize), level: u32) {
+        let unit = 1u32.checked_shl(level - LANE.ilog2()).unwrap_or(0) % 64;
+        let (x, y) = (x as u32 * unit, y as u32 * unit);
+        for (axis, offset) in [x.wrapping_sub(y), x + y, y, x].into_iter().enumerate() {
+            self.lanes[axis] |= part.lanes[axis].rotate_left(offset);
+        }
+        self.keep_motions(part.motions);
+    }
+
+    /// Dropping the lanes that cannot matter leaves fewer distinct drifts.
+    fn keep_motions(&mut self, motions: u64) {
+        self.motions &= motions;
+        for (axis, lanes) in self.lanes.iter_mut().enumerate() {
+            if self.motions & (1 << axis | 1 << (BACKWARD + axis) | AT_REST) == 0 {
+                *lanes = 0;
+            }
+        }
+    }
+}
+
+/// The columns that are at least `margin` from a block's sides.
+fn inner_columns(margin: usize) -> u64 {
+    u64::MAX << (2 * margin) >> margin
+}
+
+/// Row `y` of `block` after a move.
+fn moved_row(block: &Block, y: usize, (dx, dy): (isize, isize)) -> u64 {
+    block.rows()[y.wrapping_add_signed(-dy)] << dx.max(0) >> (-dx).max(0)
+}
+
+fn lanes_of(cells: &[u64; 64]) -> [u64; AXES.len()] {
+    let mut lines = [0u128; AXES.len()];
+    for (y, &row) in cells.iter().enumerate().filter(|&(_, &row)| row != 0) {
+        let row = u128::from(row);
+        for (line, bits) in lines.iter_mut().zip([row << (64 - y), row << y, 1 << y, row]) {
+            *line |= bits;
+        }
+    }
+    lines.map(|line| {
+        (0..128 / LANE).fold(0, |lanes, lane| lanes | u64::from(line >> (LANE * lane) & 15 != 0) << lane)
+    })
+}
+
+impl Kernel {
+    /// The drift of the square made of NW, NE, SW and SE, from an even generation.
+    pub(crate) fn drift(&self, quadrants: &[Leaf; 4]) -> Drift {
+        let mut block = [Block::default()];
+        self.join_leaves(quadrants, &mut block[0]);
+        let (start, mut visited) = (block[0], [0; 64]);
+        for age in 0..PERIOD {
+            (age..64 - age).for_each(|y| visited[y] |= block[0].rows()[y] & inner_columns(age));
+            self.advance_blocks(&mut block, Stride { generations: 1, starts_odd: age % 2 == 1 }, age + 1);
+        }
+        let has_motion = |motion| {
+            (PERIOD..64 - PERIOD)
+                .all(|y| (block[0].rows()[y] ^ moved_row(&start, y, motion)) & inner_columns(PERIOD) == 0)
+        };
+        let moves = AXES.into_iter().chain(AXES.map(|(dx, dy)| (-dx, -dy))).chain([(0, 0)]);
+        let motions =
+            moves.enumerate().fold(0, |motions, (i, motion)| motions | u64::from(has_motion(motion)) << i);
+        let mut drift = Drift::OF_NOTHING;
+        if motions != 0 {
+            drift.lanes = lanes_of(&visited);
+        }
+        drift.keep_motions(motions);
+        drift
+    }
+
+    /// The advanced centre of a square, split into the rest and the cells that seem to move backward.
+    ///
+    /// Any split gives the right board, so this may be a guess.
+    pub(crate) fn advance_and_sort(&self, quadrants: &[Leaf; 4], stride: Stride) -> [Leaf; 2] {
+        let last = self.last_period(quadrants, stride);
+        let mut forward = last.centre();
+        for (dx, dy) in AXES {
+            let backward = last.moved_by((-dx, -dy));
+            forward.0.iter_mut().zip(backward.0).for_each(|(row, moved)| *row &= !moved);
+        }
+        let all = last.centre();
+        [forward, Leaf(std::array::from_fn(|y| all.0[y] ^ forward.0[y]))]
+    }
+
+    /// Whether most of some squares hold ships on one axis, with a fair share going each way.
+    pub(crate) fn are_opposed_streams(&self, squares: impl Iterator<Item = [Leaf; 4]>) -> bool {
+        let (mut total, mut headings) = (0, [[0; 2]; AXES.len()]);
+        for quadrants in squares {
+            let last = self.last_period(&quadrants, Stride { generations: PERIOD as u32, starts_odd: false });
+            total += u32::from(!last.centre().is_empty());
+            for ([forward, backward], (dx, dy)) in headings.iter_mut().zip(AXES) {
+                *forward += u32::from(!last.moved_by((dx, dy)).is_empty());
+                *backward += u32::from(!last.moved_by((-dx, -dy)).is_empty());
+            }
+        }
+        headings.iter().any(|&[forward, backward]| {
+            24 * forward.min(backward) > total && 5 * (forward + backward) > 3 * total
+        })
+    }
+
+    fn last_period(&self, quadrants: &[Leaf; 4], stride: Stride) -> Period {
+        let (mut block, last) = ([Block::default()], stride.generations.min(PERIOD as u32));
+        self.join_leaves(quadrants, &mut block[0]);
+        self.advance_blocks(
+            &mut block,
+            Stride { generations: stride.generations - last, ..stride },
+            MARGIN - PERIOD,
+        );
+        let before = block[0];
+        self.advance_blocks(&mut block, Stride { generations: last, ..stride }, MARGIN);
+        Period { before, after: block[0] }
+    }
+}
+
+/// A block at the start and the end of a period.
+struct Period {
+    before: Block,
+    after: Block,
+}
+
+impl Period {
+    fn centre(&self) -> Leaf {
+        Leaf(std::array::from_fn(|y| (self.after.rows()[MARGIN + y] >> MARGIN) as u32))
+    }
+
+    /// The cells of the centre near which the period was nothing but this move.
+    fn moved_by(&self, motion: (isize, isize)) -> Leaf {
+        const NEAR: usize = 3;
+        let (cells, mut doubtful) = (self.centre(), [0; LEAF_SIDE + 2 * NEAR]);
+        for y in 0..LEAF_SIDE {
+            let wrong = cells.0[y] ^ (moved_row(&self.before, MARGIN + y, motion) >> MARGIN) as u32;
+            let widened = (1..=NEAR).fold(wrong, |near, i| near | wrong << i | wrong >> i);
+            doubtful[y..=y + 2 * NEAR].iter_mut().for_each(|row| *row |= widened);
+        }
+        Leaf(std::array::from_fn(|y| cells.0[y] & !doubtful[y + NEAR]))
+    }
+}
