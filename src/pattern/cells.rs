@@ -69,40 +69,34 @@ impl Pattern {
         ))))
     }
 
-    /// Rows of 0 and 1: the whole board if it is bounded, or else the bounding box.
+    /// Rows of 0 and 1: a [`window`](Self::window), the whole board if it is bounded, or else the bounding box.
     ///
     /// # Errors
     /// If that is more than [`ARRAY_CELLS`](limits::ARRAY_CELLS), or a cell lies outside the grid.
     pub fn to_rows<T: CellValue>(&self) -> Result<Vec<Vec<T>>> {
-        let mut rows = Vec::new();
-        self.for_each_row(&self.array_rectangle()?, |row| {
-            rows.push(row.iter().map(|&cell| T::from(cell == 1)).collect());
-            Ok(())
-        })?;
+        let (width, height, cells) = self.array_cells(&self.array_rectangle()?)?;
+        let mut rows: Vec<Vec<T>> =
+            (0..height).map(|_| (0..width).map(|_| T::from(false)).collect()).collect();
+        cells.for_each(|(x, y)| rows[y][x] = T::from(true));
         Ok(rows)
     }
 
     /// The rectangle that an array of this pattern covers. Fails if it is too large.
     pub(crate) fn array_rectangle(&self) -> Result<Rect> {
         self.require_on_grid()?;
-        let rect = self.rule.grid().frame(&self.bounds().unwrap_or_default());
+        let rect = self.shown_rectangle();
         require_area(&rect, limits::ARRAY_CELLS, "an array")?;
         Ok(rect)
     }
 
-    /// Calls `visit` with each row of `rect`, which holds all the cells, as bytes of 0 and 1.
-    pub(crate) fn for_each_row(&self, rect: &Rect, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    /// The width and height of the array rectangle `rect`, and each live cell's column and row in it.
+    pub(crate) fn array_cells(
+        &self,
+        rect: &Rect,
+    ) -> Result<(usize, usize, impl Iterator<Item = (usize, usize)> + use<>)> {
         let [width, height] = [&rect.width, &rect.height].map(|side| side.to_u64().unwrap_or(0) as usize);
-        let mut cells = self.tree.shifted(&(&Default::default() - &rect.corner())).cells()?.peekable();
-        let mut row = vec![0; width];
-        for y in 0..if width == 0 { 0 } else { height } {
-            row.fill(0);
-            while let Some((x, _)) = cells.next_if(|cell| cell.1 == y as i64) {
-                row[x as usize] = 1;
-            }
-            visit(&row)?;
-        }
-        Ok(())
+        let cells = self.tree.shifted(&(&Default::default() - &rect.corner())).cells()?;
+        Ok((width, if width == 0 { 0 } else { height }, cells.map(|(x, y)| (x as usize, y as usize))))
     }
 }
 

@@ -1,17 +1,26 @@
 //! [`Pattern`]: the value that engines and formats exchange.
 
 mod cells;
+mod combine;
+mod notes;
+mod orientation;
 mod soup;
 mod transform;
 pub(crate) mod tree;
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::count::Count;
-use crate::error::{Error, Result, is_control};
+use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
+use crate::kernel::LEAF_LEVEL;
 use crate::limits;
 use crate::rule::{Edges, Grid, Rule};
+use notes::Notes;
+#[cfg(feature = "render")]
+pub(crate) use notes::one_line;
+pub use orientation::Orientation;
 pub(crate) use transform::require_position;
 use tree::Tree;
 
@@ -39,29 +48,9 @@ pub struct Pattern {
     generation: Count,
     /// The rectangle that the source gave, dead margins included.
     frame: Option<Box<Rect>>,
+    /// Whether arrays cover the frame too.
+    is_window: bool,
     notes: Arc<Notes>,
-}
-
-#[derive(Clone, Default)]
-struct Notes {
-    name: Option<String>,
-    author: Option<String>,
-    comments: Vec<String>,
-}
-
-/// One line that is safe to print and to store in any format.
-pub(crate) fn one_line(text: &str) -> String {
-    let visible = |c: char| match c {
-        '\u{feff}' => ' ',
-        _ if c.is_whitespace() => ' ',
-        _ if is_control(c) => char::REPLACEMENT_CHARACTER,
-        _ => c,
-    };
-    text.chars().map(visible).collect::<String>().trim_end().to_owned()
-}
-
-fn label(text: &str) -> Option<String> {
-    Some(one_line(text).trim_start().to_owned()).filter(|label| !label.is_empty())
 }
 
 impl Pattern {
@@ -81,6 +70,7 @@ impl Pattern {
             rule: self.rule,
             generation: self.generation.clone(),
             frame: None,
+            is_window: false,
             notes: self.notes.clone(),
         }
     }
@@ -127,9 +117,10 @@ impl Pattern {
 
     /// Bounds the board, or unbounds it with [`Edges::Grow`].
     ///
-    /// A pattern that already has a grid keeps its size. Any other gets the rectangle that it came with
-    /// (an array's size, an RLE header's), or else its bounding box. Grids are centred on the origin,
-    /// so the cells move with that rectangle.
+    /// A pattern that already has a grid keeps its size, and if the edges stay the same, its shift and
+    /// twist. Any other gets the rectangle that it came with (an array's size, an RLE header's), or else its
+    /// bounding box, made square for a sphere. Grids are centred on the origin, so the cells move with that
+    /// rectangle.
     ///
     /// ```
     /// use lifeplane::{Edges, Pattern};
@@ -140,23 +131,38 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// If there is no rectangle, or a side is above [`GRID_SIDE`](limits::GRID_SIDE).
+    /// If there is no rectangle, or as [`Rule::with_grid`].
     pub fn with_edges(self, edges: Edges) -> Result<Self> {
-        if edges == Edges::Grow || self.rule.grid().is_bounded() {
+        if edges == self.rule.edges() {
+            return Ok(self);
+        } else if edges == Edges::Grow || self.rule.grid().is_bounded() {
             let (width, height) = self.rule.grid().size();
             return Ok(Self { rule: self.rule.with_grid(edges, width, height)?, ..self });
         }
         let frame =
             self.own_rectangle().ok_or_else(|| Error::invalid("an empty board of no size has no edges"))?;
-        let side = |length: &Count| length.to_u64().unwrap_or(u64::MAX);
-        let grid = Grid::new(edges, side(&frame.width), side(&frame.height))?;
-        let (x, y) = grid.corner();
-        Ok(self.shifted_by(&(&Point::new(x, y) - &frame.corner())).with_rule(self.rule.on(grid)))
+        let [width, height] = [&frame.width, &frame.height].map(|side| side.to_u64().unwrap_or(u64::MAX));
+        let grid = match edges {
+            Edges::Sphere => Grid::new(edges, width.max(height), width.max(height))?,
+            _ => Grid::new(edges, width, height)?,
+        };
+        let (x, y) = frame.center();
+        Ok(self.shifted_by(&Point::new(-x.0, -y.0)).with_rule(self.rule.on(grid)))
     }
 
-    /// The source's rectangle, widened to hold every live cell.
+    /// The part of the source's rectangle that is on the grid, widened to hold every live cell.
     pub(crate) fn own_rectangle(&self) -> Option<Rect> {
-        self.frame.as_deref().cloned().into_iter().chain(self.bounds()).reduce(|a, b| a.union(&b))
+        let on_grid =
+            self.frame.as_deref().and_then(|frame| frame.intersection(&self.rule.grid().frame(frame)));
+        on_grid.into_iter().chain(self.bounds()).reduce(|a, b| a.union(&b))
+    }
+
+    /// What an array covers: the window, or the board if it is bounded, or else the bounding box.
+    pub(crate) fn shown_rectangle(&self) -> Rect {
+        match self.frame.as_deref().filter(|_| self.is_window) {
+            Some(window) => self.bounds().map_or(window.clone(), |bounds| bounds.union(window)),
+            None => self.rule.grid().frame(&self.bounds().unwrap_or_default()),
+        }
     }
 
     /// Fails if a live cell lies outside a bounded grid.
@@ -179,40 +185,16 @@ impl Pattern {
         Self { generation: generation.into(), ..self }
     }
 
-    /// The name, if it has one.
-    pub fn name(&self) -> Option<&str> {
-        self.notes.name.as_deref()
-    }
-
-    /// Sets the name, or removes it if `name` is blank. Control characters are replaced.
-    #[must_use]
-    pub fn with_name(mut self, name: &str) -> Self {
-        Arc::make_mut(&mut self.notes).name = label(name);
-        self
-    }
-
-    /// The author, if it has one.
-    pub fn author(&self) -> Option<&str> {
-        self.notes.author.as_deref()
-    }
-
-    /// Sets the author, or removes it if `author` is blank. Control characters are replaced.
-    #[must_use]
-    pub fn with_author(mut self, author: &str) -> Self {
-        Arc::make_mut(&mut self.notes).author = label(author);
-        self
-    }
-
-    /// The lines of comment.
-    pub fn comments(&self) -> &[String] {
-        &self.notes.comments
-    }
-
-    /// Adds each line of `comment` to the comments. Control characters are replaced.
-    #[must_use]
-    pub fn with_comment(mut self, comment: &str) -> Self {
-        Arc::make_mut(&mut self.notes).comments.extend(comment.split('\n').map(one_line));
-        self
+    /// Whether both have the same background under this one's rule. Only a rule with B0 and without S8
+    /// has two: one in even generations, and one in odd.
+    ///
+    /// ```
+    /// let even = "3o!".parse::<lifeplane::Pattern>()?.with_rule("B03/S23".parse()?);
+    /// assert!(even.is_in_step_with(&even.advance(2)?) && !even.is_in_step_with(&even.advance(1)?));
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    pub fn is_in_step_with(&self, other: &Pattern) -> bool {
+        !self.rule.alternates() || self.generation.0.bit(0) == other.generation.0.bit(0)
     }
 }
 
@@ -232,3 +214,12 @@ impl PartialEq for Pattern {
 }
 
 impl Eq for Pattern {}
+
+/// Looks at the bounds, the population and one corner, so it costs little however large the pattern is.
+impl Hash for Pattern {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let bounds = self.bounds().unwrap_or_default();
+        self.tree.square_at(&bounds.corner(), LEAF_LEVEL).root.leaf().hash(state);
+        (bounds, self.population()).hash(state);
+    }
+}

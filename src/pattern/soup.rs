@@ -6,6 +6,7 @@ use super::tree::Builder;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::limits;
+use crate::system::Budget;
 
 /// Bits of precision in a soup's density.
 const DENSITY_BITS: u32 = 16;
@@ -43,7 +44,8 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// If `density` is not from 0 to 1, or the area is above [`SOUP_CELLS`](limits::SOUP_CELLS).
+    /// If `density` is not from 0 to 1, the area is above [`SOUP_CELLS`](limits::SOUP_CELLS), or the
+    /// soup does not fit in memory.
     pub fn soup(width: u32, height: u32, density: f64, seed: u64) -> Result<Self> {
         if !(0.0..=1.0).contains(&density) {
             return Err(Error::invalid(format!("the density must be from 0 to 1, not {density}")));
@@ -51,13 +53,13 @@ impl Pattern {
         let frame = Rect::new(0, 0, u64::from(width), u64::from(height));
         require_area(&frame, limits::SOUP_CELLS, "a soup")?;
         let odds = (density * f64::from(1 << DENSITY_BITS)).round() as u32;
-        let (mut builder, mut state) = (Builder::default(), seed);
+        let (mut builder, mut state) = (Builder::within(Budget::new(None)), seed);
         for y in 0..if width == 0 { 0 } else { height } {
             for x in (0..width).step_by(64) {
                 let inside = u64::MAX >> 64u32.saturating_sub(width - x);
                 builder.word(x.into(), y.into(), random_cells(&mut state, odds) & inside);
             }
         }
-        Ok(Self::from_tree(builder.finish()).with_frame(Some(frame)))
+        Ok(Self::from_tree(builder.try_finish()?).with_frame(Some(frame)))
     }
 }

@@ -1,4 +1,4 @@
-//! Moving, turning, cutting and combining patterns.
+//! Moving and cutting patterns.
 
 use super::Pattern;
 use crate::count::Coord;
@@ -14,7 +14,8 @@ impl Pattern {
     }
 
     pub(crate) fn shifted_by(&self, by: &Point) -> Self {
-        self.with_tree(self.tree.shifted(by)).with_frame(self.frame.as_ref().map(|frame| frame.shifted(by)))
+        let frame = self.frame.as_ref().map(|frame| frame.shifted(by));
+        Self { is_window: self.is_window, ..self.with_tree(self.tree.shifted(by)).with_frame(frame) }
     }
 
     /// The pattern moved so that its bounding box starts at (`x`, `y`), however far that is.
@@ -27,40 +28,25 @@ impl Pattern {
         Ok(self.shifted_by(&(&target - &self.bounds().unwrap_or_default().corner())))
     }
 
-    /// The pattern turned a quarter about the cell (0, 0): (x, y) goes to (-y, x).
-    #[must_use]
-    pub fn rotate_clockwise(&self) -> Self {
-        self.with_tree(self.tree.transposed().mirrored())
-    }
-
-    /// The pattern turned a quarter the other way: (x, y) goes to (y, -x).
-    #[must_use]
-    pub fn rotate_counterclockwise(&self) -> Self {
-        self.with_tree(self.tree.mirrored().transposed())
-    }
-
-    /// The pattern with left and right swapped: (x, y) goes to (-x, y).
-    #[must_use]
-    pub fn flip_horizontal(&self) -> Self {
-        self.with_tree(self.tree.mirrored())
-    }
-
-    /// The pattern upside down: (x, y) goes to (x, -y).
-    #[must_use]
-    pub fn flip_vertical(&self) -> Self {
-        self.with_tree(self.tree.transposed().mirrored().transposed())
-    }
-
-    /// The cells of both, with this pattern's rule, generation and notes.
-    #[must_use]
-    pub fn union(&self, other: &Pattern) -> Self {
-        self.with_tree(self.tree.union(&other.tree))
-    }
-
     /// Only the cells inside `rect`.
     #[must_use]
     pub fn crop(&self, rect: &Rect) -> Self {
         self.with_tree(self.tree.cropped(rect))
+    }
+
+    /// As [`crop`](Self::crop), but arrays and files of the result cover all of `rect`, dead margins
+    /// included. Any change but a shift or an edit ends that.
+    ///
+    /// ```
+    /// use lifeplane::{Pattern, Rect};
+    ///
+    /// let blinker: Pattern = "3o!".parse()?;
+    /// assert_eq!(blinker.window(&Rect::new(1, -1, 3, 2)).to_rows::<u8>()?, [[0, 0, 0], [1, 1, 0]]);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    #[must_use]
+    pub fn window(&self, rect: &Rect) -> Self {
+        Self { is_window: true, ..self.crop(rect).with_frame(Some(rect.clone())) }
     }
 }
 

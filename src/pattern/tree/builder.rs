@@ -1,28 +1,68 @@
 //! Builds a tree from words and runs of live cells, given in any order.
+//!
+//! The cells are gathered in batches, and each full batch joins the tree with its equal parts shared.
+//! So the memory follows the finished tree, not the number of cells.
 
 use hashbrown::HashMap;
 
+use super::assemble::{Assembly, long_runs};
 use super::{Node, Tree};
-use crate::geometry::{Point, Rect};
+use crate::error::Result;
 use crate::kernel::{LEAF_LEVEL, Leaf};
+use crate::system::Budget;
 
 /// From this length on, a run is built from shared nodes, at a cost that follows its logarithm.
 const LONG_RUN: u64 = 256;
+const LONG_RUNS_IN_A_BATCH: usize = 8;
+/// A batch has this many leaves, or an eighth of the tree's if that is more.
+const LEAST_BATCH: usize = 4096;
+/// A leaf in a batch, with its entries in the tables.
+const BATCHED_BYTES: f64 = (size_of::<Leaf>() + 128) as f64;
 
-#[derive(Default)]
 pub(crate) struct Builder {
     /// The index in `leaves` of the leaf at (x / 32, y / 32).
-    places: HashMap<(i64, i64), usize>,
+    places: HashMap<[i64; 2], usize>,
     leaves: Vec<Leaf>,
+    batch_size: usize,
     /// Each long run's x, y and length.
     long_runs: Vec<(i64, i64, u64)>,
+    /// The earlier batches, or `None` once they have outgrown the budget.
+    tree: Option<Tree>,
+    /// What the batches took before they were united.
+    batches_bytes: f64,
+    /// At least what the tree takes.
+    most_bytes: f64,
+    budget: Budget,
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        Self::within(Budget::UNLIMITED)
+    }
 }
 
 impl Builder {
+    /// A builder that must end with [`Self::try_finish`].
+    pub(crate) fn within(budget: Budget) -> Self {
+        Self {
+            places: HashMap::new(),
+            leaves: Vec::new(),
+            batch_size: LEAST_BATCH,
+            long_runs: Vec::new(),
+            tree: Some(Tree::default()),
+            batches_bytes: 0.0,
+            most_bytes: 0.0,
+            budget,
+        }
+    }
+
     /// The leaf that holds (`x`, `y`).
     #[inline]
     fn leaf(&mut self, x: i64, y: i64) -> &mut Leaf {
-        let index = *self.places.entry((x >> LEAF_LEVEL, y >> LEAF_LEVEL)).or_insert_with(|| {
+        if self.leaves.len() >= self.batch_size {
+            self.add_batch();
+        }
+        let index = *self.places.entry([x >> LEAF_LEVEL, y >> LEAF_LEVEL]).or_insert_with(|| {
             self.leaves.push(Leaf::EMPTY);
             self.leaves.len() - 1
         });
@@ -60,7 +100,11 @@ impl Builder {
     /// Brings `length` cells to life, from (`x`, `y`) rightwards. None of them may lie beyond `i64`.
     pub(crate) fn run(&mut self, x: i64, y: i64, length: u64) {
         if length >= LONG_RUN {
-            return self.long_runs.push((x, y, length));
+            self.long_runs.push((x, y, length));
+            if self.long_runs.len() >= LONG_RUNS_IN_A_BATCH {
+                self.add_long_runs();
+            }
+            return;
         }
         for done in (0..length).step_by(64) {
             self.word(x + done as i64, y, u64::MAX >> 64u64.saturating_sub(length - done));
@@ -75,75 +119,68 @@ impl Builder {
         }
     }
 
-    /// The tree, on the lattice through (0, 0).
+    #[cold]
+    fn add_batch(&mut self) {
+        // Sharing would only cost time on a tree that fits in one batch.
+        let shares = self.batches_bytes > 0.0 || self.leaves.len() >= self.batch_size;
+        let room = self.room();
+        let mut assembly = Assembly::new(&self.leaves, shares, room);
+        let batch = match self.tree {
+            Some(_) => assembly.tree(self.places.drain().collect()),
+            None => Tree::default(),
+        };
+        let Assembly { bytes, unshared_bytes, .. } = assembly;
+        self.tree.take_if(|_| bytes > room);
+        self.places.clear();
+        self.leaves.clear();
+        self.batches_bytes += bytes;
+        let tree_leaves = self.batches_bytes.min(self.most_bytes) / Node::LEAF_BYTES;
+        self.batch_size = LEAST_BATCH.max(tree_leaves as usize / 8);
+        self.add(&batch, unshared_bytes);
+    }
+
+    #[cold]
+    fn add_long_runs(&mut self) {
+        let runs = std::mem::take(&mut self.long_runs);
+        if self.tree.is_some() && !runs.is_empty() {
+            let batch = long_runs(&runs);
+            // Where they cross earlier runs, those are copied.
+            self.add(&batch, 2.0 * batch.bytes());
+        }
+    }
+
+    /// `growth` is the most that the union can add to the tree's bytes.
+    fn add(&mut self, batch: &Tree, growth: f64) {
+        let Some(tree) = self.tree.take().map(|tree| tree.union(batch)) else { return };
+        self.most_bytes += growth;
+        if self.room() < self.batch_size as f64 * 2.0 * Node::LEAF_BYTES {
+            self.most_bytes = tree.bytes();
+        }
+        self.tree = Some(tree).filter(|_| self.most_bytes <= self.budget.left());
+    }
+
+    /// The bytes that are left for the nodes of the next batch.
+    fn room(&self) -> f64 {
+        self.budget.left() - self.most_bytes - self.leaves.capacity() as f64 * BATCHED_BYTES
+    }
+
+    /// Fails if the cells have outgrown the budget.
+    pub(crate) fn require_room(&self) -> Result<()> {
+        self.tree.as_ref().map(drop).ok_or_else(|| self.budget.exceeded_by("the pattern"))
+    }
+
+    /// The tree, unless it has outgrown the budget.
+    pub(crate) fn try_finish(mut self) -> Result<Tree> {
+        self.add_batch();
+        self.add_long_runs();
+        self.require_room()?;
+        Ok(self.tree.unwrap_or_default())
+    }
+
+    /// The tree of a builder that has no budget.
     pub(crate) fn finish(self) -> Tree {
-        let mut places = vec![[0; 2]; self.leaves.len()];
-        for ((x, y), index) in self.places {
-            places[index] = [x, y];
-        }
-        let placed = places.into_iter().zip(self.leaves.into_iter().map(Node::from_leaf));
-        assemble(placed.filter(|(_, node)| !node.is_empty()).collect()).union(&long_runs(&self.long_runs))
+        let tree = self.try_finish();
+        debug_assert!(tree.is_ok());
+        tree.unwrap_or_default()
     }
-}
-
-/// Takes leaves with their places, in units of a leaf.
-fn assemble(mut leaves: Vec<([i64; 2], Node)>) -> Tree {
-    let extent = |axis: usize| {
-        let along = || leaves.iter().map(|(place, _)| place[axis]);
-        along().min().zip(along().max())
-    };
-    let (Some(across), Some(down)) = (extent(0), extent(1)) else { return Tree::default() };
-    // The root's quadrants lie on the lattice, and so every node below them does.
-    let spans_two = |(least, most): (i64, i64), depth: u32| (most >> depth) - (least >> depth) <= 1;
-    let depth = (0..).find(|&depth| spans_two(across, depth) && spans_two(down, depth)).unwrap_or(63);
-    let corner = [across.0 >> depth << depth, down.0 >> depth << depth];
-    for (place, _) in &mut leaves {
-        *place = [place[0] - corner[0], place[1] - corner[1]];
-    }
-    let origin = Point::new(i128::from(corner[0]) << LEAF_LEVEL, i128::from(corner[1]) << LEAF_LEVEL);
-    Tree { root: gather(&mut leaves, depth + 1), level: LEAF_LEVEL + depth + 1, origin }
-}
-
-fn gather(leaves: &mut [([i64; 2], Node)], depth: u32) -> Node {
-    if depth == 0 || leaves.is_empty() {
-        return leaves.first_mut().map(|(_, node)| std::mem::take(node)).unwrap_or_default();
-    }
-    let [north, south] = partition(leaves, |(place, _)| place[1] >> (depth - 1) & 1 == 0);
-    let [[nw, ne], [sw, se]] =
-        [north, south].map(|half| partition(half, |(place, _)| place[0] >> (depth - 1) & 1 == 0));
-    Node::branch([nw, ne, sw, se].map(|quadrant| gather(quadrant, depth - 1)))
-}
-
-fn partition<T>(items: &mut [T], goes_first: impl Fn(&T) -> bool) -> [&mut [T]; 2] {
-    let mut split = 0;
-    for i in 0..items.len() {
-        if goes_first(&items[i]) {
-            items.swap(split, i);
-            split += 1;
-        }
-    }
-    items.split_at_mut(split).into()
-}
-
-/// Unites halves, not one run after another, which would take quadratic time on a staircase.
-fn long_runs(runs: &[(i64, i64, u64)]) -> Tree {
-    match *runs {
-        [] => Tree::default(),
-        [(x, y, length)] => line(x, y, length.ilog2() + 2).cropped(&Rect::new(x, y, length, 1)),
-        _ => long_runs(&runs[..runs.len() / 2]).union(&long_runs(&runs[runs.len() / 2..])),
-    }
-}
-
-/// Row `y`, all alive, across a square of side 2^`level` that has (`x`, `y`) in its NW quadrant.
-fn line(x: i64, y: i64, level: u32) -> Tree {
-    let on_lattice = |position: i64| i128::from(position) >> (level - 1) << (level - 1);
-    let row = i128::from(y) - on_lattice(y);
-    let mut leaf = Leaf::EMPTY;
-    leaf.0[(row & 31) as usize] = u32::MAX;
-    let root = (LEAF_LEVEL..level).fold(Node::from_leaf(leaf), |line, level| {
-        Node::branch(
-            [0, 0, 1, 1].map(|half| if row >> level & 1 == half { line.clone() } else { Node::Empty }),
-        )
-    });
-    Tree { root, level, origin: Point::new(on_lattice(x), on_lattice(y)) }
 }

@@ -1,69 +1,117 @@
-//! Union and equality of two trees.
+//! Two trees, cell by cell: union, intersection, difference, xor and equality.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
-use super::{Node, Tree};
+use super::{Node, Tree, View};
 use crate::geometry::Point;
-use crate::kernel::Leaf;
+use crate::kernel::{LEAF_LEVEL, Leaf};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Operation {
+    Union,
+    Intersection,
+    Difference,
+    Xor,
+}
+
+impl Operation {
+    fn apply(self, own: u32, other: u32) -> u32 {
+        match self {
+            Self::Union => own | other,
+            Self::Intersection => own & other,
+            Self::Difference => own & !other,
+            Self::Xor => own ^ other,
+        }
+    }
+
+    /// Whether a cell is in the result, given whether it is in each tree.
+    fn keeps(self, own: bool, other: bool) -> bool {
+        self.apply(own.into(), other.into()) == 1
+    }
+}
 
 impl Tree {
-    pub(crate) fn union(&self, other: &Tree) -> Tree {
-        if self.is_empty() || other.is_empty() {
-            return if self.is_empty() { other.clone() } else { self.clone() };
+    /// The result lies on this tree's lattice. The other is looked at only where it can matter.
+    pub(crate) fn combined(&self, operation: Operation, other: &Tree) -> Tree {
+        let mut own = self.clone();
+        if operation.keeps(false, true) && !other.is_empty() {
+            if own.is_empty() {
+                return other.clone();
+            }
+            for corner in [other.origin.clone(), &other.square().end() - &Point::new(1, 1)] {
+                own.grow_to_hold(&corner);
+            }
         }
-        let (own, other) = self.aligned_with(other);
-        Tree { root: union(&own.root, &other.root, &mut HashMap::new()), ..own }
+        own.combined_within(operation, other)
+    }
+
+    pub(crate) fn union(&self, other: &Tree) -> Tree {
+        self.combined(Operation::Union, other)
     }
 
     /// Whether both have the same cells in the same places.
     pub(crate) fn same_cells(&self, other: &Tree) -> bool {
-        if self.is_empty() || other.is_empty() {
-            return self.is_empty() && other.is_empty();
-        }
-        self.population() == other.population() && {
-            let (own, other) = self.aligned_with(other);
-            equal(&own.root, &other.root, &mut HashSet::new())
-        }
+        self.population() == other.population() && self.combined(Operation::Difference, other).is_empty()
     }
 
-    /// Both trees over one square, on this one's lattice.
-    fn aligned_with(&self, other: &Tree) -> (Tree, Tree) {
-        let mut own = self.clone();
-        for corner in [other.origin.clone(), &other.square().end() - &Point::new(1, 1)] {
-            while !(&corner - &own.origin).is_within(own.level) {
-                own.grow_towards(&corner);
-            }
-        }
-        let other = other.square_at(&own.origin, own.level);
-        (own, other)
+    /// The square of side 2^`level` at `corner`, wherever that lies on this tree's lattice.
+    pub(crate) fn square_at(&self, corner: &Point, level: u32) -> Tree {
+        Tree { root: Node::Empty, level, origin: corner.clone() }.combined_within(Operation::Union, self)
+    }
+
+    /// Leaves out whatever lies outside this tree's root.
+    fn combined_within(self, operation: Operation, other: &Tree) -> Tree {
+        let viewpoint = other.viewpoint(&self.origin, self.level);
+        let root = Combiner { operation, memo: HashMap::new() }.combine(&self.root, &viewpoint.view());
+        Tree { root, ..self }
     }
 }
 
-fn union(a: &Node, b: &Node, memo: &mut HashMap<[usize; 2], Node>) -> Node {
-    if a.is_empty() || b.is_empty() || a.address() == b.address() {
-        return if a.is_empty() { b.clone() } else { a.clone() };
-    }
-    let key = [a.address(), b.address()];
-    if let Some(known) = memo.get(&key) {
-        return known.clone();
-    }
-    let node = match a {
-        Node::Leaf(leaf) => Node::from_leaf(Leaf(std::array::from_fn(|y| leaf.0[y] | b.leaf().0[y]))),
-        _ => Node::branch_of(|i| union(&a.children()[i], &b.children()[i], memo)),
-    };
-    memo.insert(key, node.clone());
-    node
+struct Combiner {
+    operation: Operation,
+    memo: HashMap<(usize, [usize; 4]), Node>,
 }
 
-/// A pair that was seen before was equal, or the walk would have ended there.
-fn equal(a: &Node, b: &Node, seen: &mut HashSet<[usize; 2]>) -> bool {
-    match (a, b) {
-        _ if a.address() == b.address() => true,
-        (Node::Leaf(a), Node::Leaf(b)) => a == b,
-        (Node::Branch(_), Node::Branch(_)) => {
-            !seen.insert([a.address(), b.address()])
-                || a.children().iter().zip(b.children()).all(|(a, b)| equal(a, b, seen))
+impl Combiner {
+    /// All else is in other functions, because this one's stack frame is repeated for each level.
+    fn combine(&mut self, own: &Node, other: &View) -> Node {
+        if let Some(known) = self.known(own, other) {
+            return known;
         }
-        _ => false,
+        let node = match other.level {
+            LEAF_LEVEL => self.combine_leaves(own, other),
+            _ => Node::branch_of(|i| self.combine(&own.children()[i], &other.child(i))),
+        };
+        if is_worth_remembering(own, other) {
+            self.memo.insert((own.address(), other.key()), node.clone());
+        }
+        node
     }
+
+    /// The result, if it takes no walk.
+    fn known(&self, own: &Node, other: &View) -> Option<Node> {
+        let kept = |node: &Node, in_own, in_other| match self.operation.keeps(in_own, in_other) {
+            true => Some(node.clone()),
+            false => Some(Node::Empty),
+        };
+        match other.as_node() {
+            _ if other.is_blank() => kept(own, true, false),
+            _ if own.is_empty() && !self.operation.keeps(false, true) => Some(Node::Empty),
+            Some(other) if own.is_empty() => kept(other, false, true),
+            Some(other) if own.address() == other.address() => kept(own, true, true),
+            _ if is_worth_remembering(own, other) => self.memo.get(&(own.address(), other.key())).cloned(),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn combine_leaves(&self, own: &Node, other: &View) -> Node {
+        let (own_cells, other_cells) = (own.leaf(), other.leaf());
+        let cells = Leaf(std::array::from_fn(|y| self.operation.apply(own_cells.0[y], other_cells.0[y])));
+        if cells == *own_cells { own.clone() } else { Node::from_leaf(cells) }
+    }
+}
+
+fn is_worth_remembering(own: &Node, other: &View) -> bool {
+    own.is_shared() || other.is_shared() || other.is_large()
 }

@@ -1,4 +1,4 @@
-//! A tree's exact population and bounds.
+//! A tree's exact population and bounds, and its size in memory.
 
 use num_bigint::{BigInt, BigUint};
 
@@ -50,15 +50,42 @@ impl Tree {
 
     /// The leaves that are actually stored: fewer than [`Node::leaf_count`] where they are shared.
     pub(crate) fn stored_leaves(&self) -> usize {
-        fn count(node: &Node, seen: &mut Memo<()>) -> usize {
-            if node.is_empty() || seen.get(node).is_some() {
-                return 0;
-            }
-            seen.keep(node, ());
-            let own = usize::from(matches!(node, Node::Leaf(_)));
-            own + node.children().iter().map(|child| count(child, seen)).sum::<usize>()
+        self.storage().leaves
+    }
+
+    /// The memory that the tree takes.
+    pub(crate) fn bytes(&self) -> f64 {
+        let Storage { leaves, branches, .. } = self.storage();
+        leaves as f64 * Node::LEAF_BYTES + branches as f64 * Node::BRANCH_BYTES
+    }
+
+    pub(crate) fn storage(&self) -> Storage {
+        let mut storage = Storage::default();
+        storage.add(&self.root, &mut Memo::new());
+        storage
+    }
+}
+
+/// The nodes that are actually stored.
+#[derive(Default)]
+pub(crate) struct Storage {
+    pub(crate) leaves: usize,
+    pub(crate) branches: usize,
+    /// Those of either kind that have more than one owner.
+    pub(crate) shared: usize,
+}
+
+impl Storage {
+    fn add(&mut self, node: &Node, seen: &mut Memo<()>) {
+        if node.is_empty() || seen.get(node).is_some() {
+            return;
         }
-        count(&self.root, &mut Memo::new())
+        seen.keep(node, ());
+        self.shared += usize::from(node.is_shared());
+        *(if matches!(node, Node::Leaf(_)) { &mut self.leaves } else { &mut self.branches }) += 1;
+        for child in node.children() {
+            self.add(child, seen);
+        }
     }
 }
 
@@ -67,8 +94,12 @@ fn population(node: &Node, memo: &mut Memo<BigUint>) -> BigUint {
     if rough < (1u64 << f64::MANTISSA_DIGITS) as f64 {
         return BigUint::from(rough as u64);
     }
-    memo.get(node).unwrap_or_else(|| {
-        let exact = node.children().iter().map(|child| population(child, memo)).sum();
-        memo.keep(node, exact)
-    })
+    if let Some(known) = memo.get(node) {
+        return known;
+    }
+    let mut exact = BigUint::ZERO;
+    for child in node.children() {
+        exact += population(child, memo);
+    }
+    memo.keep(node, exact)
 }

@@ -1,19 +1,23 @@
 //! The cells of a pattern: an immutable quadtree whose equal parts may be shared.
 //!
 //! A node of level L is a square of side 2^L, and the leaves are 32 x 32 bit blocks. The tree's origin
-//! is arbitrary, so a shift is free, and an operation on two trees first realigns one of them.
+//! is arbitrary, so a shift is free, and an operation on two trees reads one through a [`View`].
 //! Operations that walk a whole tree remember shared nodes, so they cost what the tree takes to store.
 
+mod assemble;
 mod builder;
 mod combine;
 mod measure;
 mod node;
 mod reshape;
 mod strips;
+mod view;
 
 pub(crate) use builder::Builder;
+pub(crate) use combine::Operation;
 pub(crate) use node::{Memo, Node};
 pub(crate) use strips::Strip;
+pub(crate) use view::View;
 
 use crate::geometry::{Point, Rect};
 use crate::kernel::LEAF_LEVEL;
@@ -61,10 +65,14 @@ impl Tree {
         if self.get(cell) == alive {
             return;
         }
+        self.grow_to_hold(cell);
+        self.root = self.root.with_cell(self.level, &(cell - &self.origin), alive);
+    }
+
+    fn grow_to_hold(&mut self, cell: &Point) {
         while !(cell - &self.origin).is_within(self.level) {
             self.grow_towards(cell);
         }
-        self.root = self.root.with_cell(self.level, &(cell - &self.origin), alive);
     }
 
     /// Doubles the root's side, with the old root in the corner away from `cell`.

@@ -30,6 +30,10 @@ impl Node {
     pub(crate) const EMPTY_CHILDREN: &'static [Node; 4] =
         &[Node::Empty, Node::Empty, Node::Empty, Node::Empty];
 
+    /// What a node takes, with its reference counts and the allocator's header.
+    pub(crate) const LEAF_BYTES: f64 = (size_of::<Leaf>() + 32) as f64;
+    pub(crate) const BRANCH_BYTES: f64 = (size_of::<Branch>() + 32) as f64;
+
     pub(crate) fn from_leaf(leaf: Leaf) -> Node {
         if leaf.is_empty() { Node::Empty } else { Node::Leaf(Arc::new(leaf)) }
     }
@@ -94,6 +98,15 @@ impl Node {
         }
     }
 
+    /// The memory that it takes without its children.
+    pub(crate) fn own_bytes(&self) -> f64 {
+        match self {
+            Node::Empty => 0.0,
+            Node::Leaf(_) => Node::LEAF_BYTES,
+            Node::Branch(_) => Node::BRANCH_BYTES,
+        }
+    }
+
     /// Equal for clones of one node, for as long as it lives.
     pub(crate) fn address(&self) -> usize {
         match self {
@@ -103,7 +116,7 @@ impl Node {
         }
     }
 
-    fn is_shared(&self) -> bool {
+    pub(super) fn is_shared(&self) -> bool {
         match self {
             Node::Empty => false,
             Node::Leaf(leaf) => Arc::strong_count(leaf) > 1,
@@ -111,15 +124,20 @@ impl Node {
         }
     }
 
+    /// A loop, because recursion would need a leaf's worth of stack for each level in an unoptimised build.
     pub(super) fn with_cell(&self, level: u32, offset: &Point, alive: bool) -> Node {
-        if level == LEAF_LEVEL {
-            let (mut leaf, (x, y)) = (*self.leaf(), place_in_leaf(offset));
-            leaf.set(x, y, alive);
-            return Node::from_leaf(leaf);
+        let (mut path, mut node) = (Vec::new(), self);
+        for quadrant in (LEAF_LEVEL + 1..=level).rev().map(|level| offset.quadrant(level)) {
+            path.push((node, quadrant));
+            node = &node.children()[quadrant];
         }
-        let (mut children, quadrant) = (self.children().clone(), offset.quadrant(level));
-        children[quadrant] = children[quadrant].with_cell(level - 1, offset, alive);
-        Node::branch(children)
+        let (mut leaf, (x, y)) = (*node.leaf(), place_in_leaf(offset));
+        leaf.set(x, y, alive);
+        path.into_iter().rev().fold(Node::from_leaf(leaf), |child, (parent, quadrant)| {
+            let mut children = parent.children().clone();
+            children[quadrant] = child;
+            Node::branch(children)
+        })
     }
 }
 

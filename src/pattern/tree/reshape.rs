@@ -1,90 +1,41 @@
-//! New trees from one tree: realigned, cropped, mirrored or transposed.
+//! New trees from one tree: cropped, rotated or reflected.
 
 use hashbrown::HashMap;
+use num_bigint::BigInt;
 
-use super::{Memo, Node, Tree, place_in_leaf, quad};
+use super::{Memo, Node, Tree, place_in_leaf};
 use crate::geometry::{Point, Rect};
 use crate::kernel::{LEAF_LEVEL, LEAF_SIDE, Leaf};
 
 impl Tree {
-    /// The square of side 2^`level` at `corner`, wherever that lies on this tree's lattice.
-    pub(crate) fn square_at(&self, corner: &Point, level: u32) -> Tree {
-        let mut around = self.clone();
-        let end = corner + &Point::diagonal(level);
-        while around.level < level || !(corner - &around.origin).is_within(around.level) {
-            around.grow_towards(if around.level < level { &end } else { corner });
-        }
-        let offset = corner - &around.origin;
-        let quadrants = [&around.root, &Node::Empty, &Node::Empty, &Node::Empty];
-        let quadrants = (level + 1..=around.level).rev().fold(quadrants, |quadrants, level| {
-            let quadrant = offset.quadrant(level);
-            quad(&Node::grid(quadrants), quadrant % 2, quadrant / 2)
-        });
-        let aligned_levels = [&offset.x, &offset.y].map(|v| v.trailing_zeros().unwrap_or(u64::MAX));
-        let mut cutter = Cutter {
-            offset: &offset,
-            aligned_level: aligned_levels[0].min(aligned_levels[1]),
-            memo: HashMap::new(),
-        };
-        Tree { root: cutter.cut(quadrants, level), level, origin: corner.clone() }
-    }
-
     /// Only the cells inside `rect`.
     pub(crate) fn cropped(&self, rect: &Rect) -> Tree {
-        let square = self.square();
-        let inside = Rect::between(rect.corner().greatest(square.corner()), rect.end().least(square.end()));
-        if inside.area() == 0 {
-            return Tree::default();
-        }
+        let Some(inside) = rect.intersection(&self.square()) else { return Tree::default() };
         let first = &inside.corner() - &self.origin;
         let last = &(&inside.end() - &self.origin) - &Point::new(1, 1);
         let root = Cropper { first, last, memo: HashMap::new() }.crop(&self.root, self.level, [3, 3]);
         Tree { root, ..self.clone() }
     }
 
-    /// Takes (x, y) to (-x, y).
-    pub(crate) fn mirrored(&self) -> Tree {
-        let mirror = |leaf: &Leaf| Leaf(leaf.0.map(u32::reverse_bits));
-        let root = rearranged(&self.root, [1, 0, 3, 2], &mirror, &mut Memo::new());
-        Tree { root, level: self.level, origin: Point::new(1 - self.square().end().x, self.origin.y.clone()) }
-    }
-
-    /// Takes (x, y) to (y, x).
-    pub(crate) fn transposed(&self) -> Tree {
+    /// Swaps x and y if asked to, and then negates those of the new x and y that `negates` says.
+    pub(crate) fn turned(&self, swaps: bool, negates: [bool; 2]) -> Tree {
         let column =
             |leaf: &Leaf, x: usize| leaf.0.iter().rev().fold(0, |column, row| column << 1 | row >> x & 1);
-        let transpose = |leaf: &Leaf| Leaf(std::array::from_fn(|x| column(leaf, x)));
-        let root = rearranged(&self.root, [0, 2, 1, 3], &transpose, &mut Memo::new());
-        Tree { root, level: self.level, origin: Point::new(self.origin.y.clone(), self.origin.x.clone()) }
-    }
-}
-
-/// Cuts squares that start at one offset out of 2 x 2 nodes of their own size.
-struct Cutter<'a> {
-    offset: &'a Point,
-    /// At this level and below, the offset is a multiple of the side.
-    aligned_level: u64,
-    memo: HashMap<[usize; 4], Node>,
-}
-
-impl Cutter<'_> {
-    fn cut(&mut self, quadrants: [&Node; 4], level: u32) -> Node {
-        if u64::from(level) <= self.aligned_level || quadrants.iter().all(|node| node.is_empty()) {
-            return quadrants[0].clone();
-        }
-        let key = quadrants.map(Node::address);
-        if let Some(known) = self.memo.get(&key) {
-            return known.clone();
-        }
-        let node = if level == LEAF_LEVEL {
-            let (x, y) = place_in_leaf(self.offset);
-            Node::from_leaf(Leaf::cut_from(quadrants.map(Node::leaf), x, y))
-        } else {
-            let (grid, start) = (Node::grid(quadrants), self.offset.quadrant(level));
-            Node::branch_of(|i| self.cut(quad(&grid, start % 2 + i % 2, start / 2 + i / 2), level - 1))
+        let turn = |leaf: &Leaf| {
+            Node::from_leaf(Leaf(std::array::from_fn(|y| {
+                let y = if negates[1] { LEAF_SIDE - 1 - y } else { y };
+                let row = if swaps { column(leaf, y) } else { leaf.0[y] };
+                if negates[0] { row.reverse_bits() } else { row }
+            })))
         };
-        self.memo.insert(key, node.clone());
-        node
+        let flips = 2 * usize::from(negates[1]) + usize::from(negates[0]);
+        let order = std::array::from_fn(|i| if swaps { [0, 2, 1, 3][i ^ flips] } else { i ^ flips });
+        let Point { x, y } = self.origin.clone();
+        let (x, y) = if swaps { (y, x) } else { (x, y) };
+        let side = Point::diagonal(self.level).x;
+        let start = |old: BigInt, negate: bool| if negate { 1 - old - &side } else { old };
+        let origin = Point::new(start(x, negates[0]), start(y, negates[1]));
+        Tree { root: rearranged(&self.root, &order, &turn, &mut Memo::new()), level: self.level, origin }
     }
 }
 
@@ -133,13 +84,14 @@ impl Cropper {
     }
 }
 
-fn rearranged(node: &Node, order: [usize; 4], map: &dyn Fn(&Leaf) -> Leaf, memo: &mut Memo<Node>) -> Node {
-    memo.get(node).unwrap_or_else(|| {
-        let new = match node {
-            Node::Empty => Node::Empty,
-            Node::Leaf(leaf) => Node::from_leaf(map(leaf)),
-            Node::Branch(_) => Node::branch_of(|i| rearranged(&node.children()[order[i]], order, map, memo)),
-        };
-        memo.keep(node, new)
-    })
+fn rearranged(node: &Node, order: &[usize; 4], map: &dyn Fn(&Leaf) -> Node, memo: &mut Memo<Node>) -> Node {
+    if let Some(known) = memo.get(node) {
+        return known;
+    }
+    let new = match node {
+        Node::Empty => Node::Empty,
+        Node::Leaf(leaf) => map(leaf),
+        Node::Branch(_) => Node::branch_of(|i| rearranged(&node.children()[order[i]], order, map, memo)),
+    };
+    memo.keep(node, new)
 }

@@ -1,0 +1,78 @@
+//! Patterns as sets of cells.
+
+use std::borrow::Borrow;
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Sub, SubAssign};
+
+use super::Pattern;
+use super::tree::Operation;
+
+/// Each result has the rule, generation and notes of the pattern on the left.
+impl Pattern {
+    /// The cells of either, also written `a | b`.
+    ///
+    /// ```
+    /// use lifeplane::Pattern;
+    ///
+    /// let (left, right): (Pattern, Pattern) = ("2o!".parse()?, "b2o!".parse()?);
+    /// assert_eq!(&left | &right, "3o!".parse()?);
+    /// assert_eq!(&left & &right, "bo!".parse()?);
+    /// assert_eq!(&left - &right, "o!".parse()?);
+    /// assert_eq!(left ^ right, "obo!".parse()?);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    #[must_use]
+    pub fn union(&self, other: &Pattern) -> Self {
+        self.combined(Operation::Union, other)
+    }
+
+    /// The cells that both have, also written `a & b`. [`union`](Self::union) has an example.
+    #[must_use]
+    pub fn intersection(&self, other: &Pattern) -> Self {
+        self.combined(Operation::Intersection, other)
+    }
+
+    /// The cells that `other` lacks, also written `a - b`. [`union`](Self::union) has an example.
+    #[must_use]
+    pub fn difference(&self, other: &Pattern) -> Self {
+        self.combined(Operation::Difference, other)
+    }
+
+    /// The cells that only one has, also written `a ^ b`. [`union`](Self::union) has an example.
+    #[must_use]
+    pub fn xor(&self, other: &Pattern) -> Self {
+        self.combined(Operation::Xor, other)
+    }
+
+    fn combined(&self, operation: Operation, other: &Pattern) -> Self {
+        self.with_tree(self.tree.combined(operation, &other.tree))
+    }
+}
+
+macro_rules! operator {
+    ($name:ident, $operator:ident $method:ident, $assignment:ident $assign:ident) => {
+        impl<T: Borrow<Pattern>> $operator<T> for &Pattern {
+            type Output = Pattern;
+            fn $method(self, other: T) -> Pattern {
+                self.$name(other.borrow())
+            }
+        }
+
+        impl<T: Borrow<Pattern>> $operator<T> for Pattern {
+            type Output = Pattern;
+            fn $method(self, other: T) -> Pattern {
+                self.$name(other.borrow())
+            }
+        }
+
+        impl<T: Borrow<Pattern>> $assignment<T> for Pattern {
+            fn $assign(&mut self, other: T) {
+                *self = self.$name(other.borrow());
+            }
+        }
+    };
+}
+
+operator!(union, BitOr bitor, BitOrAssign bitor_assign);
+operator!(intersection, BitAnd bitand, BitAndAssign bitand_assign);
+operator!(difference, Sub sub, SubAssign sub_assign);
+operator!(xor, BitXor bitxor, BitXorAssign bitxor_assign);
