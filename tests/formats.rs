@@ -140,7 +140,7 @@ fn a_damaged_row_is_never_dropped_as_a_title() {
         ("x = 2, y = 1\n.AB!", 2, 3),
         ("[[0,1],[1,1]", 1, 13),
         ("[M2]\n*$\n4 1 0 0 0\n4 0 1 0 0", 4, 10),
-        ("Rule: B2-a/S12\n.O.\nOOO", 1, 7),
+        ("Rule: B2/S12/3\n.O.\nOOO", 1, 7),
     ] {
         let error = text.parse::<Pattern>().expect_err(text);
         assert_eq!((error.line(), error.column()), (Some(line), Some(column)), "{text:?}: {error}");

@@ -7,18 +7,21 @@ use super::draft::Draft;
 use crate::error::Result;
 use crate::kernel::set_bits;
 use crate::pattern::tree::{Builder, Tree};
-use crate::rule::Cell;
 
 const BAND: i64 = 5;
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 /// Whether the text has the form of a still life's, an oscillator's or a spaceship's code.
 pub(super) fn is_one(text: &str) -> bool {
-    let Some((prefix, cells)) = text.split_once('_') else { return false };
-    let number = ["xs", "xp", "xq"].iter().find_map(|kind| prefix.strip_prefix(kind));
-    number.is_some_and(|number| number.parse::<u64>().is_ok())
-        && !cells.is_empty()
-        && cells.bytes().all(|b| DIGITS.contains(&b))
+    prefix_of(text).is_some()
+}
+
+/// The letter and the number that such a code starts with: `q` and 4 for a glider.
+pub(crate) fn prefix_of(text: &str) -> Option<(char, u64)> {
+    let (prefix, cells) = text.strip_prefix('x')?.split_once('_')?;
+    let number = prefix.strip_prefix(['s', 'p', 'q'])?.parse().ok()?;
+    let is_spelled = !cells.is_empty() && cells.bytes().all(|b| DIGITS.contains(&b));
+    prefix.chars().next().zip(is_spelled.then_some(number))
 }
 
 pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
@@ -58,28 +61,29 @@ pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
     Ok(tree)
 }
 
-/// The part after the prefix, for cells whose bounding box starts at (0, 0).
-pub(crate) fn encode(cells: impl Iterator<Item = Cell>) -> String {
-    let mut bits: Vec<_> = cells.map(|(x, y)| (y / BAND, x, 1 << (y % BAND))).collect();
-    bits.sort_unstable();
-    let (mut code, mut band, mut next) = (String::new(), 0, 0);
-    for column in bits.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-        while band < column[0].0 {
-            code.push('z');
-            (band, next) = (band + 1, 0);
-        }
-        while next < column[0].1 {
-            let gap = (column[0].1 - next).min(39);
-            match gap {
-                1 => code.push('0'),
-                2 => code.push('w'),
-                3 => code.push('x'),
-                _ => code.extend(['y', DIGITS[gap as usize - 4].into()]),
+/// The part after the prefix, for the cells of a bounding box that starts at (0, 0).
+pub(crate) fn encode(cells: impl Iterator<Item = (usize, usize)>, width: usize, height: usize) -> String {
+    const ROWS: usize = BAND as usize;
+    let mut columns = vec![0u8; width * height.div_ceil(ROWS)];
+    cells.for_each(|(x, y)| columns[y / ROWS * width + x] |= 1 << (y % ROWS));
+    let mut code = String::new();
+    for (index, band) in columns.chunks(width).enumerate() {
+        code.extend((index > 0).then_some('z'));
+        let mut next = 0;
+        for (x, &column) in band.iter().enumerate().filter(|(_, column)| **column != 0) {
+            while next < x {
+                let gap = (x - next).min(39);
+                match gap {
+                    1 => code.push('0'),
+                    2 => code.push('w'),
+                    3 => code.push('x'),
+                    _ => code.extend(['y', DIGITS[gap - 4].into()]),
+                }
+                next += gap;
             }
-            next += gap;
+            code.push(DIGITS[usize::from(column)].into());
+            next += 1;
         }
-        code.push(DIGITS[column.iter().map(|bit| bit.2).sum::<usize>()].into());
-        next += 1;
     }
-    if code.is_empty() { "0".into() } else { code }
+    code
 }

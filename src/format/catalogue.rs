@@ -1,4 +1,8 @@
-//! The built-in patterns.
+//! The built-in patterns, and the common names of objects.
+
+use std::sync::LazyLock;
+
+use hashbrown::HashMap;
 
 use crate::pattern::Pattern;
 
@@ -32,22 +36,50 @@ const CATALOGUE: &[(&str, &str, &str)] = &[
     ("switch-engine", "A 5 x 5 seed that lays blocks for ever.", "3obo$o$3b2o$b2obo$obobo!"),
 ];
 
+/// Each common name, its apgcode, and text that parses as the object.
+fn common_names() -> impl DoubleEndedIterator<Item = (&'static str, &'static str, &'static str)> {
+    include_str!("names.tsv").lines().filter_map(|line| {
+        let (name, rest) = line.split_once('\t')?;
+        let (apgcode, cells) = rest.split_once('\t').unwrap_or((rest, rest));
+        Some((name, apgcode, cells))
+    })
+}
+
+/// The common name of the object with this code.
+pub(crate) fn name_of(apgcode: &str) -> Option<&'static str> {
+    // Read backwards, so that the first name of a code replaces its others.
+    static NAMES: LazyLock<HashMap<&str, &str>> =
+        LazyLock::new(|| common_names().rev().map(|(name, apgcode, _)| (apgcode, name)).collect());
+    NAMES.get(apgcode).copied()
+}
+
+fn is_same_name(a: &str, b: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars().filter(|c| !" _-'".contains(*c)).map(|c| c.to_ascii_lowercase())
+    }
+    letters(a).eq(letters(b))
+}
+
 impl Pattern {
-    /// A built-in pattern. Case does not matter, and a space or `_` may stand for `-`.
+    /// A built-in pattern: one of the [`names`](Self::names), or any of some 400 still lifes, oscillators
+    /// and spaceships by its common name. Case, spaces, `-`, `_` and apostrophes do not matter.
     ///
     /// ```
     /// use lifeplane::Pattern;
     ///
     /// assert_eq!(Pattern::named("acorn").map(|acorn| acorn.population()), Some(7.into()));
+    /// assert_eq!(Pattern::named("koks-galaxy").unwrap().name(), Some("Kok's galaxy"));
     /// assert!(Pattern::names().any(|name| name == "gosper-gun"));
     /// ```
     pub fn named(name: &str) -> Option<Pattern> {
-        let wanted = name.replace([' ', '_'], "-");
-        let (name, about, runs) = CATALOGUE.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&wanted))?;
-        Some(runs.parse::<Pattern>().ok()?.with_name(name).with_comment(about))
+        if let Some((name, about, runs)) = CATALOGUE.iter().find(|known| is_same_name(known.0, name)) {
+            return Some(runs.parse::<Pattern>().ok()?.with_name(name).with_comment(about));
+        }
+        let (name, _, cells) = common_names().find(|known| is_same_name(known.0, name))?;
+        Some(cells.parse::<Pattern>().ok()?.with_name(name))
     }
 
-    /// The names of the built-in patterns.
+    /// The names of a few classic patterns. [`named`](Self::named) knows many more.
     pub fn names() -> impl Iterator<Item = &'static str> {
         CATALOGUE.iter().map(|(name, ..)| *name)
     }

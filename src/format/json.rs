@@ -3,7 +3,9 @@
 use std::io::Write;
 
 use super::draft::Draft;
-use super::table::{Rows, is_value, join_row};
+use super::input::is_value;
+use super::rows::{RowStyle, write_rows};
+use super::table::Rows;
 use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
@@ -51,11 +53,11 @@ pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
 /// Reads from inside the first row, which `first` opened, to the end of the array.
 fn rows<'a>(draft: &mut Draft<'a>, first: &'a str, tokens: impl Iterator<Item = &'a str>) -> Result<Tree> {
     let source = draft.source;
-    let (mut rows, mut open_row) = (Rows::new(source), Some(first));
+    let (mut rows, mut open_row) = (Rows::new(draft), Some(first));
     for token in tokens {
         match (token, open_row) {
             ("[" | "{", None) => open_row = Some(token),
-            ("]" | "}", None) => return Ok(rows.finish(draft)),
+            ("]" | "}", None) => return rows.finish(draft),
             (_, None) | ("[" | "{", Some(_)) => return Err(source.stray(token, "an array of rows")),
             ("]" | "}", Some(start)) => open_row = rows.end_row(start).map(|()| None)?,
             (value, Some(_)) => rows.push(value)?,
@@ -66,14 +68,10 @@ fn rows<'a>(draft: &mut Draft<'a>, first: &'a str, tokens: impl Iterator<Item = 
 
 pub(super) fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
     let rect = pattern.array_rectangle()?;
-    let mut line = Vec::new();
-    out.write_all(b"[")?;
-    pattern.for_each_row(&rect, |row| {
-        let opening: &[u8] = if line.is_empty() { b"[" } else { b",\n [" };
-        opening.clone_into(&mut line);
-        join_row(row, &mut line);
-        line.push(b']');
-        Ok(out.write_all(&line)?)
-    })?;
-    Ok(out.write_all(b"]\n")?)
+    if rect.area() == 0 {
+        return Ok(out.write_all(b"[]\n")?);
+    }
+    out.write_all(b"[[")?;
+    write_rows(pattern, &rect, &RowStyle { cells: *b"01", has_commas: true, between_rows: "],\n [" }, out)?;
+    Ok(out.write_all(b"]]\n")?)
 }

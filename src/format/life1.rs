@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use super::draft::Draft;
-use super::input::{Source, mark_and_rest};
+use super::draft::{Draft, Parser};
+use super::input::{Source, after, fields, mark};
 use super::plaintext::Picture;
 use crate::error::{Error, Result, quoted};
 use crate::geometry::Point;
@@ -12,32 +12,53 @@ use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
 use crate::rule::{Cell, Rule};
 
-pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
-    let source = draft.source;
-    let (mut picture, (mut x, mut y)) = (Picture::new(source), (0, 0));
-    for line in source.preamble().filter(|line| line.starts_with('#')).chain(source.filled_lines()) {
-        if line.starts_with('#') {
-            let (mark, rest) = mark_and_rest(line);
-            match (mark.to_ascii_uppercase().as_str(), rest) {
-                ("#P", "") => (x, y) = (0, 0),
-                ("#P", position) => (x, y) = cell(source, position)?,
-                ("#N", "") => draft.rule = None,
-                ("#R", rule) if !rule.is_empty() => draft.rule = Some(rule),
-                ("#LIFE", _) => {}
-                _ => draft.hash_note(line),
-            }
-        } else if line.contains(|c: char| c.is_ascii_digit()) {
-            let (x, y) = cell(source, line)?;
-            picture.builder.word(x, y, 1);
-        } else {
-            let next = x.checked_add(line.len() as i64).and(y.checked_add(1));
-            let next = next.ok_or_else(|| source.locate(line, beyond_i64(line)))?;
-            picture.add_row(x, y, line, true)?;
-            y = next;
-        }
+pub(super) struct Life1 {
+    picture: Picture,
+    /// Where the next row begins.
+    row_start: Cell,
+}
+
+impl Life1 {
+    pub(super) fn new(draft: &Draft) -> Self {
+        Self { picture: Picture::new(draft), row_start: (0, 0) }
     }
-    draft.position = Some(Point::default());
-    Ok(picture.builder.finish())
+
+    fn hash_line<'a>(&mut self, draft: &mut Draft<'a>, line: &'a str) -> Result<()> {
+        match mark(line).map(|(mark, rest)| (mark, rest.trim_ascii())) {
+            Some(('P', "")) => self.row_start = (0, 0),
+            Some(('P', position)) => self.row_start = cell(draft.source, position)?,
+            Some(('N', "")) => draft.rule = None,
+            Some(('R', rule)) if !rule.is_empty() => draft.rule = Some(rule),
+            _ if after(line, "#Life").is_some_and(|rest| !rest.starts_with(char::is_alphabetic)) => {}
+            _ => draft.hash_note(line),
+        }
+        Ok(())
+    }
+}
+
+impl Parser for Life1 {
+    fn feed(&mut self, draft: &mut Draft) -> Result<()> {
+        let source = draft.source;
+        for line in source.preamble().filter(|line| line.starts_with('#')).chain(source.filled_lines()) {
+            if line.starts_with('#') {
+                self.hash_line(draft, line)?;
+            } else if line.contains(|c: char| c.is_ascii_digit()) {
+                let (x, y) = cell(source, line)?;
+                self.picture.builder.word(x, y, 1);
+            } else {
+                let (x, y) = self.row_start;
+                let next = x.checked_add(line.len() as i64).and(y.checked_add(1));
+                self.row_start.1 = next.ok_or_else(|| source.locate(line, beyond_i64(line)))?;
+                self.picture.add_row(source, (x, y), line, true)?;
+            }
+        }
+        self.picture.builder.require_room()
+    }
+
+    fn finish(self, draft: &mut Draft) -> Result<Tree> {
+        draft.position = Some(Point::default());
+        self.picture.builder.try_finish()
+    }
 }
 
 fn beyond_i64(text: &str) -> Error {
@@ -46,7 +67,7 @@ fn beyond_i64(text: &str) -> Error {
 
 /// A line of `x y`, or of `x,y`.
 fn cell(source: Source, line: &str) -> Result<Cell> {
-    let mut fields = super::table::fields(line).filter(|field| !field.is_empty());
+    let mut fields = fields(line).filter(|field| !field.is_empty());
     let (Some(x), Some(y), None) = (fields.next(), fields.next(), fields.next()) else {
         return Err(source.invalid(line, format!("expected a cell's x and y, not {}", quoted(line))));
     };

@@ -15,16 +15,20 @@
 //! ```
 
 pub(crate) mod apgcode;
-mod catalogue;
+pub(crate) mod catalogue;
 mod draft;
 mod input;
 mod json;
 mod life1;
+mod losses;
 mod macrocell;
+mod notes;
 mod output_file;
 mod plaintext;
 mod reader;
 mod rle;
+mod rows;
+mod states;
 mod table;
 mod writer;
 
@@ -32,9 +36,9 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+pub use losses::Loss;
 pub use output_file::OutputFile;
 pub use reader::Reader;
-pub use writer::Loss;
 
 use crate::error::{Error, Result, quoted};
 #[cfg(doc)]
@@ -84,13 +88,54 @@ impl Format {
     /// assert_eq!(Format::from_path("breeder.mc.gz"), Some(Format::Macrocell));
     /// ```
     pub fn from_path(path: impl AsRef<Path>) -> Option<Format> {
-        let path = path.as_ref();
-        let name = if is_gzip_path(path) { Path::new(path.file_stem()?) } else { path };
-        match name.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        match ending(path.as_ref())?.as_str() {
             "lif" | "life" => Some(Self::Life106),
             ending => ending.parse().ok(),
         }
     }
+
+    /// The format that a file of this name is saved in: that of its ending, or else RLE.
+    ///
+    /// ```
+    /// use lifeplane::format::Format;
+    ///
+    /// assert_eq!(Format::for_saving("glider.txt")?, Format::Rle);
+    /// assert!(Format::for_saving("glider.npy").is_err());
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the ending belongs to a format that is not written.
+    pub fn for_saving(path: impl AsRef<Path>) -> Result<Format> {
+        let path = path.as_ref();
+        let is_foreign =
+            |ending: &String| FOREIGN_ENDINGS.split_whitespace().any(|foreign| foreign == ending);
+        match ending(path).filter(is_foreign) {
+            Some(ending) => {
+                let message = format!(
+                    "patterns are not written as .{ending}; use .rle, .mc, .cells, .lif, .json or .csv"
+                );
+                Err(Error::unsupported(message).in_file(path))
+            }
+            None => Ok(Self::from_path(path).unwrap_or_default()),
+        }
+    }
+}
+
+/// Other Life formats, arrays, tables, pictures, films, archives, documents and programs.
+const FOREIGN_ENDINGS: &str = "mcl l rle3 rule table tree
+    npy npz mat h5 hdf5 nc pt pkl pickle rds rdata safetensors
+    tsv xls xlsx ods parquet feather arrow db sqlite jsonl ndjson yaml yml toml xml
+    png svg gif apng jpg jpeg bmp tif tiff webp avif ico pbm pgm ppm pnm xbm xpm
+    mp4 m4v webm avi mov mkv mpg mpeg
+    zip tar tgz bz2 xz zst lz4 lzma br 7z rar
+    pdf ps eps html htm doc docx odt rtf ipynb
+    py lua js rs c cpp";
+
+/// In lower case, looking past a final `.gz`.
+fn ending(path: &Path) -> Option<String> {
+    let name = if is_gzip_path(path) { Path::new(path.file_stem()?) } else { path };
+    Some(name.extension()?.to_str()?.to_ascii_lowercase())
 }
 
 fn is_gzip_path(path: &Path) -> bool {

@@ -1,6 +1,6 @@
 //! Files that are replaced whole or not at all.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -18,8 +18,8 @@ const MOST_LINKS: usize = 40;
 /// A path that has been checked before a long run, and is written atomically after it.
 ///
 /// The contents go to a temporary file beside it, which is then renamed. So a failure or a kill leaves
-/// an old file whole. Symbolic links are followed, and an old file's permissions are kept. A device or
-/// a pipe is simply written to. If the name ends in `.gz`, the contents are compressed.
+/// an old file whole. Symbolic links are followed, and an old file's owner and permissions are kept. A
+/// device or a pipe is simply written to. If the name ends in `.gz`, the contents are compressed.
 ///
 /// ```
 /// use lifeplane::{Pattern, Universe, format::{Format, OutputFile}};
@@ -55,6 +55,17 @@ impl OutputFile {
         &self.path
     }
 
+    /// Whether it is a device, a pipe or an open descriptor such as `/dev/stdout`, and so is not replaced.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// assert!(!lifeplane::format::OutputFile::prepare(folder.path().join("result.rle"))?.is_stream());
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    pub fn is_stream(&self) -> bool {
+        self.target.is_none()
+    }
+
     /// Replaces the file with a pattern. It may be called again and again, as for a checkpoint.
     ///
     /// # Errors
@@ -85,24 +96,24 @@ impl OutputFile {
             };
             let temporary = temporary_beside(target)?;
             fill(temporary.as_file())?;
-            if let Ok(old) = fs::metadata(target) {
-                // Some file systems have no permissions to set, which is no reason to lose the contents.
-                let _ = temporary.as_file().set_permissions(old.permissions());
-            }
             temporary.as_file().sync_all()?;
-            temporary.persist(target).map(drop).map_err(|failed| failed.error.into())
+            temporary.persist(target).map_err(|failed| failed.error)?;
+            // This makes the rename outlast a power cut. Not every system can sync a folder.
+            let _ = File::open(folder_of(target)).and_then(|folder| folder.sync_all());
+            Ok(())
         };
         write().map_err(|error| error.in_file(&self.path))
     }
 }
 
 fn writable_target(path: &Path) -> io::Result<Option<PathBuf>> {
-    // These name an open descriptor, which a rename would not reach even if it is a regular file.
-    let is_descriptor =
-        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|p| path.starts_with(p));
+    let links = std::iter::successors(Some(path.to_owned()), |path| {
+        Some(folder_of(path).join(fs::read_link(path).ok()?))
+    });
+    let links: Vec<PathBuf> = links.take(MOST_LINKS + 1).collect();
     match fs::metadata(path) {
         Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Ok(found) if !found.is_file() || is_descriptor => return Ok(None),
+        Ok(found) if !found.is_file() || links.iter().any(|link| is_descriptor(link)) => return Ok(None),
         Ok(_) => drop(OpenOptions::new().write(true).open(path)?),
         Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
         Err(error)
@@ -112,25 +123,44 @@ fn writable_target(path: &Path) -> io::Result<Option<PathBuf>> {
         }
         Err(_) => {}
     }
-    let mut target = path.to_owned();
-    for _ in 0..MOST_LINKS {
-        match fs::read_link(&target) {
-            Ok(link) => target = folder_of(&target).join(link),
-            Err(_) => break,
-        }
-    }
-    temporary_beside(&target)?;
-    Ok(Some(target))
+    let target = links.last().map_or(path, PathBuf::as_path);
+    temporary_beside(target)?;
+    Ok(Some(target.to_owned()))
+}
+
+/// A rename would not reach an open descriptor, even if that is a regular file.
+fn is_descriptor(path: &Path) -> bool {
+    let folder = folder_of(path).canonicalize().unwrap_or_default();
+    folder == Path::new("/dev/fd") || folder.starts_with("/proc") && folder.ends_with("fd")
 }
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Opened like any new file, so that it has ordinary permissions and its errors do not name it.
+/// It is like the old file before anything is written to it, or else like any new file.
 fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new()
-        .prefix(".lifeplane-")
-        .suffix(".tmp")
-        .make_in(folder_of(target), |path| File::create_new(path))
+    let create = |path: &Path| match fs::metadata(target) {
+        Ok(old) => create_like(path, &old),
+        Err(_) => File::create_new(path),
+    };
+    tempfile::Builder::new().prefix(".lifeplane-").suffix(".tmp").make_in(folder_of(target), create)
+}
+
+/// Only root may give a file away, and some file systems have no owners or permissions. Neither is a
+/// reason to lose the contents.
+#[cfg(unix)]
+fn create_like(path: &Path, old: &Metadata) -> io::Result<File> {
+    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
+    let file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)?;
+    let _ = fchown(&file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&file, None, Some(old.gid())));
+    let _ = file.set_permissions(old.permissions());
+    Ok(file)
+}
+
+#[cfg(not(unix))]
+fn create_like(path: &Path, old: &Metadata) -> io::Result<File> {
+    let file = File::create_new(path)?;
+    let _ = file.set_permissions(old.permissions());
+    Ok(file)
 }

@@ -3,40 +3,13 @@
 
 use std::io::Write;
 
-use super::draft::Draft;
-use super::input::{Source, is_comment, lines};
-use super::life1;
+use super::draft::{Draft, Parser};
+use super::input::{Source, fields, is_comment, lines, state};
+use super::life1::Life1;
+use super::rows::{RowStyle, write_rows};
 use crate::error::{Result, quoted};
 use crate::pattern::Pattern;
 use crate::pattern::tree::{Builder, Tree};
-
-/// A line's fields, without spaces or quotes around them.
-pub(super) fn fields(line: &str) -> impl Iterator<Item = &str> + Clone {
-    // A leading tab is indentation, unless the line has nothing else to go by.
-    let inner = [';', '\t', '|', ',', ' '].into_iter().find(|&c| line.trim_ascii().contains(c));
-    let separator = inner.unwrap_or('\t');
-    let fields =
-        line.split(separator).filter(move |field| separator != ' ' || !field.trim_ascii().is_empty());
-    fields.map(|field| field.trim_matches([' ', '\t', '"', '\'']))
-}
-
-/// Whether a field is a number or a truth value, be it a cell's or not.
-pub(super) fn is_value(field: &str) -> bool {
-    state(field).is_some() || field.parse::<f64>().is_ok()
-}
-
-/// 0 or 1, also as `1.0`, `1,00`, `1.000e+00` or `TRUE`.
-#[inline]
-pub(super) fn state(field: &str) -> Option<bool> {
-    match field {
-        "0" => Some(false),
-        "1" => Some(true),
-        _ if field.eq_ignore_ascii_case("false") => Some(false),
-        _ if field.eq_ignore_ascii_case("true") => Some(true),
-        _ if !field.contains(['.', ',', 'e', 'E']) => None,
-        _ => field.replace(',', ".").parse::<f64>().ok().filter(|v| [0.0, 1.0].contains(v)).map(|v| v == 1.0),
-    }
-}
 
 /// Rows of equal length on their way into a tree.
 pub(super) struct Rows<'a> {
@@ -48,8 +21,8 @@ pub(super) struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub(super) fn new(source: Source<'a>) -> Self {
-        Self { source, builder: Builder::default(), row: Vec::new(), width: None, height: 0 }
+    pub(super) fn new(draft: &Draft<'a>) -> Self {
+        Self { source: draft.source, builder: draft.builder(), row: Vec::new(), width: None, height: 0 }
     }
 
     #[inline]
@@ -78,9 +51,9 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    pub(super) fn finish(self, draft: &mut Draft) -> Tree {
+    pub(super) fn finish(self, draft: &mut Draft) -> Result<Tree> {
         draft.size = Some((self.width.unwrap_or(0) as u64, self.height));
-        self.builder.finish()
+        self.builder.try_finish()
     }
 }
 
@@ -90,7 +63,8 @@ pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
     let filled = lines.clone().filter(|line| fields(line).any(|field| !field.is_empty()));
     let first = filled.clone().next().unwrap_or(source.body);
     if is_list_of_cells(source, first, filled.clone())? {
-        return life1::read(draft);
+        let mut list = Life1::new(draft);
+        return list.feed(draft).and_then(|()| list.finish(draft));
     }
     source.preamble().for_each(|line| draft.loose_note(line));
     // A data frame's export numbers its columns, and its rows too if the corner is left empty.
@@ -110,7 +84,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
     let margin = filled.map(|line| values(line).take_while(|field| field.is_empty()).count());
     let margin = if has_zeros { margin.min().unwrap_or(0) } else { 0 };
 
-    let mut rows = Rows::new(source);
+    let mut rows = Rows::new(draft);
     for line in lines.filter(|line| !line.is_empty()) {
         let Some(last) =
             values(line).enumerate().filter(|(_, field)| !(has_zeros && field.is_empty())).last()
@@ -126,7 +100,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
         }
         rows.end_row(line)?;
     }
-    Ok(rows.finish(draft))
+    rows.finish(draft)
 }
 
 /// Whether two columns are the x and y of each live cell. Fails if there is no telling.
@@ -156,22 +130,8 @@ fn is_list_of_cells<'a>(
     Err(source.invalid(first, message))
 }
 
-/// Appends a row's values, with commas between them.
-pub(super) fn join_row(row: &[u8], line: &mut Vec<u8>) {
-    line.extend(row.iter().flat_map(|cell| [b'0' + cell, b',']));
-    line.pop();
-}
-
 pub(super) fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
     let rect = pattern.array_rectangle()?;
-    if rect.area() == 0 {
-        out.write_all(b"0\n")?;
-    }
-    let mut line = Vec::new();
-    pattern.for_each_row(&rect, |row| {
-        line.clear();
-        join_row(row, &mut line);
-        line.push(b'\n');
-        Ok(out.write_all(&line)?)
-    })
+    write_rows(pattern, &rect, &RowStyle { cells: *b"01", has_commas: true, between_rows: "\n" }, out)?;
+    Ok(out.write_all(if rect.area() == 0 { b"0\n" } else { b"\n" })?)
 }

@@ -6,74 +6,8 @@ use std::path::Path;
 
 use super::{Format, OutputFile, json, life1, macrocell, plaintext, rle, table};
 use crate::error::{Error, Result};
-use crate::geometry::Point;
 use crate::limits::FILE_BYTES;
 use crate::pattern::Pattern;
-use crate::rule::Rule;
-
-/// Something about a pattern that a [`Format`] cannot hold. The cells are never among them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Loss {
-    /// The rule or its grid.
-    Rule,
-    /// Where the cells lie.
-    Position,
-    /// The generation.
-    Generation,
-    /// The name.
-    Name,
-    /// The author.
-    Author,
-    /// The comments.
-    Comments,
-}
-
-impl fmt::Display for Loss {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Rule => "rule",
-            Self::Position => "position",
-            Self::Generation => "generation",
-            Self::Name => "name",
-            Self::Author => "author",
-            Self::Comments => "comments",
-        })
-    }
-}
-
-impl Format {
-    /// What would not come back if `pattern` were written in this format and read again.
-    ///
-    /// ```
-    /// use lifeplane::{Pattern, format::{Format, Loss}};
-    ///
-    /// let moved = "3o!".parse::<Pattern>()?.shift(5, 5);
-    /// assert_eq!(Format::Plaintext.losses(&moved), [Loss::Position]);
-    /// assert_eq!(Format::Rle.losses(&moved), []);
-    /// # Ok::<(), lifeplane::Error>(())
-    /// ```
-    pub fn losses(self, pattern: &Pattern) -> Vec<Loss> {
-        use Loss::{Author, Comments, Generation, Name, Position, Rule as TheRule};
-        let lacking: &[Loss] = match self {
-            Self::Rle | Self::Macrocell => &[],
-            Self::Life106 => &[Generation, Name, Author, Comments],
-            Self::Plaintext => &[TheRule, Position, Generation],
-            Self::Json | Self::Csv => &[TheRule, Position, Generation, Name, Author, Comments],
-        };
-        let has = |loss: &Loss| match loss {
-            TheRule => pattern.rule() != Rule::LIFE,
-            Position => {
-                pattern.bounds().is_some_and(|b| pattern.rule().grid().frame(&b).corner() != Point::default())
-            }
-            Generation => pattern.generation() != 0,
-            Name => pattern.name().is_some(),
-            Author => pattern.author().is_some(),
-            Comments => !pattern.comments().is_empty(),
-        };
-        lacking.iter().copied().filter(has).collect()
-    }
-}
 
 impl Pattern {
     /// Writes the pattern to a stream, which need not be buffered.
@@ -116,9 +50,10 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// As [`write`](Self::write). An old file of that name is then left whole.
+    /// As [`write`](Self::write) and [`Format::for_saving`]. An old file of that name is then left whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        OutputFile::prepare(&path)?.save(self, Format::from_path(&path).unwrap_or_default())
+        let format = Format::for_saving(&path)?;
+        OutputFile::prepare(&path)?.save(self, format)
     }
 }
 
@@ -138,17 +73,6 @@ impl<W: Write> Write for Capped<W> {
     fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
-}
-
-/// The name, author and comments as `#N`, `#O` and `#C` lines.
-pub(super) fn write_hash_notes(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
-    let labels = [("#N", pattern.name()), ("#O", pattern.author())];
-    let comments = pattern.comments().iter().map(|comment| ("#C", Some(comment.as_str())));
-    labels.into_iter().chain(comments).try_for_each(|(mark, text)| match text {
-        None => Ok(()),
-        Some("") => writeln!(out, "{mark}"),
-        Some(text) => writeln!(out, "{mark} {text}"),
-    })
 }
 
 /// RLE, or macrocell for a pattern that is too large for it.

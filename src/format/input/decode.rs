@@ -1,67 +1,32 @@
-//! Bytes to text: gzip, encodings, and the characters that editors and web pages slip in.
+//! Bytes to text: encodings, and the characters that editors and web pages slip in.
 
 use std::borrow::Cow;
-use std::io::Read;
-
-use flate2::bufread::GzDecoder;
 
 use crate::error::{Error, Result};
-use crate::limits::FILE_BYTES;
+use crate::system::Budget;
 
-const GZIP: &[u8] = &[0x1f, 0x8b];
-/// A server that compresses a `.gz` file makes two layers.
-const GZIP_LAYERS: usize = 2;
+/// Bytes that are not plain ASCII are copied twice on their way to text.
+const COPIES: f64 = 3.0;
 /// Windows-1252 from 0x80 to 0x9f, where it differs from Latin-1.
 const WINDOWS_1252: &str = "€\u{fffd}‚ƒ„…†‡ˆ‰Š‹Œ\u{fffd}Ž\u{fffd}\u{fffd}‘’“”•–—˜™š›œ\u{fffd}žŸ";
 
-/// Appends all of `input`, of which `expected` bytes are known to come.
-pub(crate) fn read_limited(input: impl Read, expected: u64, bytes: &mut Vec<u8>) -> Result<()> {
-    if expected <= FILE_BYTES {
-        bytes.try_reserve_exact(expected as usize).map_err(std::io::Error::from)?;
-        input.take(FILE_BYTES + 1 - bytes.len() as u64).read_to_end(bytes)?;
-    }
-    if expected.max(bytes.len() as u64) > FILE_BYTES {
-        return Err(Error::too_large(format!("the input is above the limit of {} MiB", FILE_BYTES >> 20)));
-    }
-    Ok(())
-}
-
-pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let mut bytes = Cow::Borrowed(bytes);
-    for _ in 0..GZIP_LAYERS {
-        if bytes.starts_with(GZIP) {
-            bytes = Cow::Owned(gunzip(&bytes)?);
-        }
-    }
+pub(crate) fn decode(bytes: &[u8], budget: Budget) -> Result<Cow<'_, str>> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(Error::invalid("this is a zip archive or a workbook; unpack it, or save it as CSV"));
     }
-    let text = match (wide_text(&bytes), bytes) {
-        (Some(text), _) => Cow::Owned(text),
-        (None, Cow::Borrowed(bytes)) => {
-            str::from_utf8(bytes).map_or_else(|_| mixed_text(bytes).into(), Cow::from)
-        }
-        (None, Cow::Owned(bytes)) => {
-            String::from_utf8(bytes).unwrap_or_else(|e| mixed_text(e.as_bytes())).into()
-        }
+    if is_wide(bytes) || !bytes.is_ascii() {
+        budget.require(COPIES * bytes.len() as f64, "the text")?;
+    }
+    let text = match wide_text(bytes) {
+        Some(text) => Cow::Owned(text),
+        None => str::from_utf8(bytes).map_or_else(|_| mixed_text(bytes).into(), Cow::from),
     };
     Ok(if text.is_ascii() { text } else { Cow::Owned(text.chars().filter_map(plain).collect()) })
 }
 
-/// Every member of a gzip stream. Like `gzip` itself, it ignores padding after the last.
-fn gunzip(mut compressed: &[u8]) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    while compressed.starts_with(GZIP) {
-        read_limited(GzDecoder::new(&mut compressed), 0, &mut bytes).map_err(|error| {
-            match error.io_error() {
-                Some(cause) if cause.kind() != std::io::ErrorKind::OutOfMemory => {
-                    Error::invalid(format!("the gzip data is cut off or damaged ({cause})"))
-                }
-                _ => error,
-            }
-        })?;
-    }
-    Ok(bytes)
+/// Whether the bytes are UTF-16 or UTF-32.
+pub(crate) fn is_wide(bytes: &[u8]) -> bool {
+    wide_text(&bytes[..bytes.len().min(4)]).is_some()
 }
 
 /// UTF-16 or UTF-32, told by a byte order mark or by the zeros in its first characters.

@@ -2,7 +2,8 @@
 
 use std::cell::LazyCell;
 
-use super::line_kind::{LineKind, classify};
+use super::line_kind::{LineKind, classify, is_counted_row};
+use super::words::{is_include, mark};
 use super::{Source, after, lines, offset_in};
 use crate::error::{Error, Result, quoted};
 
@@ -28,15 +29,10 @@ pub(crate) enum Kind {
 }
 
 pub(crate) fn detect(whole: &str) -> Result<(Kind, Source<'_>)> {
-    let text = whole.trim_end_matches(['\0', '\x1a']);
-    let refuse = |part, message: String| {
-        Err(Source { whole, preamble: "", body: whole, footer: "" }.invalid(part, message))
-    };
+    let refuse = |part, message: String| Err(Source::all_of(whole).invalid(part, message));
+    let text = further_block(whole, 0)?.body;
     if text.trim().is_empty() {
         return Err(Error::invalid("the input is empty").at(1, 1));
-    }
-    if let Some(at) = memchr::memchr(0, text.as_bytes()) {
-        return refuse(&text[at..], "this is binary data, not a pattern".into());
     }
     let start = text.trim_start();
     if ["<!doctype html", "<html", "<head", "<?xml"].iter().any(|tag| after(start, tag).is_some()) {
@@ -45,7 +41,8 @@ pub(crate) fn detect(whole: &str) -> Result<(Kind, Source<'_>)> {
     let text = unwrapped(text);
     match with_header(text).or_else(|| without_header(text)) {
         Some((kind, preamble, body)) => {
-            Ok((kind, Source { whole, preamble, body, footer: &text[preamble.len() + body.len()..] }))
+            let footer = &text[preamble.len() + body.len()..];
+            Ok((kind, Source { preamble, body, footer, ..Source::all_of(whole) }))
         }
         None => match classified(text).find(|&(_, kind)| kind != LineKind::Comment) {
             Some((line, _)) => {
@@ -54,6 +51,38 @@ pub(crate) fn detect(whole: &str) -> Result<(Kind, Source<'_>)> {
             None => refuse(start, "no pattern found: there are only comments".into()),
         },
     }
+}
+
+/// A block of lines that is all body. Fails for what no format may hold.
+pub(crate) fn further_block(whole: &str, lines_before: usize) -> Result<Source<'_>> {
+    let body = whole.trim_end_matches(['\0', '\x1a']);
+    let source = Source { lines_before, body, ..Source::all_of(whole) };
+    if let Some(at) = memchr::memchr(0, body.as_bytes()) {
+        return Err(source.invalid(&body[at..], "this is binary data, not a pattern"));
+    }
+    let marked = memchr::memmem::find_iter(body.as_bytes(), "#I").filter(|&at| {
+        let before = body[..at].trim_end_matches([' ', '\t', '>']);
+        before.is_empty() || before.ends_with(['\n', '\r'])
+    });
+    match marked.filter_map(|at| lines(&body[at..]).next()).find(|line| is_include(line)) {
+        Some(line) => Err(source
+            .locate(line, Error::unsupported("Xlife's #I lines, which place blocks, are not supported"))),
+        None => Ok(source),
+    }
+}
+
+/// The line that begins another pattern, in all the text from `start` on.
+pub(crate) fn second_pattern<'a>(source: Source<'a>, start: &str) -> Option<&'a str> {
+    let begins_one = |part: &str| match classify(part.trim_ascii()) {
+        LineKind::RleHeader => part.matches('=').count() > 1,
+        LineKind::RleBody => part.trim_ascii_end().ends_with('!'),
+        LineKind::MacrocellHeader | LineKind::Life1Header | LineKind::MCellHeader => true,
+        _ => false,
+    };
+    let is_prose = |line: &str| classify(line.trim_ascii()) != LineKind::Comment;
+    // A fence may open on the same line.
+    let in_fence = |line: &str| is_prose(line) && line.split(['[', ']', '<', '>', '`']).any(begins_one);
+    lines(&source.whole[offset_in(source.whole, start)..]).find(|line| begins_one(line) || in_fence(line))
 }
 
 /// The lines that are not blank.
@@ -120,9 +149,11 @@ fn without_header(text: &str) -> Option<(Kind, &str, &str)> {
     let is_dashed_row = |&(line, kind): &(&str, LineKind)| kind == LineKind::Picture && line.contains('-');
     let dashed_width =
         LazyCell::new(|| classified(text).find(is_dashed_row).map(|(line, _)| line.chars().count()));
+    let is_dblife = text.trim_start().starts_with('!');
     let settled = |line: &str, kind| match kind {
         LineKind::Dashes if *dashed_width == Some(line.len()) => LineKind::Picture,
         LineKind::Dashes => LineKind::Text,
+        LineKind::Numbers if is_dblife && is_counted_row(line) => LineKind::Picture,
         _ => kind,
     };
     // A line of `#` alone is a row of cells only if no comment comes next.
@@ -134,7 +165,9 @@ fn without_header(text: &str) -> Option<(Kind, &str, &str)> {
         match kind {
             LineKind::Text if titles < TITLE_LINES => titles += 1,
             LineKind::Text => return None,
-            LineKind::Comment if line == "#P" || line.starts_with("#P ") => block = block.or(Some(line)),
+            LineKind::Comment if line.starts_with("#P") && mark(line).is_some() => {
+                block = block.or(Some(line))
+            }
             LineKind::Comment => {}
             _ if is_rule_of_hashes => {}
             _ => break (line, kind),

@@ -4,7 +4,8 @@
 //! place of the fault, instead of being dropped as a title.
 
 use super::after;
-use crate::format::{apgcode, plaintext, table};
+use super::words::{cell_state, fields, is_value, state};
+use crate::format::apgcode;
 
 /// No more of a line is looked at than this.
 const SAMPLE_BYTES: usize = 400;
@@ -53,11 +54,13 @@ pub(super) fn classify(line: &str) -> LineKind {
         LineKind::Brackets
     } else if is_rle_body(line) {
         LineKind::RleBody
+    } else if line.contains(['O', '*']) && is_counted_row(line) {
+        LineKind::Picture
     } else if is_numbers(line) {
         LineKind::Numbers
     } else if line.len() > 1 && line.bytes().all(|byte| byte == b'-') {
         LineKind::Dashes
-    } else if is_mostly(line, |c| plaintext::cell_state(c).is_some()) && !is_banner(line) {
+    } else if is_mostly(line, |c| cell_state(c).is_some()) && !is_banner(line) {
         LineKind::Picture
     } else if is_mostly(line, |c| c == '0' || c == '1') {
         LineKind::Numbers
@@ -71,11 +74,16 @@ pub(crate) fn is_comment(line: &str) -> bool {
     let is_error_cell =
         |field: &str| field.len() > 3 && !field.contains(|c: char| c.is_lowercase() || c == ' ');
     let is_damaged_row = || {
-        line.contains([',', ';', '\t'])
-            && table::fields(line).next().is_some_and(is_error_cell)
-            && is_numbers(line)
+        line.contains([',', ';', '\t']) && fields(line).next().is_some_and(is_error_cell) && is_numbers(line)
     };
     line.starts_with(['!', '%']) || line.starts_with("//") || line.starts_with('#') && !is_damaged_row()
+}
+
+/// Such as `3O` or `12.O`, in dblife's files.
+pub(super) fn is_counted_row(line: &str) -> bool {
+    let is_cell = |byte: u8| matches!(byte, b'.' | b'O' | b'*');
+    let could_be_a_number = line.starts_with('0') || !line.contains(['O', '*']) && !line.ends_with('.');
+    !could_be_a_number && line.bytes().all(|byte| is_cell(byte) || byte.is_ascii_digit())
 }
 
 /// Whether two thirds of the characters belong, not counting separators.
@@ -86,16 +94,16 @@ fn is_mostly(line: &str, belongs: impl Fn(char) -> bool) -> bool {
 
 /// All numbers, or cells with at most one field, or a third of them, amiss.
 fn is_numbers(line: &str) -> bool {
-    let fields = || table::fields(line).filter(|field| !field.is_empty());
-    let (all, cells) = (fields().count(), fields().filter(|field| table::state(field).is_some()).count());
+    let filled = || fields(line).filter(|field| !field.is_empty());
+    let (all, cells) = (filled().count(), filled().filter(|field| state(field).is_some()).count());
     // `Table 1` is a title, and `NaN,1` a row.
     let enough = if line.contains([',', ';', '\t']) { 1 } else { 2 };
-    fields().all(table::is_value) || cells >= enough && all - cells <= (all / 3).max(1)
+    filled().all(is_value) || cells >= enough && all - cells <= (all / 3).max(1)
 }
 
 /// Such as `----- Glider -----`.
 fn is_banner(line: &str) -> bool {
-    line.starts_with("---") && line.chars().filter(|&c| plaintext::cell_state(c).is_none()).count() > 1
+    line.starts_with("---") && line.chars().filter(|&c| cell_state(c).is_none()).count() > 1
 }
 
 fn is_rle_header(line: &str) -> bool {

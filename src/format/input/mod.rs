@@ -1,16 +1,20 @@
 //! The one clean-up stage in front of all readers.
 //!
-//! `decode` turns bytes into text, and `detect` finds the pattern in it: past titles, inside fences and
-//! quotes. Neither copies a clean file. Readers then work on slices of the one text, so the line and
-//! column of a fault are found only when there is one, from the slice's address.
+//! `blocks` undoes gzip, `decode` turns bytes into text, and `detect` finds the pattern in it: past titles,
+//! inside fences and quotes. Readers then work on slices of the one text, so the line and column of a
+//! fault are found only when there is one, from the slice's address.
 
+mod blocks;
 mod decode;
 mod detect;
 mod line_kind;
+mod words;
 
-pub(super) use decode::{decode, read_limited};
-pub(super) use detect::{Kind, detect};
+pub(super) use blocks::Blocks;
+pub(super) use decode::{decode, is_wide};
+pub(super) use detect::{Kind, detect, further_block, second_pattern};
 pub(super) use line_kind::is_comment;
+pub(super) use words::{cell_state, fields, is_position, is_value, mark, state};
 
 use crate::error::{Error, quoted};
 
@@ -18,6 +22,8 @@ use crate::error::{Error, quoted};
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
     whole: &'a str,
+    /// The lines of the input that came before `whole`.
+    lines_before: usize,
     /// Comments and titles.
     preamble: &'a str,
     pub(super) body: &'a str,
@@ -26,6 +32,21 @@ pub(super) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
+    fn all_of(whole: &'a str) -> Self {
+        Self { whole, lines_before: 0, preamble: "", body: whole, footer: "" }
+    }
+
+    /// Whether no quote or fence is open, so that the body would go on in a further block.
+    pub(super) fn is_open_ended(&self) -> bool {
+        let is_quoted = self.whole.trim_start().starts_with(['"', '\'', '`']);
+        !is_quoted && self.preamble.len() + self.body.len() == self.whole.len()
+    }
+
+    /// The lines of the input up to the end of this text.
+    pub(super) fn lines_so_far(&self) -> usize {
+        self.lines_before + line_breaks(self.whole)
+    }
+
     /// The lines before the body, without indentation.
     pub(super) fn preamble(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         lines(self.preamble).map(str::trim_ascii)
@@ -54,9 +75,8 @@ impl<'a> Source<'a> {
     /// Gives `error` the line and column at which `part`, a slice of this text, begins.
     pub(super) fn locate(&self, part: &str, error: Error) -> Error {
         let before = self.whole.get(..offset_in(self.whole, part)).unwrap_or_default();
-        let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
         let line_start = before.rfind(['\n', '\r']).map_or(0, |at| at + 1);
-        error.at(breaks + 1, before[line_start..].chars().count() + 1)
+        error.at(self.lines_before + line_breaks(before) + 1, before[line_start..].chars().count() + 1)
     }
 
     pub(super) fn invalid(&self, part: &str, message: impl Into<String>) -> Error {
@@ -68,6 +88,12 @@ impl<'a> Source<'a> {
         let character: String = rest.chars().take(1).collect();
         self.invalid(rest, format!("unexpected {} in {context}", quoted(&character)))
     }
+}
+
+fn line_breaks(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let lone_returns = memchr::memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
+    memchr::memchr_iter(b'\n', bytes).count() + lone_returns.count()
 }
 
 /// Where `part`, a slice of `text`, begins.
@@ -102,10 +128,4 @@ pub(super) fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     text.split_at_checked(prefix.len())
         .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
         .map(|(_, rest)| rest)
-}
-
-/// A line's first word, and the rest without the spaces around it.
-pub(super) fn mark_and_rest(line: &str) -> (&str, &str) {
-    let (mark, rest) = line.split_at(line.find([' ', '\t']).unwrap_or(line.len()));
-    (mark, rest.trim_ascii())
 }

@@ -1,12 +1,13 @@
-//! Run-length encoding: the lines around the runs, in RLE files and in MCell's.
+//! Run-length encoding: the lines around the runs.
 
+pub(super) mod mcell;
 mod runs;
 mod write;
 
 pub(super) use write::write;
 
-use super::draft::Draft;
-use super::input::{after, mark_and_rest};
+use super::draft::{Draft, Parser};
+use super::input::{after, is_position, mark};
 use crate::error::{Error, Result, quoted};
 use crate::pattern::tree::Tree;
 use crate::rule::Rule;
@@ -17,56 +18,80 @@ const RULE_WORDS: usize = 10;
 /// x, y and the rule.
 const HEADER_KEYS: usize = 3;
 
-pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
-    let source = draft.source;
-    for line in source.preamble().filter(|line| line.starts_with('#')) {
-        hash_line(draft, line)?;
+pub(super) struct Rle {
+    runs: Runs,
+    has_begun: bool,
+    has_ended: bool,
+}
+
+impl Rle {
+    pub(super) fn new(draft: &Draft) -> Self {
+        Self { runs: Runs::new(draft), has_begun: false, has_ended: false }
     }
-    let mut runs = Runs::new();
-    for (i, mut line) in source.filled_lines().enumerate() {
-        if line.starts_with('#') {
+}
+
+impl Parser for Rle {
+    fn feed(&mut self, draft: &mut Draft) -> Result<()> {
+        let source = draft.source;
+        if self.has_ended {
+            draft.pass_over(source.body);
+            return Ok(());
+        }
+        for line in source.preamble().filter(|line| line.starts_with('#')) {
             hash_line(draft, line)?;
-            continue;
         }
-        if key_and_rest(line).is_some() {
-            if i > 0 && (!runs.is_blank() || after(line, "rule").is_none()) {
-                return Err(source.invalid(line, "a second header begins before the first pattern's '!'"));
+        for mut line in source.filled_lines() {
+            let is_first = !std::mem::replace(&mut self.has_begun, true);
+            if line.starts_with('#') {
+                hash_line(draft, line)?;
+                continue;
             }
-            line = header(draft, line)?;
-            draft.resolved_rule()?;
+            if key_and_rest(line).is_some() {
+                if !is_first && (!self.runs.is_blank() || after(line, "rule").is_none()) {
+                    return Err(source.invalid(line, "a second header begins before the first pattern's '!'"));
+                }
+                line = header(draft, line)?;
+                draft.resolved_rule()?;
+            }
+            if let Some(rest) = self.runs.feed(draft, line)? {
+                self.has_ended = true;
+                draft.pass_over(rest);
+                break;
+            }
         }
-        if runs.feed(draft, line)? {
-            return Ok(runs.finish());
-        }
+        Ok(())
     }
-    runs.require_no_count(draft, source.end())?;
-    // Without its '!', only the header can tell a pattern from one that is cut off or runs on into text.
-    let (rows, tree) = (runs.rows(), runs.finish());
-    let reach = tree.bounds().unwrap_or_default().end().x;
-    let fault = match draft.size {
-        Some((_, height)) if rows < height => {
-            format!("the file is cut off: it ends without '!' after {rows} of {height} rows")
+
+    fn finish(self, draft: &mut Draft) -> Result<Tree> {
+        if self.has_ended {
+            return self.runs.finish();
         }
-        Some((width @ 1.., _)) if reach > width.into() => {
-            format!("the runs end without '!', and are wider than the header's {width} cells")
-        }
-        _ => return Ok(tree),
-    };
-    Err(source.invalid(source.end(), fault))
+        self.runs.require_no_count(draft)?;
+        // Without its '!', only the header can tell a pattern from one that is cut off or runs on into text.
+        let (rows, tree) = (self.runs.rows(), self.runs.finish()?);
+        let reach = tree.bounds().unwrap_or_default().end().x;
+        let fault = match draft.size {
+            Some((_, height)) if rows < height => {
+                format!("the file is cut off: it ends without '!' after {rows} of {height} rows")
+            }
+            Some((width @ 1.., _)) if reach > width.into() => {
+                format!("the runs end without '!', and are wider than the header's {width} cells")
+            }
+            _ => return Ok(tree),
+        };
+        Err(draft.source.invalid(draft.source.end(), fault))
+    }
 }
 
 fn hash_line<'a>(draft: &mut Draft<'a>, line: &'a str) -> Result<()> {
-    let (mark, rest) = mark_and_rest(line);
-    if mark.eq_ignore_ascii_case("#CXRLE") {
-        return position_and_generation(draft, rest);
+    if let Some(rest) = after(line, "#CXRLE") {
+        return position_and_generation(draft, rest.trim_ascii());
     }
-    let is_numbers =
-        rest.contains([' ', '\t', ',']) && rest.chars().all(|c| c.is_ascii_digit() || " \t,+-".contains(c));
-    match mark {
-        "#P" | "#R" | "#p" | "#r" if is_numbers => {
-            draft.position = draft.position.take().or(Some(draft.point(rest)?))
+    match mark(line).map(|(mark, rest)| (mark, rest.trim_ascii())) {
+        Some(('P' | 'R', position)) if is_position(position) => {
+            draft.position = draft.position.take().or(Some(draft.point(position)?))
         }
-        "#R" | "#r" if !rest.is_empty() => draft.rule = draft.rule.or(Some(rest)),
+        Some(('R', rule)) if !rule.is_empty() => draft.rule = draft.rule.or(Some(rule)),
         _ => draft.hash_note(line),
     }
     Ok(())
@@ -146,38 +171,4 @@ fn rule_length(text: &str) -> usize {
     };
     let end = ends.iter().copied().rfind(is_rule).or(ends.last().copied()).unwrap_or(0);
     text[..end].trim_ascii_end().len()
-}
-
-pub(super) fn read_mcell(draft: &mut Draft) -> Result<Tree> {
-    let source = draft.source;
-    let (mut runs, mut board, mut wraps) = (Runs::new(), None, false);
-    for line in source.filled_lines().skip(1) {
-        let (mark, value) = mark_and_rest(line);
-        match mark.to_ascii_uppercase().as_str() {
-            "#GAME" if !value.eq_ignore_ascii_case("Life") && draft.forced_rule.is_none() => {
-                let game =
-                    Error::unsupported(format!("MCell's rule family {} is not supported", quoted(value)));
-                return Err(source.locate(value, game));
-            }
-            "#RULE" => draft.rule = Some(value),
-            "#BOARD" => board = Some(value),
-            "#WRAP" => wraps = value == "1",
-            "#D" | "#N" => draft.hash_note(line),
-            "#L" => drop(runs.feed(draft, value)?),
-            _ if line.starts_with('#') => {}
-            _ => return Err(source.stray(line, "an MCell file")),
-        }
-    }
-    runs.require_no_count(draft, source.end())?;
-    let tree = runs.finish();
-    // Like Golly, take the board's size only for a torus, and centre the cells on it.
-    if let Some(board) = board.filter(|_| wraps && draft.forced_rule.is_none()) {
-        let grid = format!("T{}", board.replace(['x', 'X'], ","))
-            .parse()
-            .map_err(|error| source.locate(board, error))?;
-        draft.forced_rule = Some(draft.resolved_rule()?.on(grid));
-        draft.size =
-            tree.bounds().and_then(|bounds| bounds.end().to_i64()).map(|(x, y)| (x as u64, y as u64));
-    }
-    Ok(tree)
 }

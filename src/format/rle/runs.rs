@@ -5,6 +5,7 @@
 
 use crate::error::{Error, Result};
 use crate::format::draft::Draft;
+use crate::format::states::States;
 use crate::pattern::tree::{Builder, Tree};
 
 /// The longest run that the quick path takes.
@@ -40,12 +41,12 @@ pub(super) struct Runs {
 }
 
 impl Runs {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(draft: &Draft) -> Self {
         let mut actions = [CAREFUL; 256];
         for digit in 1..=9 {
             actions[usize::from(b'0' + digit)] = Action { is_quick: true, digit, ..CAREFUL };
         }
-        Self { builder: Builder::default(), actions, count: 0, cells: 0, filled: 0, x: 0, y: 0 }
+        Self { builder: draft.builder(), actions, count: 0, cells: 0, filled: 0, x: 0, y: 0 }
     }
 
     /// Whether nothing has been decoded yet.
@@ -58,17 +59,23 @@ impl Runs {
         self.y as u64 + u64::from(self.x > 0 || self.filled > 0)
     }
 
-    /// Decodes one line, and returns whether the pattern ends in it.
-    pub(super) fn feed(&mut self, draft: &Draft, mut line: &str) -> Result<bool> {
+    /// Decodes one line. If the pattern ends in it, returns what follows the `!`.
+    pub(super) fn feed<'a>(&mut self, draft: &mut Draft, mut line: &'a str) -> Result<Option<&'a str>> {
+        self.builder.require_room()?;
         loop {
             line = &line[self.quick(line.as_bytes())..];
-            match line.as_bytes().first() {
-                None => return Ok(false),
-                Some(b'!') => return self.require_no_count(draft, line).map(|()| true),
+            let taken = match line.as_bytes().first() {
+                None => return Ok(None),
+                Some(b'!') => break,
                 Some(&byte) => self.careful(draft, byte, line)?,
-            }
-            line = &line[1..];
+            };
+            line = &line[taken..];
         }
+        match std::mem::take(&mut self.count) {
+            0 => {}
+            count => draft.warn(line, &format!("the count {count} before '!' has no cell, and is ignored")),
+        }
+        Ok(Some(&line[1..]))
     }
 
     /// Returns how many bytes it took.
@@ -98,26 +105,32 @@ impl Runs {
         taken
     }
 
-    /// Takes `byte`, the first of `rest`.
-    fn careful(&mut self, draft: &Draft, byte: u8, rest: &str) -> Result<()> {
+    /// Takes `byte`, the first of `rest`, and returns how many bytes go with it.
+    fn careful(&mut self, draft: &Draft, byte: u8, rest: &str) -> Result<usize> {
         let too_large =
             || draft.source.locate(rest, Error::too_large("this count takes the pattern past 2^63 cells"));
-        let length = self.count.max(1);
+        let (length, mut taken) = (self.count.max(1), 1);
         match byte {
-            b' ' | b'\t' | b'\x0c' => return Ok(()),
+            b' ' | b'\t' | b'\x0c' => return Ok(1),
             b'0' if self.count == 0 => return Err(draft.source.invalid(rest, "a count cannot start with 0")),
             b'0'..=b'9' => {
                 let count =
                     self.count.checked_mul(10).and_then(|tens| tens.checked_add((byte - b'0').into()));
                 self.count = count.ok_or_else(too_large)?;
-                return Ok(());
+                return Ok(1);
             }
             b'$' => {
                 self.flush();
                 (self.x, self.y) = (0, self.y.checked_add_unsigned(length).ok_or_else(too_large)?);
             }
             _ => {
-                let alive = self.is_alive(draft, byte, rest)?;
+                let alive = match high_state(draft, rest) {
+                    Some(state) => {
+                        taken = 2;
+                        draft.is_alive(state, rest)?
+                    }
+                    None => self.is_alive(draft, byte, rest)?,
+                };
                 self.flush();
                 let end = self.x.checked_add_unsigned(length).ok_or_else(too_large)?;
                 if alive {
@@ -127,27 +140,24 @@ impl Runs {
             }
         }
         self.count = 0;
-        Ok(())
+        Ok(taken)
     }
 
     fn is_alive(&mut self, draft: &Draft, tag: u8, rest: &str) -> Result<bool> {
         let seen = |tag: u8| self.actions[usize::from(tag)].is_quick;
-        let state = |letter: u8| u64::from(letter - b'A' + 1);
-        let alive = match (tag, rest.as_bytes().get(1)) {
+        let has_two_states = || draft.states() == States::Two;
+        let alive = match tag {
             _ if seen(tag) => return Ok(self.actions[usize::from(tag)].live != 0),
-            (b'p'..=b'y', Some(&letter @ b'A'..=b'X')) => {
-                draft.is_alive(24 * u64::from(tag - b'o') + state(letter), rest)?
-            }
             // Synthesis files mark live cells with such letters. The next one may be a prefix again.
-            (b'p'..=b'y', _) => return Ok(true),
+            b'p'..=b'y' => return Ok(true),
             // `B` and `O` are `b` and `o` in capitals, unless the file also uses a state's letters.
-            (b'.' | b'A', _) if seen(b'B') && !draft.has_history() => draft.is_alive(state(b'B'), rest)?,
-            (b'A', _) if seen(b'O') => draft.is_alive(state(b'O'), rest)?,
-            (b'B', _) if !draft.has_history() && !seen(b'A') && !seen(b'.') => false,
-            (b'O', _) if !draft.has_history() && !seen(b'A') => true,
-            (b'b' | b'.', _) => false,
-            (b'o', _) => true,
-            (b'A'..=b'X', _) => draft.is_alive(state(tag), rest)?,
+            b'.' | b'A' if seen(b'B') && has_two_states() => draft.is_alive(state(b'B'), rest)?,
+            b'A' if seen(b'O') && has_two_states() => draft.is_alive(state(b'O'), rest)?,
+            b'B' if has_two_states() && !seen(b'A') && !seen(b'.') => false,
+            b'O' if has_two_states() && !seen(b'A') => true,
+            b'b' | b'.' => false,
+            b'o' => true,
+            b'A'..=b'X' => draft.is_alive(state(tag), rest)?,
             _ => return Err(draft.source.stray(rest, "the runs of an RLE file")),
         };
         self.actions[usize::from(tag)] = tag_action(alive);
@@ -159,18 +169,35 @@ impl Runs {
         (self.x, self.cells, self.filled) = (self.x + self.filled as i64, 0, 0);
     }
 
-    /// Fails if a count is still waiting for its tag at `end`.
-    pub(super) fn require_no_count(&self, draft: &Draft, end: &str) -> Result<()> {
+    /// Fails if a count is still waiting for its tag at the end of the text.
+    pub(super) fn require_no_count(&self, draft: &Draft) -> Result<()> {
+        let cut_off = |count| format!("the pattern ends in the count {count}; is it cut off?");
         match self.count {
             0 => Ok(()),
-            count => Err(draft
-                .source
-                .invalid(end, format!("the pattern ends in the count {count}; is it cut off?"))),
+            count => Err(draft.source.invalid(draft.source.end(), cut_off(count))),
         }
     }
 
-    pub(super) fn finish(mut self) -> Tree {
+    pub(super) fn finish(mut self) -> Result<Tree> {
         self.flush();
-        self.builder.finish()
+        self.builder.try_finish()
+    }
+}
+
+/// `A` is 1, and `X` is 24.
+fn state(letter: u8) -> u64 {
+    u64::from(letter - b'A' + 1)
+}
+
+/// A state above 24 at the start of `text`: `pA` and on in RLE, and `aA` and on in MCell.
+fn high_state(draft: &Draft, text: &str) -> Option<u64> {
+    match *text.as_bytes() {
+        [prefix @ b'p'..=b'y', letter @ b'A'..=b'X', ..] => {
+            Some(24 * u64::from(prefix - b'o') + state(letter))
+        }
+        [prefix @ b'a'..=b'j', letter @ b'A'..=b'X', ..] if draft.own_states == Some(States::Aged) => {
+            Some(24 * u64::from(prefix - b'a' + 1) + state(letter))
+        }
+        _ => None,
     }
 }

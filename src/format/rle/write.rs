@@ -3,10 +3,9 @@
 use std::io::Write;
 
 use crate::error::{Error, Result};
-use crate::format::writer::write_hash_notes;
+use crate::format::notes::write_hash_notes;
 use crate::limits;
 use crate::pattern::Pattern;
-use crate::pattern::tree::Strip;
 
 const LINE_LENGTH: usize = 70;
 const FLUSH_AT: usize = 1 << 16;
@@ -17,7 +16,7 @@ pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
     if rect.width.0.bits().max(rect.height.0.bits()) > 63 {
         return Err(Error::too_large("the pattern is too large for RLE: a side is limited to 2^63 cells"));
     }
-    let words = pattern.tree.strips(&rect.corner())?.flat_map(Strip::into_words);
+    let words = pattern.tree.words(&rect.corner())?;
 
     // Golly honours this line only if it is the first.
     let (generation, rule) = (pattern.generation(), pattern.rule());
