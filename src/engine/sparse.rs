@@ -8,27 +8,37 @@ use std::time::Instant;
 use hashbrown::{HashMap, HashSet};
 use num_bigint::BigUint;
 
-use super::{Board, Engine, Label, Setup, Stepper, in_strides, public_engine};
+use super::{Board, Course, Engine, Label, Setup, Stepper, public_engine};
 use crate::count::Count;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
-use crate::rule::{Cell, Rule};
+use crate::rule::{Cell, Rule, Table};
 
 /// The most that a live cell needs during a step: two sets, and a count for each of nine cells.
 const BYTES_PER_CELL: f64 = 512.0;
 
 /// One generation. No cell may lie at the end of `i64`.
-pub(crate) fn next_generation(live: &HashSet<Cell>, rule: Rule) -> HashSet<Cell> {
-    let mut neighbours: HashMap<Cell, u8> = live.iter().map(|&cell| (cell, 0)).collect();
-    for &cell in live {
-        for neighbour in rule.grid().neighbours(cell) {
-            *neighbours.entry(neighbour).or_default() += 1;
+pub(crate) fn next_generation(live: &HashSet<Cell>, rule: Rule, generation_is_odd: bool) -> HashSet<Cell> {
+    let (table, grid) = (rule.table(generation_is_odd), rule.grid());
+    let mut squares: HashMap<Cell, usize> = HashMap::with_capacity(4 * live.len());
+    for (x, y) in live {
+        for (dx, dy) in Table::OFFSETS {
+            if let Some(cell) = grid.locate((x + dx, y + dy)) {
+                *squares.entry(cell).or_default() |= Table::bit(-dx, -dy);
+            }
         }
     }
-    let lives = |&(cell, count): &(Cell, u8)| rule.next_state(live.contains(&cell), count);
-    neighbours.into_iter().filter(lives).map(|(cell, _)| cell).collect()
+    if grid.is_twisted() {
+        // Across a twist, neighbours do not lie in opposite directions from one another.
+        for ((x, y), square) in &mut squares {
+            let is_live =
+                |&(dx, dy): &Cell| grid.locate((x + dx, y + dy)).is_some_and(|cell| live.contains(&cell));
+            *square = Table::OFFSETS.into_iter().filter(is_live).map(|(dx, dy)| Table::bit(dx, dy)).sum();
+        }
+    }
+    squares.into_iter().filter(|&(_, square)| table.next(square)).map(|(cell, _)| cell).collect()
 }
 
 /// A hash set of live cells, on the plane or on any grid.
@@ -78,17 +88,19 @@ impl Sparse {
         setup.require_memory(population * BYTES_PER_CELL).is_ok()
     }
 
-    pub(super) fn stride(&mut self, most: u64) -> Result<u64> {
+    pub(super) fn stride(&mut self, course: &mut Course) -> Result<()> {
         if self.live.is_empty() {
-            return Ok(most);
+            course.remaining = BigUint::ZERO;
+            return Ok(());
         }
         let at_the_end = |&(x, y): &Cell| [x, y].iter().any(|&v| v == i64::MIN || v == i64::MAX);
         if self.live.iter().any(at_the_end) {
             return Err(Error::out_of_range("a live cell has reached the end of 64-bit coordinates"));
         }
         self.setup.require_memory(self.live.len() as f64 * BYTES_PER_CELL)?;
-        self.live = next_generation(&self.live, self.setup.rule);
-        Ok(1)
+        self.live = next_generation(&self.live, self.setup.rule, course.is_odd());
+        course.remaining -= 1u8;
+        Ok(())
     }
 }
 
@@ -126,7 +138,11 @@ impl Stepper for Sparse {
         Engine::Sparse
     }
 
-    fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()> {
-        in_strides(remaining, deadline, |most| self.stride(most))
+    fn bytes(&self) -> f64 {
+        self.live.allocation_size() as f64
+    }
+
+    fn run(&mut self, course: &mut Course, deadline: Instant) -> Result<()> {
+        course.in_strides(deadline, |course| self.stride(course))
     }
 }

@@ -8,18 +8,15 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::time::Instant;
 
-use num_bigint::BigUint;
-
 use super::dense::{Packed, Shape};
-use super::{
-    Board, Engine, Fingerprinted, Label, Setup, Sparse, Stepper, Wrapper, in_strides, public_engine,
-};
+use super::{Board, Course, Engine, Fingerprinted, Label, Setup, Sparse, Stepper, Wrapper, public_engine};
 use crate::count::{Coord, Count};
 use crate::error::Result;
 use crate::geometry::Rect;
+use crate::kernel::LEAF_SIDE;
 use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
-use crate::rule::{Cell, Edges, Grid};
+use crate::rule::{Cell, Grid, Topology};
 use crate::system::Workers;
 
 /// A new window's margin is this, and an eighth of the cells' extent.
@@ -29,7 +26,7 @@ const THIN_MARGIN: u64 = 8;
 /// A window is replaced once it has this many times the area that it needs.
 const OVERSIZED: f64 = 3.0;
 /// The hash set takes about as long for one live cell as the dense stepper for this many cells.
-const AREA_PER_LIVE_CELL: f64 = 16_384.0;
+pub(crate) const AREA_PER_LIVE_CELL: f64 = 16_384.0;
 /// Generations between reviews when there is no margin to use up.
 const REVIEW_INTERVAL: u64 = 256;
 
@@ -57,8 +54,8 @@ pub struct Window {
 }
 
 enum Cells {
-    Dense(Packed),
-    Sparse(Sparse),
+    Dense(Box<Packed>),
+    Sparse(Box<Sparse>),
 }
 
 public_engine!(Window);
@@ -91,6 +88,12 @@ impl Window {
         self.growths
     }
 
+    /// About how many leaves the board has.
+    pub(crate) fn leaves(&self) -> f64 {
+        self.shape()
+            .map_or_else(|| self.live_cells().to_f64(), |shape| shape.area() / (LEAF_SIDE * LEAF_SIDE) as f64)
+    }
+
     fn shape(&self) -> Option<Shape> {
         match &self.cells {
             Cells::Dense(packed) => Some(packed.shape()),
@@ -98,16 +101,16 @@ impl Window {
         }
     }
 
-    fn stride(&mut self, most: u64) -> Result<u64> {
+    fn stride(&mut self, course: &mut Course) -> Result<()> {
         if self.credit == 0 {
             self.review()?;
         }
         let taken = match &mut self.cells {
-            Cells::Dense(packed) => packed.workers().enter(|| packed.stride(most.min(self.credit))),
-            Cells::Sparse(sparse) => sparse.stride(most)?,
+            Cells::Dense(packed) => packed.workers().enter(|| packed.stride(course, self.credit)),
+            Cells::Sparse(sparse) => sparse.stride(course).map(|()| 1)?,
         };
         self.credit = self.credit.saturating_sub(taken);
-        Ok(taken)
+        Ok(())
     }
 
     fn review(&mut self) -> Result<()> {
@@ -140,8 +143,8 @@ impl Window {
 impl Cells {
     fn new(tree: &Tree, shape: Option<Shape>, setup: &Setup) -> Result<Self> {
         Ok(match shape {
-            Some(shape) => Cells::Dense(Packed::new(tree, shape, setup)?),
-            None => Cells::Sparse(Sparse::from_tree(tree, setup)?),
+            Some(shape) => Cells::Dense(Box::new(Packed::new(tree, shape, setup)?)),
+            None => Cells::Sparse(Box::new(Sparse::from_tree(tree, setup)?)),
         })
     }
 }
@@ -155,16 +158,22 @@ fn best_shape(board: &dyn Board, setup: &Setup, bias: f64) -> Option<Shape> {
         let margin = LEAST_MARGIN + length / 8;
         let (start, end) = (first.checked_sub(margin)?, first.checked_add(length)?.checked_add(margin)?);
         let grid_end = grid_first + i64::from(grid_side);
-        let (start, end, wraps) = match grid.edges() {
+        let (start, end, wraps) = match grid.topology() {
             _ if grid_side == 0 || (grid_first <= start && end <= grid_end) => (start, end, false),
-            Edges::Wrap => (grid_first, grid_end, true),
-            _ => (start.max(grid_first), end.min(grid_end), false),
+            Topology::Plane | Topology::Bounded => (start.max(grid_first), end.min(grid_end), false),
+            Topology::Torus { .. }
+            | Topology::KleinBottle { .. }
+            | Topology::CrossSurface
+            | Topology::Sphere => (grid_first, grid_end, true),
         };
         Some((start, usize::try_from(end.abs_diff(start)).ok()?, wraps))
     };
     let (x, width, wraps_x) = span(&bounds.x, &bounds.width, corner.0, grid_width)?;
     let (y, height, wraps_y) = span(&bounds.y, &bounds.height, corner.1, grid_height)?;
-    let shape = Shape { corner: (x, y), width, height, wraps: [wraps_x, wraps_y] };
+    let shape = match grid.is_twisted() && (wraps_x || wraps_y) {
+        true => Shape::of(grid),
+        false => Shape { corner: (x, y), width, height, wraps: [wraps_x, wraps_y], twisted: None },
+    };
 
     let population = board.live_cells().to_f64();
     let dense_enough = shape.area() <= bias * AREA_PER_LIVE_CELL * population;
@@ -175,6 +184,9 @@ fn best_shape(board: &dyn Board, setup: &Setup, bias: f64) -> Option<Shape> {
 
 /// Generations until the cells in `bounds` could cross a border of `shape` that the grid does not have.
 fn margin(shape: Shape, bounds: &Rect, grid: Grid) -> u64 {
+    if shape.twisted.is_some() {
+        return REVIEW_INTERVAL;
+    }
     let along =
         |first: &Coord, length: &Count, start: i64, side: usize, wraps: bool, beyond: fn(i64) -> Cell| {
             let before = (first - start).to_i64().unwrap_or(0) as u64;
@@ -197,8 +209,8 @@ fn hash(value: impl Hash) -> u64 {
 impl Wrapper for Window {
     fn inner(&self) -> &dyn Board {
         match &self.cells {
-            Cells::Dense(packed) => packed,
-            Cells::Sparse(sparse) => sparse,
+            Cells::Dense(packed) => &**packed,
+            Cells::Sparse(sparse) => &**sparse,
         }
     }
 
@@ -239,7 +251,14 @@ impl Stepper for Window {
         Engine::Window
     }
 
-    fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()> {
-        in_strides(remaining, deadline, |most| self.stride(most))
+    fn bytes(&self) -> f64 {
+        match &self.cells {
+            Cells::Dense(packed) => packed.shape().bytes(),
+            Cells::Sparse(sparse) => sparse.bytes(),
+        }
+    }
+
+    fn run(&mut self, course: &mut Course, deadline: Instant) -> Result<()> {
+        course.in_strides(deadline, |course| self.stride(course))
     }
 }

@@ -7,16 +7,15 @@
 
 mod packed;
 mod part;
+mod rim;
 mod shape;
 
 use std::time::Instant;
 
-use num_bigint::BigUint;
-
 pub(super) use packed::Packed;
 pub(crate) use shape::Shape;
 
-use super::{Board, Engine, Fingerprinted, Label, Setup, Stepper, Wrapper, in_strides, public_engine};
+use super::{Board, Course, Engine, Fingerprinted, Label, Setup, Stepper, Wrapper, public_engine};
 use crate::count::Count;
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -25,7 +24,7 @@ use crate::pattern::tree::Tree;
 use crate::rule::Cell;
 use crate::system::Workers;
 
-/// A bounded board at one bit a cell, with dead or wrapping edges.
+/// A bounded board at one bit a cell, on any finite grid.
 ///
 /// A generation costs in proportion to the area, whatever is on it.
 ///
@@ -89,7 +88,16 @@ impl Stepper for Dense {
         Engine::Dense
     }
 
-    fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()> {
-        self.workers().enter(|| in_strides(remaining, deadline, |most| Ok(self.cells.stride(most))))
+    fn bytes(&self) -> f64 {
+        self.cells.shape().bytes()
+    }
+
+    fn run(&mut self, course: &mut Course, deadline: Instant) -> Result<()> {
+        self.workers().enter(|| {
+            course.in_strides(deadline, |course| {
+                self.cells.stride(course, u64::MAX);
+                Ok(())
+            })
+        })
     }
 }

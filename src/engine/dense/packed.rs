@@ -1,24 +1,26 @@
 //! The packed cells of a dense board: loading, stepping and reading them.
 
 use super::part::Part;
+use super::rim::Rim;
 use super::shape::{Layout, Place, Shape};
 use crate::count::Count;
-use crate::engine::{Board, Setup};
+use crate::engine::{Board, Course, Setup};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
-use crate::kernel::{Kernel, Lanes};
+use crate::kernel::{Kernel, LEAF_SIDE, Lanes, Stride};
 use crate::pattern::tree::{Builder, Tree};
 use crate::rule::Cell;
 use crate::system::Workers;
 
 /// Cell updates in one stride: a few milliseconds' work.
-const STRIDE_UPDATES: f64 = (1u64 << 31) as f64;
+const STRIDE_UPDATES: f64 = (1u64 << 30) as f64;
 
 pub(crate) struct Packed {
     layout: Layout,
     parts: Vec<Part>,
     /// Each part's outbox from the pass before.
     mail: Vec<Vec<u64>>,
+    rim: Rim,
     kernel: Kernel,
 }
 
@@ -28,8 +30,13 @@ impl Packed {
         setup.require_memory(shape.bytes())?;
         let layout = Layout::new(shape, setup.workers);
         let parts = Part::all(&layout)?;
-        let mut packed =
-            Self { layout, mail: vec![Vec::new(); parts.len()], parts, kernel: setup.kernel.clone() };
+        let mut packed = Self {
+            layout,
+            mail: vec![Vec::new(); parts.len()],
+            parts,
+            rim: Rim::of(&layout),
+            kernel: setup.kernel.clone(),
+        };
         packed.load(tree)?;
         Ok(packed)
     }
@@ -38,13 +45,16 @@ impl Packed {
     fn load(&mut self, tree: &Tree) -> Result<()> {
         let Layout { shape, columns, rows, .. } = self.layout;
         for strip in tree.strips(&Point::new(shape.corner.0, shape.corner.1))? {
-            for (x, y, bits) in strip.into_words() {
+            // A leaf may begin above or left of the board, but its cells do not.
+            for y in strip.y.max(0)..(strip.y + LEAF_SIDE as i128).min(shape.height as i128) {
                 let Place { slab, row, lane } = self.layout.place_of(y as usize);
-                // A leaf may begin left of the board, but its cells do not.
-                let (x, bits) = (x.max(0) as usize, u128::from(bits) >> (-x).max(0));
-                let (words, bits) = (&mut self.parts[slab].row_mut(row)[x / 64..], bits << (x % 64));
-                words[0].0[lane] |= bits as u64;
-                words[1].0[lane] |= (bits >> 64) as u64;
+                let words = self.parts[slab].row_mut(row);
+                for (x, node) in &strip.nodes {
+                    let (x, bits) = (*x as i64, u128::from(node.leaf().0[(y - strip.y) as usize]));
+                    let (word, bits) = (x.max(0) as usize / 64, bits >> (-x).max(0) << (x.max(0) % 64));
+                    words[word].0[lane] |= bits as u64;
+                    words[word + 1].0[lane] |= (bits >> 64) as u64;
+                }
             }
         }
         let mut plain = vec![Lanes::default(); columns.stride()];
@@ -67,19 +77,29 @@ impl Packed {
         self.layout.workers
     }
 
-    /// Advances by a few milliseconds' worth of generations, up to `most`, and returns how many.
-    pub(crate) fn stride(&mut self, most: u64) -> u64 {
+    /// Advances by a few milliseconds' worth of the course, up to `most` generations, and returns how many.
+    pub(crate) fn stride(&mut self, course: &mut Course, most: u64) -> u64 {
         let Layout { shape, halo, .. } = self.layout;
         let passes = (STRIDE_UPDATES / (8.0 * shape.bytes() * halo as f64)).ceil() as u64;
-        let generations = most.min(passes * halo as u64);
-        self.parts.iter_mut().for_each(Part::send);
+        let generations = course.up_to(most.min(passes * halo as u64));
         for done in (0..generations).step_by(halo) {
+            if !self.rim.is_empty() {
+                self.rim.update(&mut self.parts, &self.kernel, true);
+            }
             for (part, mail) in self.parts.iter_mut().zip(&mut self.mail) {
+                if done == 0 || !self.rim.is_empty() {
+                    part.send();
+                }
                 std::mem::swap(&mut part.outbox, mail);
             }
-            let depth = (generations - done).min(halo as u64) as usize;
-            Workers::for_each(&mut self.parts, &|part| part.pass(&self.kernel, &self.mail, depth));
+            let depth = (generations - done).min(halo as u64) as u32;
+            let stride = Stride { generations: depth, starts_odd: course.is_odd() != (done % 2 == 1) };
+            Workers::for_each(&mut self.parts, &|part| part.pass(&self.kernel, &self.mail, stride));
         }
+        if !self.rim.is_empty() {
+            self.rim.update(&mut self.parts, &self.kernel, false);
+        }
+        course.remaining -= generations;
         generations
     }
 
@@ -111,16 +131,6 @@ impl Packed {
         }
         hash
     }
-
-    /// The row, the index in it and the bit of a cell on the board.
-    fn locate(&self, (x, y): Cell) -> Option<(Place, usize, usize)> {
-        let Shape { corner, width, height, .. } = self.layout.shape;
-        let along = |position: i64, first, side| {
-            usize::try_from(position.checked_sub(first)?).ok().filter(|&v| v < side)
-        };
-        let (index, bit) = self.layout.columns.place(along(x, corner.0, width)?);
-        Some((self.layout.place_of(along(y, corner.1, height)?), index, bit))
-    }
 }
 
 fn is_blank(row: &[Lanes]) -> bool {
@@ -129,14 +139,30 @@ fn is_blank(row: &[Lanes]) -> bool {
 
 impl Board for Packed {
     fn tree(&self) -> Tree {
-        let Layout { shape, columns, .. } = self.layout;
-        let mut plain = vec![Lanes::default(); columns.stride()];
-        let mut builder = Builder::default();
-        for (row, lanes) in self.rows().filter(|(row, _)| !is_blank(row)) {
-            columns.collect(&self.kernel, row, &mut plain);
-            for (lane, y) in lanes {
-                for (i, vector) in plain.iter().enumerate() {
-                    builder.word(64 * i as i64, y as i64, vector.0[lane]);
+        let Layout { shape, columns, rows, .. } = self.layout;
+        let (mut builder, stride) = (Builder::default(), columns.stride());
+        // Rows are collected a leaf's height at a time, so that a leaf is looked up once or twice.
+        let mut plain = vec![Lanes::default(); stride * LEAF_SIDE.min(rows)];
+        for (slab, part) in self.parts.iter().enumerate() {
+            for top in (0..rows).step_by(LEAF_SIDE) {
+                let band = top as isize..rows.min(top + LEAF_SIDE) as isize;
+                if band.clone().all(|row| is_blank(part.row(row))) {
+                    continue;
+                }
+                for (row, plain) in band.clone().zip(plain.chunks_mut(stride)) {
+                    columns.collect(&self.kernel, part.row(row), plain);
+                }
+                for lane in 0..8 {
+                    let y = self.layout.y_of(Place { slab, row: band.start, lane }) as usize;
+                    let mut column = [0; LEAF_SIDE];
+                    let column = &mut column[..band.len().min(shape.height.saturating_sub(y))];
+                    for word in 0..stride - 2 {
+                        column
+                            .iter_mut()
+                            .enumerate()
+                            .for_each(|(i, row)| *row = plain[i * stride + word].0[lane]);
+                        builder.rows(64 * word as i64, y as i64, column);
+                    }
                 }
             }
         }
@@ -174,16 +200,15 @@ impl Board for Packed {
     }
 
     fn is_alive(&self, cell: Cell) -> bool {
-        self.locate(cell)
-            .is_some_and(|(at, index, bit)| self.parts[at.slab].row(at.row)[index].0[at.lane] >> bit & 1 == 1)
+        self.layout.spot_of(cell).is_some_and(|spot| self.parts[spot.place.slab].get(spot))
     }
 
     fn edit(&mut self, cell: Cell, alive: bool) -> Result<()> {
-        let (at, index, bit) =
-            self.locate(cell).ok_or_else(|| Error::out_of_range("the cell is not on the board"))?;
-        let row = self.parts[at.slab].row_mut(at.row);
-        row[index].0[at.lane] = row[index].0[at.lane] & !(1 << bit) | u64::from(alive) << bit;
-        self.layout.columns.reseal(&self.kernel, row);
+        let spot =
+            self.layout.spot_of(cell).ok_or_else(|| Error::out_of_range("the cell is not on the board"))?;
+        let part = &mut self.parts[spot.place.slab];
+        part.put(spot, alive);
+        self.layout.columns.reseal(&self.kernel, part.row_mut(spot.place.row));
         Ok(())
     }
 }

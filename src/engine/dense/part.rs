@@ -3,9 +3,9 @@
 //! Rows travel packed into an outbox. Reaching into another thread's vectors instead would move eight
 //! times as many cache lines between the cores.
 
-use super::shape::{Layout, Place};
+use super::shape::{Layout, Place, Spot};
 use crate::error::Result;
-use crate::kernel::{Kernel, Lanes, Slab};
+use crate::kernel::{Kernel, Lanes, Slab, Stride};
 use crate::system::Pages;
 
 pub(super) struct Part {
@@ -48,6 +48,22 @@ impl Part {
         &mut self.vectors[self.slab.row(row)]
     }
 
+    #[inline]
+    pub(super) fn get(&self, Spot { place, index, bit }: Spot) -> bool {
+        self.row(place.row)[index as usize].0[place.lane] >> bit & 1 == 1
+    }
+
+    /// The row must be sealed afterwards.
+    #[inline]
+    pub(super) fn put(&mut self, Spot { place, index, bit }: Spot, alive: bool) {
+        let word = &mut self.row_mut(place.row)[index as usize].0[place.lane];
+        *word = *word & !(1 << bit) | u64::from(alive) << bit;
+    }
+
+    pub(super) fn reseal(&mut self, kernel: &Kernel) {
+        self.slab.reseal(kernel, &mut self.vectors);
+    }
+
     pub(super) fn send(&mut self) {
         self.outbox.clear();
         for from in &self.sends {
@@ -57,8 +73,8 @@ impl Part {
     }
 
     /// Fills the halo from `mail`, which is every part's last outbox, then advances and sends.
-    pub(super) fn pass(&mut self, kernel: &Kernel, mail: &[Vec<u64>], generations: usize) {
-        self.slab.wrap_lanes(kernel, &mut self.vectors, generations);
+    pub(super) fn pass(&mut self, kernel: &Kernel, mail: &[Vec<u64>], stride: Stride) {
+        self.slab.wrap_lanes(kernel, &mut self.vectors, stride.generations as usize);
         for &(to, source) in &self.receives {
             let words = self.vectors[self.slab.row(to.row)].iter_mut().map(|vector| &mut vector.0[to.lane]);
             match source {
@@ -66,7 +82,7 @@ impl Part {
                 None => words.for_each(|word| *word = 0),
             }
         }
-        self.slab.pass(kernel, &mut self.vectors, generations);
+        self.slab.pass(kernel, &mut self.vectors, stride);
         self.send();
     }
 }

@@ -1,15 +1,18 @@
 //! Where each row of a dense board lives, and which halo rows must be copied in by hand.
 
+use super::rim::Rim;
 use crate::kernel::{Columns, Lanes};
-use crate::rule::{Cell, Edges, Grid};
+use crate::rule::{Cell, Grid, Topology};
 use crate::system::Workers;
 
 /// Below this many cells each, threads spend more on meeting than they save.
 const CELLS_PER_THREAD: usize = 1 << 19;
 /// Deeper passes gain nothing: memory is already read only once in this many generations.
 const DEEPEST_PASS: usize = 16;
-/// A pass's wavefront should stay in a core's own cache.
-const WAVEFRONT_BYTES: usize = 640 << 10;
+/// A pass's wavefront should stay in a core's own cache, and the smallest of those hold 256 KiB.
+const WAVEFRONT_BYTES: usize = 224 << 10;
+/// Shallower passes are bound by memory, which is worse than spilling into the shared cache.
+const LEAST_DEEP_PASS: usize = 6;
 
 /// A dense board's place on the plane, and which of its axes wrap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,20 +21,26 @@ pub(crate) struct Shape {
     pub(crate) width: usize,
     pub(crate) height: usize,
     pub(crate) wraps: [bool; 2],
+    /// The grid inside the board's outermost ring of cells, if it has a [`Rim`].
+    pub(crate) twisted: Option<Grid>,
 }
 
 impl Shape {
     /// The whole of a grid whose sides are finite.
     pub(crate) fn of(grid: Grid) -> Self {
-        let (width, height) = grid.size();
-        let wraps = [grid.edges() == Edges::Wrap; 2];
-        Self { corner: grid.corner(), width: width as usize, height: height as usize, wraps }
+        let (((x, y), (width, height)), twisted) =
+            ((grid.corner(), grid.size()), grid.is_twisted().then_some(grid));
+        let rim = usize::from(twisted.is_some());
+        let wraps = [grid.topology() == Topology::Torus { shift: [0; 2] }; 2];
+        let (width, height) = (width as usize + 2 * rim, height as usize + 2 * rim);
+        Self { corner: (x - rim as i64, y - rim as i64), width, height, wraps, twisted }
     }
 
     /// About what the board takes, with the tree that it is converted to.
     pub(crate) fn bytes(&self) -> f64 {
         let vectors = (self.width.div_ceil(64) + 2) as f64 * (self.height.div_ceil(8) + 4) as f64;
-        vectors * size_of::<Lanes>() as f64 + self.area() * 2.5 / 8.0
+        let rim = if self.twisted.is_some() { Rim::bytes(self) } else { 0.0 };
+        vectors * size_of::<Lanes>() as f64 + rim + self.area() * 2.5 / 8.0
     }
 
     pub(crate) fn area(&self) -> f64 {
@@ -45,6 +54,15 @@ pub(super) struct Place {
     pub(super) slab: usize,
     pub(super) row: isize,
     pub(super) lane: usize,
+}
+
+/// One cell of the board.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    pub(super) place: Place,
+    /// The vector in the row, and the bit in the lane's word.
+    pub(super) index: u32,
+    pub(super) bit: u32,
 }
 
 /// How a [`Shape`] is cut into slabs, one for each thread.
@@ -64,15 +82,26 @@ impl Layout {
         let workers = workers.sharing(shape.area() as usize, CELLS_PER_THREAD).sharing(shape.height, 256);
         let columns = Columns::new(shape.width, shape.wraps[0]);
         let rows = shape.height.div_ceil(8 * workers.count());
-        let cached = WAVEFRONT_BYTES / (2 * columns.stride() * size_of::<Lanes>());
+        let cached = (WAVEFRONT_BYTES / (2 * columns.stride() * size_of::<Lanes>())).max(LEAST_DEEP_PASS);
         // A pass computes about as many extra rows as it is deep. Threads meet once a pass, so go deeper.
         let affordable = rows / if workers.count() > 1 { 16 } else { 32 };
-        Self { shape, columns, workers, rows, halo: affordable.min(cached).clamp(1, DEEPEST_PASS) }
+        let deepest = if shape.twisted.is_some() { 1 } else { DEEPEST_PASS };
+        Self { shape, columns, workers, rows, halo: affordable.min(cached).clamp(1, deepest) }
     }
 
     pub(super) fn place_of(&self, y: usize) -> Place {
         let strip = y / self.rows;
         Place { slab: strip / 8, row: (y % self.rows) as isize, lane: strip % 8 }
+    }
+
+    /// `None` for a cell that is not on the board.
+    pub(super) fn spot_of(&self, (x, y): Cell) -> Option<Spot> {
+        let Shape { corner, width, height, .. } = self.shape;
+        let along = |position: i64, first, side| {
+            usize::try_from(position.checked_sub(first)?).ok().filter(|&v| v < side)
+        };
+        let (index, bit) = self.columns.place(along(x, corner.0, width)?);
+        Some(Spot { place: self.place_of(along(y, corner.1, height)?), index: index as u32, bit: bit as u32 })
     }
 
     /// The y that a place stands at, which may be beyond the board.
