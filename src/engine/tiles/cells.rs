@@ -6,16 +6,14 @@ use crate::count::Count;
 use crate::engine::{Board, Setup};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
-use crate::kernel::{LEAF_SIDE, TILE_SIDE, TILE_STEP};
+use crate::kernel::{ALL_STRIPES, LEAF_SIDE, SIGHT, TILE_SIDE, TILE_STEP};
 use crate::pattern::tree::{Builder, Tree};
 use crate::rule::Cell;
 use crate::system::Pages;
 
 const SIDE: i64 = TILE_SIDE as i64;
-/// How far a neighbour's visit sees into a tile.
-const SIGHT: usize = 2 * TILE_STEP as usize;
 /// Offsets from the origin start below 2^61. No run is long enough to take them from there to 2^63.
-const REACH: u32 = 61;
+pub(super) const REACH: u32 = 61;
 
 fn too_wide() -> Error {
     Error::out_of_range(format!("the tiles engine holds cells only within 2^{REACH} of one another"))
@@ -43,6 +41,7 @@ impl Tiles {
             awake: Default::default(),
             restless: Default::default(),
             step: TILE_STEP,
+            probing: 0,
             work: Vec::new(),
             visits: Vec::new(),
             setup: setup.clone(),
@@ -98,10 +97,10 @@ impl Tiles {
         {
             if seen != 0 {
                 let neighbour = self.atlas.neighbour_or_add(tile, 1 - phase, side);
-                self.awake[phase].mark_if(true, neighbour);
+                self.awake[phase].mark(neighbour, ALL_STRIPES);
             }
         }
-        self.awake.iter_mut().for_each(|awake| awake.mark_if(true, tile));
+        self.awake.iter_mut().for_each(|awake| awake.mark(tile, ALL_STRIPES));
         Ok(())
     }
 

@@ -1,11 +1,10 @@
-//! A set of tile numbers that is quick to add to, and is emptied in memory order.
+//! A set of tiles, each with some of its stripes, that is quick to add to and is emptied in memory order.
 
-use crate::kernel::set_bits;
+use crate::kernel::{Stripes, set_bits};
 
 const GROUP: usize = 64;
 
-/// A byte for each tile and one for each group of 64. Bytes rather than bits, because plain stores do
-/// not wait for one another.
+/// The stripes of each tile, and their union for each group of 64.
 #[derive(Default)]
 pub(super) struct Marks {
     tiles: Vec<[u8; GROUP]>,
@@ -22,14 +21,13 @@ impl Marks {
 
     /// Tile 0 stands for no tile and is never listed, so that this needs no branch.
     #[inline]
-    pub(super) fn mark_if(&mut self, wanted: bool, tile: u32) {
-        let tile = (tile & u32::from(wanted).wrapping_neg()) as usize;
-        self.tiles.as_flattened_mut()[tile] = 1;
-        self.groups.as_flattened_mut()[tile / GROUP] = 1;
+    pub(super) fn mark(&mut self, tile: u32, stripes: Stripes) {
+        self.tiles.as_flattened_mut()[tile as usize] |= stripes;
+        self.groups.as_flattened_mut()[tile as usize / GROUP] |= stripes;
     }
 
     pub(super) fn contains(&self, tile: u32) -> bool {
-        self.tiles.as_flattened()[tile as usize] == 1
+        self.tiles.as_flattened()[tile as usize] != 0
     }
 
     pub(super) fn remove(&mut self, tile: u32) {
@@ -38,22 +36,24 @@ impl Marks {
 
     /// Empties the set, in ascending order.
     #[inline]
-    pub(super) fn drain(&mut self, mut visit: impl FnMut(u32)) {
+    pub(super) fn drain(&mut self, mut visit: impl FnMut(u32, Stripes)) {
         self.remove(0);
         for (i, groups) in self.groups.iter_mut().enumerate() {
-            for group in take(groups).map(|offset| i * GROUP + offset) {
-                take(&mut self.tiles[group]).for_each(|offset| visit((group * GROUP + offset) as u32));
+            for group in nonzero(groups).map(|offset| i * GROUP + offset) {
+                let tiles = std::mem::replace(&mut self.tiles[group], [0; GROUP]);
+                nonzero(&tiles).for_each(|offset| visit((group * GROUP + offset) as u32, tiles[offset]));
             }
+            *groups = [0; GROUP];
         }
     }
 }
 
-/// Clears the bytes, and lists those that were set.
+/// The positions of the bytes that are not 0. None is above 127.
 #[inline]
-fn take(bytes: &mut [u8; GROUP]) -> impl Iterator<Item = usize> + use<> {
+fn nonzero(bytes: &[u8; GROUP]) -> impl Iterator<Item = usize> + use<> {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    let flags = |eight: &[u8; 8]| (u64::from_le_bytes(*eight) + 127 * EACH_BYTE) >> 7 & EACH_BYTE;
     // The multiplication gathers the low bit of each of eight bytes into the top byte.
-    let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    let bits = bytes.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight));
-    *bytes = [0; GROUP];
-    set_bits(bits)
+    let gather = |flags: u64| flags.wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    set_bits(bytes.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(flags(eight))))
 }

@@ -5,7 +5,8 @@
 //! middle lies 8 cells to the south-east; the next visit reads the other three neighbours and moves
 //! back. So each tile has two squares, one for each *phase*, and a round reads one and writes the other.
 //!
-//! A visit that writes what was already there wakes nobody. At full speed, whatever has a period that
+//! A visit that writes what was already there wakes nobody, and any other wakes only the stripes of eight rows
+//! that can see the change. At full speed, whatever has a period that
 //! divides 16 therefore sleeps; in single steps, still lifes and period 2 do. A change in the number of
 //! generations a visit wakes all but the still lifes. A tile with no life in sight is freed.
 
@@ -13,19 +14,20 @@ mod atlas;
 mod cells;
 mod marks;
 mod round;
+mod visit;
 
 use std::time::Instant;
 
-use num_bigint::BigUint;
-use num_traits::{ToPrimitive, Zero};
-
-use super::{Engine, Setup, Stepper};
+use super::{Course, Engine, Setup, Stepper};
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::kernel::{TILE_STEP, Tile, Visit};
+use crate::kernel::{TILE_SIDE, TILE_STEP, Tile, Visit};
+use crate::pattern::tree::Tree;
 use crate::system::Pages;
 use atlas::Atlas;
+use cells::REACH;
 use marks::Marks;
+use visit::Job;
 
 /// Two squares, the book-keeping, and the leaves that the tile becomes when it is read out.
 const BYTES_PER_TILE: f64 = (2 * size_of::<Tile>() + 128 + 700) as f64;
@@ -51,25 +53,29 @@ pub(crate) struct Tiles {
     restless: [Marks; 2],
     /// Generations in a visit.
     step: u32,
+    /// Rounds to come in which it is worth finding out which tiles are still: `step` has just changed.
+    probing: u32,
     /// The tiles of the latest round, and what their visits found.
-    work: Vec<u32>,
+    work: Vec<Job>,
     visits: Vec<Visit>,
     setup: Setup,
 }
 
 impl Tiles {
-    /// Whether a tree with this many leaves is likely to fit.
-    pub(crate) fn might_fit(leaves: f64, setup: &Setup) -> bool {
-        setup.require_memory(2.0 * leaves * BYTES_PER_TILE).is_ok()
+    /// Whether `tree` is within reach, and likely to fit.
+    pub(crate) fn might_hold(tree: &Tree, setup: &Setup) -> bool {
+        tree.trimmed().level <= REACH
+            && setup.require_memory(2.0 * tree.root.leaf_count() * BYTES_PER_TILE).is_ok()
     }
 
-    /// The tiles that the latest round visited.
-    pub(crate) fn activity(&self) -> usize {
-        self.work.len()
+    /// The cells that the latest round visited.
+    pub(crate) fn awake_area(&self) -> f64 {
+        self.work.iter().map(|job| 8 * job.height() * TILE_SIDE).sum::<usize>() as f64
     }
 
-    pub(crate) fn tile_count(&self) -> usize {
-        self.atlas.len()
+    /// About how many leaves the board has: where life is sparse, one for each tile.
+    pub(crate) fn leaves(&self) -> f64 {
+        self.atlas.len() as f64
     }
 
     /// Makes room for `more` tiles, unless those that exist are already past the limit.
@@ -80,22 +86,22 @@ impl Tiles {
         self.squares.iter_mut().try_for_each(|squares| squares.reserve(tiles))
     }
 
-    /// Runs rounds until `remaining` is 0, `deadline` has passed, or it is time to change `threaded`.
-    fn rounds(&mut self, remaining: &mut BigUint, deadline: Instant, threaded: bool) -> Result<()> {
+    /// Runs rounds until `course` is done, `deadline` has passed, or it is time to change `threaded`.
+    fn rounds(&mut self, course: &mut Course, deadline: Instant, threaded: bool) -> Result<()> {
         let (mut visits, mut idle_rounds) = (0, 0);
-        while !remaining.is_zero() {
-            let step = remaining.to_u32().map_or(TILE_STEP, |few| few.min(TILE_STEP));
-            self.round(step, threaded)?;
-            *remaining -= step;
+        while !course.is_done() {
+            let stride = course.stride(TILE_STEP);
+            self.round(stride, threaded)?;
+            course.remaining -= stride.generations;
             idle_rounds = if self.work.is_empty() { idle_rounds + 1 } else { 0 };
             if idle_rounds >= 2 {
                 // With every tile asleep, the board repeats every two rounds.
-                *remaining %= 2 * step;
+                course.remaining %= 2 * stride.generations;
             }
             visits += self.work.len();
             if visits >= VISITS_PER_LOOK {
                 visits = 0;
-                if Instant::now() >= deadline || self.wants_threads(remaining) != threaded {
+                if Instant::now() >= deadline || self.wants_threads(course) != threaded {
                     break;
                 }
             }
@@ -103,8 +109,8 @@ impl Tiles {
         Ok(())
     }
 
-    fn wants_threads(&self, remaining: &BigUint) -> bool {
-        let rounds = remaining.to_usize().map_or(usize::MAX, |few| few.div_ceil(TILE_STEP as usize));
+    fn wants_threads(&self, course: &Course) -> bool {
+        let rounds = course.up_to(u32::MAX.into()).div_ceil(TILE_STEP.into()) as usize;
         let workers = self.setup.workers.sharing(self.work.len(), VISITS_PER_THREAD);
         workers.sharing(rounds.saturating_mul(self.work.len()), VISITS_TO_WAKE_A_THREAD).count() > 1
     }
@@ -115,14 +121,18 @@ impl Stepper for Tiles {
         Engine::Tiles
     }
 
-    fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()> {
+    fn bytes(&self) -> f64 {
+        self.atlas.len() as f64 * BYTES_PER_TILE
+    }
+
+    fn run(&mut self, course: &mut Course, deadline: Instant) -> Result<()> {
         loop {
-            if self.wants_threads(remaining) {
-                self.setup.workers.enter(|| self.rounds(remaining, deadline, true))?;
+            if self.wants_threads(course) {
+                self.setup.workers.enter(|| self.rounds(course, deadline, true))?;
             } else {
-                self.rounds(remaining, deadline, false)?;
+                self.rounds(course, deadline, false)?;
             }
-            if remaining.is_zero() || Instant::now() >= deadline {
+            if course.is_done() || Instant::now() >= deadline {
                 return Ok(());
             }
         }
