@@ -19,7 +19,7 @@ use crate::rule::Rule;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
-    /// Measures the others as the pattern changes, and runs the fastest.
+    /// On the plane, times the others as the pattern changes and runs the fastest. On a grid, picks by size and skips cycles.
     #[default]
     Auto,
     /// A hash set of live cells. See [`Sparse`].
@@ -32,12 +32,14 @@ pub enum Engine {
     Tiles,
     /// A memoised quadtree that leaps over regular patterns, for the infinite plane only.
     HashLife,
+    /// HashLife that keeps streams of ships which pass each other apart, for the infinite plane only.
+    StreamLife,
 }
 
 impl Engine {
     /// Every engine.
     pub const ALL: &'static [Engine] =
-        &[Self::Auto, Self::Sparse, Self::Window, Self::Dense, Self::Tiles, Self::HashLife];
+        &[Self::Auto, Self::Sparse, Self::Window, Self::Dense, Self::Tiles, Self::HashLife, Self::StreamLife];
 
     /// The name that it displays as and parses from.
     pub fn name(self) -> &'static str {
@@ -48,6 +50,7 @@ impl Engine {
             Self::Dense => "dense",
             Self::Tiles => "tiles",
             Self::HashLife => "hashlife",
+            Self::StreamLife => "streamlife",
         }
     }
 
@@ -55,7 +58,9 @@ impl Engine {
     pub(crate) fn require_grid_of(self, rule: Rule) -> Result<()> {
         let needed = match self {
             Self::Dense if rule.grid().rect().is_none() => "a board with two finite sides",
-            Self::Tiles | Self::HashLife if rule.grid().is_bounded() => "the infinite plane",
+            Self::Tiles | Self::HashLife | Self::StreamLife if rule.grid().is_bounded() => {
+                "the infinite plane"
+            }
             _ => return Ok(()),
         };
         Err(Error::unsupported(format!("the {self} engine needs {needed}, but the rule is {rule}")))

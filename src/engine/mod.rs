@@ -4,6 +4,7 @@
 //! board with edges; and [`Window`], which moves a dense board over the infinite plane.
 
 mod choice;
+mod course;
 mod dense;
 mod hashlife;
 mod public;
@@ -11,11 +12,12 @@ mod setup;
 mod sparse;
 mod stepper;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod tiles;
 mod window;
 
 pub use choice::Engine;
+pub(crate) use course::Course;
 pub use dense::Dense;
 pub(crate) use dense::Shape;
 pub(crate) use hashlife::HashLife;
@@ -23,8 +25,9 @@ use public::{Label, public_engine};
 pub(crate) use setup::Setup;
 pub use setup::instruction_set;
 pub use sparse::Sparse;
+#[cfg(any(test, feature = "render"))]
 pub(crate) use sparse::next_generation;
-use stepper::in_strides;
-pub(crate) use stepper::{Board, Fingerprinted, Stepper, Wrapper, run_span};
+pub(crate) use stepper::{Board, Fingerprinted, Stepper, Wrapper};
 pub(crate) use tiles::Tiles;
+pub(crate) use window::AREA_PER_LIVE_CELL;
 pub use window::Window;

@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::kernel::{Kernel, Vectors};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::system::{Workers, default_memory_limit};
+use crate::system::{Workers, memory_limit};
 
 /// The instruction set that the engines run on: `"avx512"`, `"avx2"` or `"portable"`.
 ///
@@ -28,7 +28,7 @@ impl Setup {
     /// `threads` may be 0 and `memory` absent, for what suits the machine.
     pub(crate) fn new(rule: Rule, threads: usize, memory: Option<usize>) -> Self {
         let (kernel, workers) = (Kernel::new(rule, Vectors::chosen()), Workers::up_to(threads));
-        Self { rule, kernel, workers, memory: memory.unwrap_or_else(default_memory_limit) }
+        Self { rule, kernel, workers, memory: memory_limit(memory) }
     }
 
     /// For an engine that is used on its own. Fails if the cells are not on the pattern's grid.

@@ -2,10 +2,7 @@
 
 use std::time::Instant;
 
-use num_bigint::BigUint;
-use num_traits::{ToPrimitive, Zero};
-
-use super::Engine;
+use super::{Course, Engine};
 use crate::count::Count;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -35,9 +32,17 @@ pub(crate) trait Board: Send + Sync {
 pub(crate) trait Stepper: Board {
     fn engine(&self) -> Engine;
 
-    /// Works until `remaining` is 0 or `deadline` has passed, and takes the generations gained off
-    /// `remaining`. That holds after an error too: the board is always a true generation.
-    fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()>;
+    /// Why that engine runs, if this stepper has chosen it.
+    fn reason(&self) -> Option<&str> {
+        None
+    }
+
+    /// About how much memory it holds.
+    fn bytes(&self) -> f64;
+
+    /// Works until `course` is done or `deadline` has passed, and takes the generations gained off it.
+    /// That holds after an error too: the board is always a true generation.
+    fn run(&mut self, course: &mut Course, deadline: Instant) -> Result<()>;
 }
 
 /// A stepper that can be watched for a repeat.
@@ -92,40 +97,4 @@ impl Board for Tree {
         self.set(&Point::new(x, y), alive);
         Ok(())
     }
-}
-
-/// [`Stepper::run`] for an engine that takes short strides.
-///
-/// `stride` is told the most generations that it may take, and returns how many it took. It takes
-/// `u64::MAX` only on an empty board, which then stays empty for all the rest.
-pub(crate) fn in_strides(
-    remaining: &mut BigUint,
-    deadline: Instant,
-    mut stride: impl FnMut(u64) -> Result<u64>,
-) -> Result<()> {
-    while !remaining.is_zero() {
-        match stride(remaining.to_u64().unwrap_or(u64::MAX))? {
-            u64::MAX => remaining.set_zero(),
-            taken => *remaining -= taken,
-        }
-        if Instant::now() >= deadline {
-            break;
-        }
-    }
-    Ok(())
-}
-
-/// Runs `stepper` for at most `span` of the `remaining` generations. Returns how many it gained.
-pub(crate) fn run_span(
-    stepper: &mut dyn Stepper,
-    remaining: &mut BigUint,
-    span: u64,
-    deadline: Instant,
-) -> (u64, Result<()>) {
-    let wanted = remaining.to_u64().map_or(span, |few| few.min(span));
-    let mut left = BigUint::from(wanted);
-    let outcome = stepper.run(&mut left, deadline);
-    let gained = wanted - left.to_u64().unwrap_or(0);
-    *remaining -= gained;
-    (gained, outcome)
 }

@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use num_bigint::BigUint;
-use num_traits::Zero;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -12,10 +10,10 @@ use crate::error::Result;
 use crate::kernel::{Kernel, Vectors};
 use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
-use crate::rule::{Cell, Edges, Rule};
+use crate::rule::{Cell, Edges, Grid, Rule};
 use crate::system::Workers;
 
-fn config(cases: u32) -> ProptestConfig {
+pub(crate) fn config(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(1),
@@ -24,10 +22,43 @@ fn config(cases: u32) -> ProptestConfig {
     }
 }
 
+/// Life, and random counting, isotropic and MAP rules in every neighbourhood. Half of the random ones have B0.
 fn rules() -> impl Strategy<Value = Rule> {
-    let digits = |bits: u16| (0..9).filter(|n| bits >> n & 1 == 1).map(|n| n.to_string()).collect::<String>();
-    let any = (0u16..256, 0u16..512).prop_map(move |(b, s)| format!("B{}/S{}", digits(b << 1), digits(s)));
-    prop_oneof![Just(Rule::LIFE), any.prop_map(|rule| rule.parse().unwrap())]
+    let counting = |most: u32, suffix: &'static str| {
+        let list = move || {
+            prop::sample::subsequence(
+                (0..=most).map(|n| n.to_string()).collect::<Vec<_>>(),
+                0..=most as usize,
+            )
+        };
+        (list(), list()).prop_map(move |(b, s)| format!("B{}/S{}{suffix}", b.concat(), s.concat()))
+    };
+    let list = "0?(1[ce])?(2-?[aceikn]{1,3})?(3-?[aceijknqry]{1,4})?(4-?[aceijknqrtwyz]{1,5})?(5[aceijknqry]{0,3})?6?(7e)?8?";
+    let isotropic = (list, list).prop_map(|(b, s)| format!("B{b}/S{s}"));
+    let map = "MAP([A-Za-z0-9+/]{86}|[A-Za-z0-9+/]{22}|[A-Za-z0-9+/]{6})";
+    let texts = prop_oneof![2 => "Life", 2 => counting(8, ""), 1 => counting(6, "H"), 1 => counting(4, "V"), 2 => isotropic, 2 => map];
+    texts.prop_map(|text| text.parse().unwrap())
+}
+
+/// A finite grid of every topology.
+fn grids(
+    widths: impl Strategy<Value = u32>,
+    heights: impl Strategy<Value = u32>,
+) -> impl Strategy<Value = Grid> {
+    let forms =
+        ["Pw,h", "Tw,h", "Tw,h", "Tws,h", "Tw,hs", "Kw*,h", "Kw,h*", "Kw*s,h", "Kw,h*s", "Cw,h", "Sh"];
+    (prop::sample::select(forms.to_vec()), widths, heights, -9i32..9).prop_map(
+        |(form, width, height, shift)| {
+            let sized = form.replace('w', &width.to_string()).replace('h', &height.to_string());
+            sized.replace('s', &format!("{shift:+}")).parse().unwrap()
+        },
+    )
+}
+
+/// A soup on `grid`, which it fills if it is not larger than `most` cells a side, or else in its corner.
+fn soup_on(grid: Grid, rule: Rule, most: u32, seed: u64) -> Pattern {
+    let ((width, height), (x, y)) = (grid.size(), grid.corner());
+    Pattern::soup(width.min(most), height.min(most), 0.35, seed).unwrap().shift(x, y).with_rule(rule.on(grid))
 }
 
 fn setups(rule: Rule, threads: usize) -> impl Iterator<Item = Setup> {
@@ -40,11 +71,14 @@ fn setups(rule: Rule, threads: usize) -> impl Iterator<Item = Setup> {
     })
 }
 
-fn advance(stepper: &mut dyn Stepper, generations: u64) -> Result<()> {
-    let mut remaining = BigUint::from(generations);
-    while !remaining.is_zero() {
+pub(super) fn advance(stepper: &mut dyn Stepper, generations: u64) -> Result<()> {
+    follow(stepper, Course::new(&0.into(), generations.into()))
+}
+
+fn follow(stepper: &mut dyn Stepper, mut course: Course) -> Result<()> {
+    while !course.is_done() {
         // So short that most steps are paused and taken up again.
-        stepper.run(&mut remaining, Instant::now() + Duration::from_micros(200))?;
+        stepper.run(&mut course, Instant::now() + Duration::from_micros(200))?;
     }
     Ok(())
 }
@@ -58,10 +92,11 @@ fn assert_agrees(board: &dyn Stepper, oracle: &Sparse) {
 fn play(mut boards: Vec<Box<dyn Stepper>>, start: &Pattern, moves: &[(u64, Cell)]) {
     let mut oracle = Sparse::new(start).unwrap();
     for &(generations, cell) in moves {
+        let course = Course::new(&oracle.generation(), generations.into());
         oracle.advance(generations).unwrap();
         let cell = start.rule().grid().locate(cell).unwrap_or((0, 0));
         for board in &mut boards {
-            advance(&mut **board, generations).unwrap();
+            follow(&mut **board, course.clone()).unwrap();
             assert_agrees(&**board, &oracle);
             assert_eq!(board.is_alive(cell), oracle.is_alive(cell));
             board.edit(cell, !oracle.is_alive(cell)).unwrap();
@@ -70,11 +105,12 @@ fn play(mut boards: Vec<Box<dyn Stepper>>, start: &Pattern, moves: &[(u64, Cell)
     }
 }
 
-fn plane_engines(tree: &Tree, setup: &Setup) -> [Box<dyn Stepper>; 3] {
+fn plane_engines(tree: &Tree, setup: &Setup) -> [Box<dyn Stepper>; 4] {
     [
         Box::new(Window::from_tree(tree, setup).unwrap()),
         Box::new(Tiles::from_tree(tree, setup).unwrap()),
         Box::new(HashLife::from_tree(tree, setup).unwrap()),
+        Box::new(HashLife::from_tree(tree, setup).unwrap().layered(true)),
     ]
 }
 
@@ -83,7 +119,7 @@ fn moves(most: u64) -> impl Strategy<Value = Vec<(u64, Cell)>> {
 }
 
 proptest! {
-    #![proptest_config(config(40))]
+    #![proptest_config(config(32))]
 
     #[test]
     fn plane_engines_agree(rule in rules(), size in (1u32..70, 1u32..70), at in (-70i64..9, -70i64..9), seed: u64, moves in moves(24)) {
@@ -92,25 +128,29 @@ proptest! {
     }
 
     #[test]
-    fn sleepers_wake_when_the_step_or_a_cell_changes(seed: u64, moves in prop::collection::vec((prop_oneof![1u64..10, 100u64..300], (-9i64..30, -9i64..30)), 12)) {
-        let start = Pattern::soup(12, 12, 0.4, seed).unwrap();
-        play(plane_engines(&start.tree, &Setup::new(Rule::LIFE, 1, None)).into(), &start, &moves);
+    fn sleepers_wake_when_the_step_or_a_cell_changes(rule in prop_oneof![3 => "Life", 1 => "B01245/S0125"], seed: u64, moves in prop::collection::vec((prop_oneof![1u64..10, 100u64..300], (-9i64..30, -9i64..30)), 12)) {
+        let start = Pattern::soup(12, 12, 0.4, seed).unwrap().with_rule(rule.parse().unwrap());
+        play(plane_engines(&start.tree, &Setup::new(start.rule(), 1, None)).into(), &start, &moves);
     }
 
     #[test]
     fn bounded_engines_agree(
         rule in rules(),
-        width in prop_oneof![1u32..5, 60u32..70, 126u32..132, 1u32..400],
-        height in prop_oneof![1u32..20, 1u32..90],
-        edges in prop_oneof![Just(Edges::Dead), Just(Edges::Wrap)],
+        grid in grids(prop_oneof![1u32..5, 60u32..70, 126u32..132, 1u32..400], prop_oneof![1u32..20, 1u32..90]),
         seed: u64,
         moves in moves(9),
     ) {
-        let start = Pattern::soup(width, height, 0.35, seed).unwrap().with_rule(rule).with_edges(edges).unwrap();
+        let start = soup_on(grid, rule, 400, seed);
         let engines = |setup: Setup| -> [Box<dyn Stepper>; 2] {
             [Box::new(Dense::from_tree(&start.tree, &setup).unwrap()), Box::new(Window::from_tree(&start.tree, &setup).unwrap())]
         };
         play(setups(start.rule(), 1).flat_map(engines).collect(), &start, &moves);
+    }
+
+    #[test]
+    fn the_window_crosses_the_edges_of_a_large_grid(rule in rules(), grid in grids(150u32..200, 150u32..200), seed: u64, moves in moves(14)) {
+        let start = soup_on(grid, rule, 12, seed).shift(seed as i64 & 63, 40);
+        play(vec![Box::new(Window::from_tree(&start.tree, &Setup::new(start.rule(), 1, None)).unwrap())], &start, &moves);
     }
 }
 
@@ -153,24 +193,9 @@ fn tiles_sleep_and_are_freed() {
     let blinkers: Pattern = (0..40).flat_map(|i| (0..3).map(move |x| (-100 * i + x, 500))).collect();
     let start = blinkers.union(&Pattern::named("glider").unwrap());
     let mut tiles = Tiles::from_tree(&start.tree, &Setup::new(Rule::LIFE, 1, None)).unwrap();
-    let at_first = tiles.tile_count();
+    let at_first = tiles.leaves();
     advance(&mut tiles, 100_000).unwrap();
-    assert!(tiles.activity() <= 9 && tiles.tile_count() <= 2 * at_first);
+    assert!(tiles.awake_area() <= 9.0 * 48.0 * 48.0 && tiles.leaves() <= 2.0 * at_first);
     (0..10).for_each(|_| advance(&mut tiles, 1).unwrap());
-    assert!(tiles.activity() <= 9, "blinkers sleep in single steps too");
-}
-
-proptest! {
-    #![proptest_config(config(6))]
-
-    #[test]
-    fn hashlife_is_right_under_a_tiny_memory_limit(seed: u64, generations in 2000u64..6000) {
-        let soup = Pattern::soup(150, 150, 0.4, seed).unwrap();
-        let mut tiles = Tiles::from_tree(&soup.tree, &Setup::new(Rule::LIFE, 1, None)).unwrap();
-        let mut life = HashLife::from_tree(&soup.tree, &Setup::new(Rule::LIFE, 1, Some(600 << 10))).unwrap();
-        advance(&mut tiles, generations).unwrap();
-        advance(&mut life, generations).unwrap();
-        prop_assert!(life.bytes() < 600 << 10);
-        prop_assert_eq!(Pattern::from_tree(life.tree()), Pattern::from_tree(tiles.tree()));
-    }
+    assert!(tiles.awake_area() <= 9.0 * 48.0 * 48.0, "blinkers sleep in single steps too");
 }

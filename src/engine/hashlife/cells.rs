@@ -5,11 +5,11 @@ use std::sync::PoisonError;
 use hashbrown::HashMap;
 
 use super::HashLife;
-use super::store::{EMPTY, Id, LEAF, Pause, Store};
+use super::store::{EMPTY, Id, LEAF, Pause, Store, leaf_id};
 use crate::engine::Board;
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::kernel::LEAF_LEVEL;
+use crate::kernel::{LEAF_LEVEL, Leaf};
 use crate::pattern::tree::{Memo, Node, Tree, place_in_leaf};
 use crate::rule::Cell;
 
@@ -30,15 +30,23 @@ impl Exports {
             return known.clone();
         }
         let node = match id & LEAF {
-            0 => Node::branch_of(|i| self.node(store, store.branch(id).children[i])),
-            _ => Node::from_leaf(*store.leaf(id)),
+            0 => Node::branch_of(|i| self.node(store, store.children(id)[i])),
+            _ => Node::from_leaf(store.leaf(id)),
         };
         self.nodes.insert(id, node.clone());
         node
     }
 }
 
-impl Store {
+impl HashLife {
+    pub(super) fn join(&mut self, children: [Id; 4]) -> Result<Id, Pause> {
+        self.add(|store, hands| store.branches.intern(&mut hands.branches, &children))
+    }
+
+    fn add_leaf(&mut self, leaf: &Leaf) -> Result<Id, Pause> {
+        self.add(|store, hands| store.leaves.intern(&mut hands.leaves, &bytemuck::cast(*leaf)).map(leaf_id))
+    }
+
     fn import(&mut self, node: &Node, memo: &mut Memo<Id>) -> Result<Id, Pause> {
         if let Some(known) = memo.get(node) {
             return Ok(known);
@@ -59,27 +67,25 @@ impl Store {
 
     fn with_cell(&mut self, id: Id, level: u32, offset: &Point, alive: bool) -> Result<Id, Pause> {
         if level == LEAF_LEVEL {
-            let (mut leaf, (x, y)) = (*self.leaf(id), place_in_leaf(offset));
+            let (mut leaf, (x, y)) = (self.store.leaf(id), place_in_leaf(offset));
             leaf.set(x, y, alive);
             return self.add_leaf(&leaf);
         }
-        let (mut children, quadrant) = (self.branch(id).children, offset.quadrant(level));
+        let (mut children, quadrant) = (self.store.children(id), offset.quadrant(level));
         children[quadrant] = self.with_cell(children[quadrant], level - 1, offset, alive)?;
         self.join(children)
     }
-}
 
-impl HashLife {
     /// Replaces the cells, and keeps the memos. After an error the board is empty.
     pub(crate) fn load(&mut self, tree: &Tree) -> Result<()> {
         let mut tree = tree.trimmed();
         if tree.level < super::LEAST_LEVEL {
             tree = tree.square_at(&tree.origin, super::LEAST_LEVEL);
         }
-        (self.root, self.level, self.centre) =
-            (EMPTY, tree.level, &tree.origin + &Point::diagonal(tree.level - 1));
-        self.pace = super::Pace::new();
-        self.root = self.with_room(|life| life.store.import(&tree.root, &mut Memo::new()))?;
+        (self.roots, self.level, self.centre) =
+            ([EMPTY; 2], tree.level, &tree.origin + &Point::diagonal(tree.level - 1));
+        self.roots[0] = self.with_room(|life| life.import(&tree.root, &mut Memo::new()))?;
+        self.review_budget();
         Ok(())
     }
 
@@ -95,32 +101,37 @@ impl Board for HashLife {
             exports.nodes.clear();
         }
         let from_scratch = exports.nodes.is_empty();
-        let root = exports.node(&self.store, self.root);
+        let layers = self.roots.map(|root| exports.node(&self.store, root));
         if from_scratch {
             exports.baseline = exports.nodes.len();
         }
-        Tree { root, level: self.level, origin: self.origin() }
+        let [first, second] = layers.map(|root| Tree { root, level: self.level, origin: self.origin() });
+        first.union(&second)
     }
 
     fn is_alive(&self, (x, y): Cell) -> bool {
         let offset = &Point::new(x, y) - &self.origin();
-        offset.is_within(self.level) && {
+        let is_in_layer = |&root: &Id| {
             let levels = (LEAF_LEVEL + 1..=self.level).rev();
-            let leaf =
-                levels.fold(self.root, |id, level| self.store.branch(id).children[offset.quadrant(level)]);
+            let leaf = levels.fold(root, |id, level| self.store.children(id)[offset.quadrant(level)]);
             let (x, y) = place_in_leaf(&offset);
             self.store.leaf(leaf).0[y] >> x & 1 == 1
-        }
+        };
+        offset.is_within(self.level) && self.roots.iter().any(is_in_layer)
     }
 
     fn edit(&mut self, (x, y): Cell, alive: bool) -> Result<()> {
         let cell = Point::new(x, y);
-        self.root = self.with_room(|life| {
+        self.roots = self.with_room(|life| {
             while !(&cell - &life.origin()).is_within(life.level) {
                 life.expand()?;
             }
             let offset = &cell - &life.origin();
-            life.store.with_cell(life.root, life.level, &offset, alive)
+            let ([first, second], level) = (life.roots, life.level);
+            Ok([
+                life.with_cell(first, level, &offset, alive)?,
+                life.with_cell(second, level, &offset, false)?,
+            ])
         })?;
         Ok(())
     }

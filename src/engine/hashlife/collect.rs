@@ -1,7 +1,16 @@
-//! Garbage collection: mark what is reachable, slide it down, and rebuild the indexes.
+//! Garbage collection: mark what is reachable, and slide it down.
+//!
+//! Marking takes most of the time, so it can stop at a deadline and go on later, as rebuilding the indexes can.
 
-use super::store::{Branch, EMPTY, Id, LEAF, Store, UNKNOWN};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use super::record::Record;
+use super::store::{Id, LEAF, LITERAL, Store, UNKNOWN};
 use crate::kernel::set_bits;
+
+/// Squares between looks at the clock.
+const MARKED_AT_ONCE: usize = 1 << 14;
 
 /// A bit for each number of one table.
 struct Marks(Vec<u64>);
@@ -35,66 +44,98 @@ impl Marks {
     }
 }
 
-/// The squares that a collection will keep: branches, then leaves.
-pub(super) struct Survivors([Marks; 2]);
+/// The squares that a collection will keep. The store must not change while they are being found.
+pub(super) struct Survivors {
+    /// Branches, then leaves.
+    marks: [Marks; 2],
+    unvisited: Vec<Id>,
+    /// Whether memos are followed, and the notes on surviving squares kept.
+    pub(super) keeps_work: bool,
+    /// The branches below this number have been searched for such notes.
+    searched: usize,
+}
 
 fn table_and_number(id: Id) -> (usize, usize) {
     (usize::from(id & LEAF != 0), (id & !LEAF) as usize)
 }
 
 impl Survivors {
+    pub(super) fn starting_from(roots: Vec<Id>, keeps_work: bool, store: &Store) -> Self {
+        let marks = [Marks::new(store.branches.len()), Marks::new(store.leaves.len())];
+        Self { marks, unvisited: roots, keeps_work, searched: if keeps_work { 0 } else { usize::MAX } }
+    }
+
+    /// A literal always survives.
     fn contains(&self, id: Id) -> bool {
         let (table, number) = table_and_number(id);
-        id != UNKNOWN && self.0[table].contains(number)
+        id >= LITERAL || self.marks[table].contains(number)
+    }
+
+    /// Goes on until all are found, which it returns, or `deadline` has passed.
+    pub(super) fn find(&mut self, store: &Store, deadline: Option<Instant>) -> bool {
+        loop {
+            for _ in 0..MARKED_AT_ONCE {
+                match self.unvisited.pop() {
+                    Some(id) => self.visit(id, store),
+                    None if self.searched < store.branches.len() => self.search_next(store),
+                    None => return true,
+                }
+            }
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return false;
+            }
+        }
+    }
+
+    fn visit(&mut self, id: Id, store: &Store) {
+        if self.contains(id) {
+            return;
+        }
+        let (table, number) = table_and_number(id);
+        self.marks[table].0[number / 64] |= 1 << (number % 64);
+        if id & LEAF == 0 {
+            self.unvisited.extend(self.keeps_work.then(|| store.memo(id).load(Relaxed)));
+            self.unvisited.extend(store.children(id));
+        }
+    }
+
+    fn search_next(&mut self, store: &Store) {
+        let (id, [first, second, kind, _]) = (self.searched as Id, store.children(self.searched as Id));
+        if kind >= LITERAL && self.contains(first) && self.contains(second) {
+            self.unvisited.push(id);
+        }
+        self.searched += 1;
     }
 
     /// The numbers of branches and of leaves.
     pub(super) fn counts(&self) -> [usize; 2] {
-        self.0.each_ref().map(Marks::count)
+        self.marks.each_ref().map(Marks::count)
     }
 }
 
 impl Store {
-    /// What can be reached from `roots` through children and, if `with_results`, through memos.
-    pub(super) fn reachable(&self, mut roots: Vec<Id>, with_results: bool) -> Survivors {
-        let mut found = Survivors([Marks::new(self.branches.len()), Marks::new(self.leaves.len())]);
-        while let Some(id) = roots.pop() {
-            if id == UNKNOWN || found.contains(id) {
-                continue;
-            }
-            let (table, number) = table_and_number(id);
-            found.0[table].0[number / 64] |= 1 << (number % 64);
-            if id & LEAF == 0 {
-                let branch = self.branch(id);
-                roots.push(if with_results { branch.result } else { EMPTY });
-                roots.extend(branch.children);
-            }
-        }
-        found
-    }
-
-    /// Drops all but `survivors` and the memos among them. Returns the new id of `root`.
-    pub(super) fn keep_only(&mut self, survivors: &Survivors, root: Id) -> Id {
-        let ranks = survivors.0.each_ref().map(Marks::ranks);
+    /// Drops all but `survivors` and the memos among them. Returns the new ids of `roots`.
+    pub(super) fn keep_only(&mut self, survivors: &Survivors, roots: [Id; 2]) -> [Id; 2] {
+        let ranks = survivors.marks.each_ref().map(Marks::ranks);
         let moved = |id: Id| {
-            if !survivors.contains(id) {
-                return UNKNOWN;
-            }
             let (table, number) = table_and_number(id);
-            let earlier_in_word = survivors.0[table].0[number / 64] & ((1 << (number % 64)) - 1);
-            id & LEAF | (ranks[table][number / 64] + earlier_in_word.count_ones())
+            match id {
+                LITERAL.. => id,
+                _ if !survivors.contains(id) => UNKNOWN,
+                _ => {
+                    let earlier_in_word = survivors.marks[table].0[number / 64] & ((1 << (number % 64)) - 1);
+                    id & LEAF | (ranks[table][number / 64] + earlier_in_word.count_ones())
+                }
+            }
         };
-        let update =
-            |branch: Branch| Branch { children: branch.children.map(moved), result: moved(branch.result) };
-        self.branches.compact(survivors.0[0].iter(), update);
-        self.leaves.compact(survivors.0[1].iter(), |leaf| leaf);
-        self.slow_results = std::mem::take(&mut self.slow_results)
-            .into_iter()
-            .map(|((id, exponent), result)| ((moved(id), exponent), moved(result)))
-            .filter(|&((id, _), result)| id != UNKNOWN && result != UNKNOWN)
-            .collect();
-        self.pinned.clear();
-        self.fuel = 0;
-        moved(root)
+        self.branches.compact(survivors.marks[0].iter(), |old, new| {
+            let result = moved(old.result.load(Relaxed));
+            new.fill(&old.key().map(moved));
+            new.result.store(result, Relaxed);
+        });
+        self.leaves.compact(survivors.marks[1].iter(), |old, new| new.fill(&old.key()));
+        self.drifts.compact(0..1, |_, _| {});
+        self.drift_of.clear_from(0);
+        roots.map(moved)
     }
 }

@@ -1,68 +1,89 @@
 //! HashLife: a quadtree in which each distinct square is stored once and remembers its future.
 //!
 //! Layout: two arenas with a hash index each, one of 32 x 32 leaves and one of 20-byte branches (four
-//! 32-bit children and a memo). Four leaves are the base case, which the kernel advances 16 generations
-//! in registers. Memos for less than full speed are in a map of their own, by step size, so a change of
-//! step loses nothing.
+//! 32-bit children and a memo). Four leaves are the base case, which the kernel advances 16 generations.
+//! A memo for less than full speed is a *note* among the branches, by step size, so a change of step loses
+//! nothing. All threads share the arenas. As StreamLife, the board is two [layers](streams).
 //!
-//! A step never collects garbage or looks at a flag from within. It pauses: it unwinds and pins what it
-//! was working on. Started again, it walks back down through its own memos.
+//! A step never grows a table or collects garbage from within. It pauses: every thread unwinds and pins what
+//! it was working on. Started again, the step walks back down through its own memos.
 
+mod advance;
 mod cells;
 mod collect;
+mod crew;
 mod pace;
+mod record;
+mod room;
+mod sharing;
 mod step;
 mod store;
+mod streams;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Mutex;
 use std::time::Instant;
 
 use num_bigint::BigUint;
-use num_traits::Zero;
 
-use super::{Engine, Setup, Stepper};
-use crate::error::{Error, Result};
+use super::{Course, Engine, Setup, Stepper};
+use crate::error::Result;
 use crate::geometry::Point;
 use crate::pattern::tree::{Tree, quad};
+use crate::system::{Workers, with_deep_stack};
+use advance::BLOCK_LEVEL;
 use cells::Exports;
-use pace::Pace;
-use step::{BLOCK_LEVEL, Scratch, Step};
+use collect::Survivors;
+use crew::Crew;
+use pace::{BRIEF_STEP, Pace};
+use step::{BATCH, Desk, Orders, Step, Task};
 use store::{EMPTY, Id, Pause, Store};
 
 /// The root's children are branches.
 const LEAST_LEVEL: u32 = BLOCK_LEVEL + 1;
-/// What a branch and a leaf take once they are read out as a pattern.
-const EXPORTED_BYTES: [usize; 2] = [170, 220];
+/// The recursion through a higher tree may not fit on an ordinary stack.
+const DEEP_LEVEL: u32 = 200;
+/// Each thread's lots and lists should be a small part of the memory.
+const BYTES_PER_THREAD: usize = 4 << 20;
 
 pub(crate) struct HashLife {
     store: Store,
-    scratch: Scratch,
-    root: Id,
+    /// One for each thread.
+    desks: Vec<Desk>,
+    /// The two layers. The second is empty unless `is_layered`.
+    roots: [Id; 2],
+    is_layered: bool,
     level: u32,
     /// The top-left cell of the root's south-east quadrant. It stays put as the root grows and shrinks.
     centre: Point,
     pace: Pace,
+    batch: usize,
+    /// A collection that is under way, and the exponent of the step that called for it.
+    collection: Option<(Survivors, u32)>,
+    /// The size of the store when the room to save the board was last set aside.
+    reviewed_bytes: usize,
     /// Even a single generation has run out of memory, and is being tried once more on an empty store.
     cornered: bool,
     exports: Mutex<Exports>,
     setup: Setup,
 }
 
-/// The part of the memory limit that is not needed for rounding up to pages and for collecting.
-fn usable(memory: usize) -> usize {
-    memory - (memory / 8).max((memory / 4).min(8 << 20))
-}
-
 impl HashLife {
     pub(crate) fn from_tree(tree: &Tree, setup: &Setup) -> Result<Self> {
+        let threads = setup.workers.sharing(setup.memory, BYTES_PER_THREAD).count();
         let mut life = Self {
-            store: Store::new(usable(setup.memory))?,
-            scratch: Scratch::default(),
-            root: EMPTY,
+            store: Store::new(room::usable(setup.memory))?,
+            desks: std::iter::repeat_with(Desk::default).take(threads).collect(),
+            roots: [EMPTY; 2],
+            is_layered: false,
             level: LEAST_LEVEL,
             centre: Point::default(),
-            pace: Pace::new(),
+            pace: Pace::opening(),
+            batch: BATCH,
+            collection: None,
+            reviewed_bytes: 0,
             cornered: false,
             exports: Mutex::default(),
             setup: setup.clone(),
@@ -71,25 +92,44 @@ impl HashLife {
         Ok(life)
     }
 
-    pub(crate) fn bytes(&self) -> usize {
-        self.store.bytes()
+    /// Makes a board that has just been loaded run as StreamLife, or not.
+    pub(crate) fn layered(self, is_layered: bool) -> Self {
+        debug_assert_eq!(self.roots[1], EMPTY);
+        Self { is_layered, ..self }
+    }
+
+    /// Starts from small steps, so that its price shows early.
+    pub(crate) fn start_cautiously(&mut self) {
+        self.pace = Pace::cautious();
     }
 
     /// The generations that the next step, or the one that is paused, will gain.
-    pub(crate) fn next_step(&self, remaining: &BigUint) -> f64 {
-        f64::from(self.pace.exponent(remaining)).exp2()
+    pub(crate) fn next_step(&self, course: &Course) -> f64 {
+        f64::from(self.exponent(course)).exp2()
+    }
+
+    fn exponent(&self, course: &Course) -> u32 {
+        // Memos hold for steps from an even generation, so only single steps may start from an odd one.
+        match self.setup.rule.alternates() {
+            true if course.is_odd() => 0,
+            true => self.pace.exponent(&(&course.remaining >> 1 << 1)),
+            false => self.pace.exponent(&course.remaining),
+        }
     }
 
     /// Doubles the root's side around its centre.
     fn expand(&mut self) -> Result<(), Pause> {
-        let (mut quadrants, children) = ([EMPTY; 4], self.store.branch(self.root).children);
-        for (i, child) in children.into_iter().enumerate() {
-            let mut inner = [EMPTY; 4];
-            inner[3 - i] = child;
-            quadrants[i] = self.store.join(inner)?;
+        let mut roots = self.roots;
+        for root in roots.iter_mut().filter(|root| **root != EMPTY) {
+            let mut quadrants = self.store.children(*root);
+            for (i, quadrant) in quadrants.iter_mut().enumerate() {
+                let mut inner = [EMPTY; 4];
+                inner[3 - i] = *quadrant;
+                *quadrant = self.join(inner)?;
+            }
+            *root = self.join(quadrants)?;
         }
-        self.root = self.store.join(quadrants)?;
-        self.level += 1;
+        (self.roots, self.level) = (roots, self.level + 1);
         Ok(())
     }
 
@@ -101,97 +141,87 @@ impl HashLife {
         (grid == [[EMPTY; 4]; 4]).then_some(middle)
     }
 
-    fn step(&mut self, exponent: u32, deadline: Instant) -> Result<(), Pause> {
-        self.store.deadline = None;
-        self.store.pinned.clear();
-        // The cells must start in the middle quarter, so that they cannot leave the middle half.
-        let least = (exponent + 3).max(LEAST_LEVEL + 1);
-        let middle = |life: &Self| life.occupied_middle(life.store.branch(life.root).children);
-        while self.level < least || middle(self).and_then(|half| self.occupied_middle(half)).is_none() {
+    /// Cells that start in the middle quarter cannot leave the middle half.
+    fn is_centred(&self) -> bool {
+        let middle_half = |&root: &Id| self.occupied_middle(self.store.children(root));
+        self.roots.iter().all(|root| middle_half(root).and_then(|half| self.occupied_middle(half)).is_some())
+    }
+
+    fn step(&mut self, exponent: u32, starts_odd: bool, deadline: Instant) -> Result<(), Pause> {
+        while self.level < (exponent + 3).max(LEAST_LEVEL + 1) || !self.is_centred() {
             self.expand()?;
         }
-        let mut step = Step {
-            store: &mut self.store,
-            scratch: &mut self.scratch,
-            kernel: &self.setup.kernel,
-            exponent,
-            deadline,
+        let is_deep = self.level > DEEP_LEVEL;
+        let (threads, deadline) = match self.pace.is_brief() && self.desks.len() > 1 {
+            _ if is_deep => (1, deadline),
+            true => (1, deadline.min(Instant::now() + BRIEF_STEP)),
+            false => (self.desks.len(), deadline),
         };
-        let mut result = Vec::new();
-        step.resolve(&[self.root], self.level, &mut result)?;
-        (self.root, self.level) = (result[0], self.level - 1);
-        Ok(())
-    }
-
-    /// Collects garbage. If `keep_work`, the paused step's squares and all reachable memos survive,
-    /// provided that they leave room to go on. Returns whether they did.
-    fn collect(&mut self, keep_work: bool) -> Result<bool> {
-        self.exports = Mutex::default();
-        let board = self.store.reachable(vec![self.root], false).counts();
-        let exported = board[0] * EXPORTED_BYTES[0] + board[1] * EXPORTED_BYTES[1];
-        self.store.budget = usable(self.setup.memory).saturating_sub(exported);
-        for with_work in [true, false].into_iter().filter(|&with_work| keep_work || !with_work) {
-            let mut roots = if with_work { std::mem::take(&mut self.store.pinned) } else { Vec::new() };
-            roots.push(self.root);
-            self.root = self.store.keep_only(&self.store.reachable(roots, with_work), self.root);
-            if self.store.bytes() <= self.store.budget / 4 * 3 {
-                return Ok(with_work);
-            }
+        let (store, kernel, crew) = (&self.store, &self.setup.kernel, &Crew::of(threads));
+        let orders = Orders { store, crew, kernel, exponent, starts_odd, deadline, batch: self.batch };
+        let task = Task { level: self.level, is_layered: self.is_layered };
+        let layers = &self.roots[..1 + usize::from(self.is_layered)];
+        let mut seats: Vec<_> = self.desks[..threads]
+            .iter_mut()
+            .enumerate()
+            .map(|(seat, desk)| (seat, desk, Ok(Vec::new())))
+            .collect();
+        let work = |(seat, desk, outcome): &mut (usize, &mut Desk, Result<Vec<Id>, Pause>)| {
+            let (mut step, mut results) = (Step::new(orders, *seat, desk), Vec::new());
+            let done = match seat {
+                0 => step.results_of(layers, task, &mut results),
+                _ => step.help(task.level, || crew.is_dismissed()),
+            };
+            crew.dismiss();
+            *outcome = done.map(|()| results);
+        };
+        match is_deep {
+            true => with_deep_stack(|| work(&mut seats[0])),
+            false => Workers::for_each(&mut seats, &work),
         }
-        Err(Error::out_of_memory(self.setup.memory))
-    }
-
-    /// Runs a job that has no deadline, and once more after a collection if it lacks room.
-    fn with_room<T>(&mut self, job: impl Fn(&mut Self) -> Result<T, Pause>) -> Result<T> {
-        self.store.deadline = None;
-        job(self).or_else(|_| {
-            self.collect(false)?;
-            job(self).map_err(|_| Error::out_of_memory(self.setup.memory))
-        })
-    }
-
-    /// Makes room for a step that ran out of it, or for a smaller one.
-    fn relieve(&mut self, exponent: u32) -> Result<()> {
-        let worth_finishing = self.pace.allow_collection();
-        if !self.collect(worth_finishing)? {
-            self.pace.abandon_step(exponent);
-            if exponent == 0 && std::mem::replace(&mut self.cornered, true) {
-                return Err(Error::out_of_memory(self.setup.memory));
-            }
-        }
+        let lacks_room = seats.iter().any(|(.., outcome)| *outcome == Err(Pause::Room));
+        let results = seats.swap_remove(0).2.map_err(|pause| if lacks_room { Pause::Room } else { pause })?;
+        self.roots[..results.len()].copy_from_slice(&results);
+        self.level -= 1;
         Ok(())
     }
 }
 
 impl Stepper for HashLife {
     fn engine(&self) -> Engine {
-        Engine::HashLife
+        if self.is_layered { Engine::StreamLife } else { Engine::HashLife }
     }
 
-    fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()> {
-        let mut started = Instant::now();
-        while !remaining.is_zero() {
-            if self.root == EMPTY {
-                remaining.set_zero();
-                break;
+    fn bytes(&self) -> f64 {
+        self.store.bytes() as f64
+    }
+
+    fn run(&mut self, course: &mut Course, deadline: Instant) -> Result<()> {
+        course.in_strides(deadline, |course| {
+            if self.roots == [EMPTY; 2] {
+                course.remaining = BigUint::ZERO;
+                return Ok(());
             }
-            let exponent = self.pace.exponent(remaining);
-            let outcome = self.step(exponent, deadline);
-            let now = Instant::now();
-            self.pace.record(now - std::mem::replace(&mut started, now));
+            let started = Instant::now();
+            if !self.tidy(Some(deadline))? {
+                return Ok(());
+            }
+            let exponent = self.exponent(course);
+            let outcome = self.step(exponent, course.is_odd() && self.setup.rule.alternates(), deadline);
+            self.pace.record(started.elapsed(), exponent);
             match outcome {
                 Ok(()) => {
-                    *remaining -= BigUint::from(1u8) << exponent;
+                    course.remaining -= BigUint::from(1u8) << exponent;
                     self.pace.finish_step(exponent);
                     self.cornered = false;
+                    if self.store.bytes() > self.reviewed_bytes + self.reviewed_bytes / 4 {
+                        self.review_budget();
+                    }
                 }
-                Err(Pause::Memory) => self.relieve(exponent)?,
+                Err(Pause::Room) => self.make_room(exponent),
                 Err(Pause::Deadline) => {}
             }
-            if now >= deadline {
-                break;
-            }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }

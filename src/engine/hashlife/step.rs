@@ -1,216 +1,241 @@
-//! Gosper's recursion: a square's centre, 2^exponent generations on.
+//! One thread's part in a step: it looks memos up, claims those that are unknown, and waits for the rest.
 //!
-//! Nine overlapping half-size squares give nine results, which make four squares, whose results make
-//! the answer. Below full speed, the first nine are only cut out and not advanced.
-//!
-//! Taken one square at a time, that is a chain of cache misses. So each stage is done for a whole batch
+//! Taken one square at a time, HashLife is a chain of cache misses. So each stage is done for a whole batch
 //! of squares before the next, and their misses overlap.
 
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::time::Instant;
 
-use super::store::{Id, PENDING, Pause, Store, UNKNOWN};
-use super::table::positions_where;
-use crate::kernel::{Kernel, LEAF_LEVEL, LEAF_SIDE, Leaf, prefetch};
-use crate::pattern::tree::quad;
+use super::crew::Crew;
+use super::store::{EMPTY, Hands, Id, LEAF_WORDS, LITERAL, PENDING, Pause, Store, UNKNOWN, leaf_id};
+use super::table::{exchange, positions_where};
+use crate::kernel::{Kernel, LeafBatch};
 
-/// Four leaves, which the kernel advances in registers.
-pub(super) const BLOCK_LEVEL: u32 = LEAF_LEVEL + 1;
 /// The most squares in a batch: enough to keep memory busy, and few enough to stay in the cache.
-const BATCH: usize = 96;
+pub(super) const BATCH: usize = 96;
+/// Look-ups between checks of the clock and the memory.
+const FUEL: usize = 1024;
 
-/// Lists that are used again and again, so that a step does not allocate.
+/// What a list of memo holders is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Task {
+    pub(super) level: u32,
+    /// Each holder stands for two layers, and not for one square.
+    pub(super) is_layered: bool,
+}
+
+/// A thread's own things, which it keeps from step to step so that a step does not allocate.
 #[derive(Default)]
-pub(super) struct Scratch {
+#[repr(align(128))]
+pub(super) struct Desk {
+    pub(super) hands: Hands,
+    /// What a paused step was working on, for a collection to keep.
+    pub(super) pinned: Vec<Id>,
+    /// The squares that it has computed, and the batches that they came in.
+    pub(super) work: (u64, u64),
+    /// By level: how many squares in all it has lately taken to compute one.
+    pub(super) weights: Vec<Option<f32>>,
     spare_lists: Vec<Vec<Id>>,
-    quads: Vec<[Id; 4]>,
-    joined: Vec<Id>,
-    leaves: Vec<Leaf>,
+    pub(super) quads: Vec<[Id; 4]>,
+    pub(super) leaves: Vec<[u64; LEAF_WORDS]>,
+    pub(super) blocks: Box<LeafBatch>,
+}
+
+/// What all the threads of a step have in common.
+#[derive(Clone, Copy)]
+pub(super) struct Orders<'a> {
+    pub(super) store: &'a Store,
+    pub(super) crew: &'a Crew,
+    pub(super) kernel: &'a Kernel,
+    /// The step is 2 to this power.
+    pub(super) exponent: u32,
+    pub(super) starts_odd: bool,
+    pub(super) deadline: Instant,
+    pub(super) batch: usize,
 }
 
 pub(super) struct Step<'a> {
-    pub(super) store: &'a mut Store,
-    pub(super) scratch: &'a mut Scratch,
-    pub(super) kernel: &'a Kernel,
-    pub(super) exponent: u32,
-    pub(super) deadline: Instant,
+    pub(super) orders: Orders<'a>,
+    pub(super) desk: &'a mut Desk,
+    pub(super) seat: usize,
+    fuel: usize,
+    /// The deadline counts only once this is set, so that a step gains something however soon it is paused.
+    pub(super) has_gained: bool,
 }
 
-impl Step<'_> {
-    /// Makes `results` the result of each square. On a pause, the squares are pinned.
+impl<'a> Step<'a> {
+    pub(super) fn new(orders: Orders<'a>, seat: usize, desk: &'a mut Desk) -> Self {
+        let Hands { branches, leaves, drifts } = &mut desk.hands;
+        [branches, leaves, drifts].into_iter().for_each(|hand| hand.is_shared = orders.crew.is_shared());
+        desk.pinned.clear();
+        Self { orders, desk, seat, fuel: 0, has_gained: false }
+    }
+
+    pub(super) fn is_full_speed(&self, level: u32) -> bool {
+        level - 2 <= self.orders.exponent
+    }
+
+    /// The note that holds the memo of one square or two layers, at `level`.
+    pub(super) fn note(&self, [first, second]: [Id; 2], task: Task) -> [Id; 4] {
+        let stride = 2 * self.orders.exponent.min(task.level - 2) + u32::from(self.orders.starts_odd);
+        let note = [first, second, LITERAL + u32::from(task.is_layered), LITERAL + stride];
+        if first | second == EMPTY { [EMPTY; 4] } else { note }
+    }
+
+    /// Makes `results` the result of each square.
     pub(super) fn resolve(&mut self, squares: &[Id], level: u32, results: &mut Vec<Id>) -> Result<(), Pause> {
-        results.clear();
+        let task = Task { level, is_layered: false };
         if self.is_full_speed(level) {
-            let branches = &*self.store.branches.values;
-            results.extend(squares.iter().map(|&square| branches[square as usize].result));
-        } else {
-            results.extend(squares.iter().map(|&square| *self.store.slow_result(square, self.exponent)));
+            return self.fulfil(squares, task, results);
         }
-        let (mut gaps, mut missing) = (self.new_list(), self.new_list());
-        positions_where(results, &mut gaps, |_, &result| result == UNKNOWN);
-        for square in gaps.iter().map(|&gap| squares[gap as usize]) {
-            // Marking it keeps a repeat out of the list.
-            if std::mem::replace(self.memo(square, level), PENDING) == UNKNOWN {
-                missing.push(square);
-            }
-        }
-        for batch in missing.chunks(BATCH) {
-            let outcome =
-                if level == BLOCK_LEVEL { self.advance_blocks(batch) } else { self.advance(batch, level) };
-            if outcome.is_err() {
-                self.pin(squares, level);
-                return outcome;
-            }
-        }
-        for &gap in &gaps {
-            results[gap as usize] = *self.memo(squares[gap as usize], level);
-        }
-        self.scratch.spare_lists.extend([gaps, missing]);
+        let mut notes = self.new_list();
+        self.join_notes(squares.iter().map(|&square| [square, EMPTY]), task, &mut notes)?;
+        self.fulfil(&notes, task, results)?;
+        self.return_lists([notes]);
         Ok(())
     }
 
-    fn is_full_speed(&self, level: u32) -> bool {
-        level - 2 <= self.exponent
+    /// Makes `results` the memo of each holder, once it is known. On a pause, the holders are pinned.
+    pub(super) fn fulfil(&mut self, holders: &[Id], task: Task, results: &mut Vec<Id>) -> Result<(), Pause> {
+        let branches = &*self.orders.store.branches.values;
+        results.clear();
+        results.extend(holders.iter().map(|&holder| branches[holder as usize].result.load(Acquire)));
+        if results.iter().fold(0, |highest, &result| highest.max(result)) < PENDING {
+            return Ok(());
+        }
+        let (mut gaps, mut missing) = (self.new_list(), self.new_list());
+        positions_where(results, &mut gaps, |_, &result| result >= PENDING);
+        missing.extend(gaps.iter().map(|&gap| holders[gap as usize]));
+        let outcome = self.work_through(&missing, task).and_then(|()| {
+            if self.orders.crew.is_shared() {
+                self.overtake(&missing, task)?;
+            }
+            for (&gap, &holder) in gaps.iter().zip(&missing) {
+                results[gap as usize] = self.wait_for(holder, task.level)?;
+            }
+            Ok(())
+        });
+        if outcome.is_err() {
+            self.desk.pinned.extend(holders);
+        }
+        self.return_lists([gaps, missing]);
+        outcome
+    }
+
+    /// Computes the memos among `holders` that nobody else has claimed. There may be repeats.
+    pub(super) fn work_through(&mut self, mut holders: &[Id], task: Task) -> Result<(), Pause> {
+        let (Orders { store, crew, batch: most, .. }, mut batch, mut has_offered) =
+            (self.orders, self.new_list(), false);
+        while !holders.is_empty() {
+            let mut own = holders.len();
+            if crew.is_shared()
+                && self.is_worth_sharing(own / 2, task)
+                && (crew.has_idle() || !has_offered && own > 4 * most)
+            {
+                own /= 2;
+                crew.offer(self.seat, task, &holders[own..]);
+                has_offered = true;
+            }
+            batch.clear();
+            let claimed = holders[..own].iter().position(|&holder| {
+                if exchange(store.memo(holder), UNKNOWN, PENDING, crew.is_shared()) {
+                    batch.push(holder);
+                }
+                batch.len() == most
+            });
+            holders = &holders[claimed.map_or(own, |last| last + 1)..];
+            if batch.is_empty() {
+                continue;
+            }
+            let work_before = self.desk.work.0;
+            if let Err(pause) = self.advance(&batch, task) {
+                batch.iter().for_each(|&holder| store.memo(holder).store(UNKNOWN, Relaxed));
+                crew.dismiss();
+                return Err(pause);
+            }
+            self.record(batch.len(), task, work_before);
+        }
+        if has_offered {
+            crew.offer(self.seat, task, &[]);
+        }
+        self.return_lists([batch]);
+        Ok(())
     }
 
     #[inline]
-    fn memo(&mut self, square: Id, level: u32) -> &mut Id {
-        if self.is_full_speed(level) {
-            return &mut self.store.branches.values[square as usize].result;
-        }
-        self.store.slow_result(square, self.exponent)
-    }
-
-    fn new_list(&mut self) -> Vec<Id> {
-        let mut list = self.scratch.spare_lists.pop().unwrap_or_default();
+    pub(super) fn new_list(&mut self) -> Vec<Id> {
+        let mut list = self.desk.spare_lists.pop().unwrap_or_default();
         list.clear();
         list
     }
 
-    /// Fills in the memos of a batch of squares above the block level.
-    fn advance(&mut self, batch: &[Id], level: u32) -> Result<(), Pause> {
-        let (mut overlapping, mut results, mut quadrants) =
-            (self.new_list(), self.new_list(), self.new_list());
-        if self.is_full_speed(level) {
-            self.overlapping_squares(batch, &mut overlapping)?;
-            self.resolve(&overlapping, level - 1, &mut results)?;
-        } else {
-            self.overlapping_centres(batch, level - 1, &mut results)?;
-        }
-        if let Err(pause) = self.second_half(&mut results, &mut quadrants, level - 1) {
-            self.pin(&overlapping, level - 1);
-            self.pin(&quadrants, level - 1);
-            return Err(pause);
-        }
-        self.remember(batch, level);
-        self.scratch.spare_lists.extend([overlapping, results, quadrants]);
-        Ok(())
+    #[inline]
+    pub(super) fn return_lists<const N: usize>(&mut self, lists: [Vec<Id>; N]) {
+        self.desk.spare_lists.extend(lists);
     }
 
-    /// Joins each nine `results` into four squares of `level`, and joins their results in turn.
-    fn second_half(
-        &mut self,
-        results: &mut Vec<Id>,
-        quadrants: &mut Vec<Id>,
-        level: u32,
-    ) -> Result<(), Pause> {
-        self.join_nines(bytemuck::cast_slice(results), quadrants)?;
-        self.resolve(quadrants, level, results)?;
-        self.store.join_all(results.as_chunks().0, &mut self.scratch.joined)
-    }
-
-    #[inline(never)]
-    fn join_nines(&mut self, nines: &[[[Id; 3]; 3]], out: &mut Vec<Id>) -> Result<(), Pause> {
-        let quads = groups(&mut self.scratch.quads, nines.len());
-        for (four, nine) in quads.iter_mut().zip(nines) {
-            *four = [quad(nine, 0, 0), quad(nine, 1, 0), quad(nine, 0, 1), quad(nine, 1, 1)];
-        }
-        self.store.join_all(quads.as_flattened(), out)
-    }
-
-    /// The nine overlapping half-size squares of each square.
-    #[inline(never)]
-    fn overlapping_squares(&mut self, batch: &[Id], out: &mut Vec<Id>) -> Result<(), Pause> {
-        let (Scratch { quads, joined, .. }, store) = (&mut *self.scratch, &*self.store);
-        let quads = groups(quads, batch.len());
-        for (five, &square) in quads.iter_mut().zip(batch) {
-            let grid = store.grid(store.branch(square).children);
-            *five = [
-                quad(&grid, 1, 0),
-                quad(&grid, 0, 1),
-                quad(&grid, 1, 1),
-                quad(&grid, 2, 1),
-                quad(&grid, 1, 2),
-            ];
-        }
-        self.store.join_all(quads.as_flattened(), joined)?;
-        let between = batch.iter().zip(joined.as_chunks().0);
-        for (nine, (&square, &[north, west, centre, east, south])) in
-            groups(out, batch.len()).iter_mut().zip(between)
-        {
-            let [nw, ne, sw, se] = self.store.branch(square).children;
-            *nine = [nw, north, ne, west, centre, east, sw, south, se];
+    #[inline(always)]
+    pub(super) fn spend(&mut self, look_ups: usize) -> Result<(), Pause> {
+        match self.fuel.checked_sub(look_ups) {
+            Some(left) => self.fuel = left,
+            None => self.refuel()?,
         }
         Ok(())
     }
 
-    /// The centres of those nine squares, which are of `level`.
-    #[inline(never)]
-    fn overlapping_centres(&mut self, batch: &[Id], level: u32, out: &mut Vec<Id>) -> Result<(), Pause> {
-        let (Scratch { quads, leaves, .. }, store) = (&mut *self.scratch, &*self.store);
-        let grids = batch.iter().map(|&square| store.grid(store.branch(square).children));
-        let nines = grids.flat_map(|grid| (0..9).map(move |i| quad(&grid, i % 3, i / 3)));
-        if level > BLOCK_LEVEL {
-            quads.clear();
-            nines.for_each(|square| quads.push(quad(&store.grid(square), 1, 1)));
-            return self.store.join_all(quads, out);
-        }
-        leaves.clear();
-        nines.for_each(|square| {
-            leaves.push(Leaf::cut_from(square.map(|id| store.leaf(id)), LEAF_SIDE / 2, LEAF_SIDE / 2))
-        });
-        self.store.add_leaves(leaves, out)
-    }
-
-    #[inline(never)]
-    fn advance_blocks(&mut self, batch: &[Id]) -> Result<(), Pause> {
-        let generations = 1 << self.exponent.min(BLOCK_LEVEL - 2);
-        let (Scratch { leaves, joined, .. }, store) = (&mut *self.scratch, &*self.store);
-        let quadrants = |block: Id| store.branch(block).children.map(|child| store.leaf(child));
-        let fetch = |&block: &Id| quadrants(block).into_iter().for_each(prefetch);
-        leaves.resize(leaves.len().max(batch.len()), Leaf::EMPTY);
-        batch.iter().take(2).for_each(fetch);
-        for (i, (&block, centre)) in batch.iter().zip(&mut *leaves).enumerate() {
-            batch.get(i + 2).into_iter().for_each(fetch);
-            self.kernel.advance_leaves(quadrants(block), generations, centre);
-        }
-        self.store.add_leaves(&leaves[..batch.len()], joined)?;
-        self.remember(batch, BLOCK_LEVEL);
-        Ok(())
-    }
-
-    /// Takes the squares just joined as the results of `batch`.
-    fn remember(&mut self, batch: &[Id], level: u32) {
-        // Only now does the deadline count, so that a step gains something however soon it is paused.
-        self.store.deadline = Some(self.deadline);
-        for (i, &square) in batch.iter().enumerate() {
-            *self.memo(square, level) = self.scratch.joined[i];
-        }
-    }
-
-    /// Keeps squares and their results through a collection, and forgets that the rest were begun.
     #[cold]
-    fn pin(&mut self, squares: &[Id], level: u32) {
-        for &square in squares {
-            let memo = self.memo(square, level);
-            *memo = if *memo == PENDING { UNKNOWN } else { *memo };
-            let pinned = [square, *memo];
-            self.store.pinned.extend(pinned);
+    fn refuel(&mut self) -> Result<(), Pause> {
+        let Orders { store, crew, deadline, .. } = self.orders;
+        self.fuel = FUEL;
+        if store.is_over_budget() {
+            return Err(Pause::Room);
         }
+        let is_late = crew.is_dismissed() || self.has_gained && Instant::now() >= deadline;
+        if is_late { Err(Pause::Deadline) } else { Ok(()) }
     }
-}
 
-/// The start of `list` as `count` groups to fill in, which is quicker than pushing each value.
-fn groups<T: Copy + Default, const N: usize>(list: &mut Vec<T>, count: usize) -> &mut [[T; N]] {
-    list.resize(list.len().max(N * count), T::default());
-    &mut list.as_chunks_mut().0[..count]
+    /// Makes `ids` the square of each four children.
+    #[inline(never)]
+    pub(super) fn join_all(&mut self, quads: &[[Id; 4]], ids: &mut Vec<Id>) -> Result<(), Pause> {
+        self.spend(quads.len())?;
+        self.orders.store.branches.intern_all(&mut self.desk.hands.branches, quads, ids)
+    }
+
+    /// As [`Self::join_all`], for the `count` quads that `fill` writes.
+    #[inline(always)]
+    pub(super) fn join_filled(
+        &mut self,
+        count: usize,
+        ids: &mut Vec<Id>,
+        fill: impl FnOnce(&Self, &mut [[Id; 4]]),
+    ) -> Result<(), Pause> {
+        let mut quads = std::mem::take(&mut self.desk.quads);
+        quads.resize(quads.len().max(count), [EMPTY; 4]);
+        fill(self, &mut quads[..count]);
+        let outcome = self.join_all(&quads[..count], ids);
+        self.desk.quads = quads;
+        outcome
+    }
+
+    /// Makes `ids` the note for each of `subjects`.
+    pub(super) fn join_notes(
+        &mut self,
+        subjects: impl ExactSizeIterator<Item = [Id; 2]>,
+        task: Task,
+        ids: &mut Vec<Id>,
+    ) -> Result<(), Pause> {
+        self.join_filled(subjects.len(), ids, |step, notes| {
+            notes.iter_mut().zip(subjects).for_each(|(note, subject)| *note = step.note(subject, task));
+        })
+    }
+
+    /// Makes `ids` the square of each of the first `count` leaves on the desk.
+    #[inline(never)]
+    pub(super) fn add_leaves(&mut self, count: usize, ids: &mut Vec<Id>) -> Result<(), Pause> {
+        // A new leaf is several times the size of a branch, and takes far longer to compute.
+        self.spend(8 * count)?;
+        self.orders.store.leaves.intern_all(&mut self.desk.hands.leaves, &self.desk.leaves[..count], ids)?;
+        ids.iter_mut().for_each(|id| *id = leaf_id(*id));
+        Ok(())
+    }
 }

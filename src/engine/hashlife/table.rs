@@ -1,36 +1,54 @@
-//! An arena in which equal values get equal numbers.
+//! An arena in which equal values get equal numbers, shared by all threads without a lock.
 //!
 //! The hash index is our own and not hashbrown's, because HashLife's speed is that of its cache misses:
 //! a look-up here touches one line of the index, and that line can be prefetched.
+//!
+//! A thread writes a new value under a number from its own *lot*, and then publishes the number in the
+//! index. Values never change after that. The arrays move and grow only while no thread is at work.
 
-use bytemuck::{Pod, Zeroable};
+use std::ops::Range;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::time::Instant;
 
+use bytemuck::Zeroable;
+
+use super::record::Record;
+use super::store::Pause;
 use crate::error::Result;
 use crate::kernel::prefetch;
-use crate::system::Pages;
+use crate::system::{Pages, Workers};
 
-pub(super) trait Interned: Pod {
-    /// What makes two values the same square.
-    type Key: Pod;
+/// Numbers that a thread takes at a time.
+const LOT: usize = 128;
+const LEAST_ROOM: usize = 512;
+/// Below this size a table grows fourfold, since each growth pauses the step. Above it, by a half or a third.
+const SMALL_BYTES: usize = 256 << 10;
+/// Values that a thread indexes between looks at the clock.
+const INDEXED_AT_ONCE: usize = 1 << 16;
 
-    fn new(key: &Self::Key) -> Self;
-    fn key(&self) -> &Self::Key;
-    fn hash(key: &Self::Key) -> u64;
+/// What one thread needs to add to one table.
+#[derive(Default)]
+pub(super) struct Hand {
+    lot: Range<u32>,
+    /// Whether other threads are at work. If not, the cost of atomic exchanges is saved.
+    pub(super) is_shared: bool,
+    /// The hashes of a batch, and the positions of the keys that were not found at first sight.
+    hashes: Vec<u64>,
+    strays: Vec<u32>,
 }
 
-/// Multiplies, and folds the product's halves together.
+/// Stores `new` in `cell` if that holds `old`, and says whether it did.
 #[inline(always)]
-pub(super) fn mix(a: u64, b: u64) -> u64 {
-    let product = u128::from(a) * u128::from(b);
-    product as u64 ^ (product >> 64) as u64
-}
-
-/// Equality without a branch or a call.
-#[inline(always)]
-fn same<K: Pod>(a: &K, b: &K) -> bool {
-    let words =
-        |key| bytemuck::bytes_of::<K>(key).as_chunks().0.iter().map(|&bytes| u64::from_ne_bytes(bytes));
-    words(a).zip(words(b)).fold(0, |differs, (a, b)| differs | a ^ b) == 0
+pub(super) fn exchange(cell: &AtomicU32, old: u32, new: u32, is_shared: bool) -> bool {
+    cell.load(Relaxed) == old
+        && match is_shared {
+            true => cell.compare_exchange(old, new, Release, Relaxed).is_ok(),
+            false => {
+                cell.store(new, Relaxed);
+                true
+            }
+        }
 }
 
 /// Makes `positions` those of the wanted items. Which they are is a coin toss, so there is no branch.
@@ -49,143 +67,229 @@ pub(super) fn positions_where<T>(
     positions.truncate(count);
 }
 
-pub(super) struct Table<T> {
-    /// Number 0 is all zeros, and is not in the index.
-    pub(super) values: Pages<T>,
-    len: usize,
+/// A counter that all threads write, on a cache line of its own.
+#[repr(align(128))]
+struct Counter(AtomicUsize);
+
+pub(super) struct Table<R> {
+    /// Number 0 is all zeros and is not in the index. Nor are the unused parts of lots, which are zeros too.
+    pub(super) values: Pages<R>,
+    /// The numbers that have been handed out. It is above the room once a lot has been refused.
+    taken: Counter,
+    /// The numbers that may be handed out before the table grows.
+    room: usize,
     /// Open addressing, at most half full. An entry's low bits, as many as address a slot, are a value's
     /// number. The rest are more of its hash, which rules out most other values unseen.
-    slots: Pages<u32>,
-    /// The hashes of a batch, and the positions of the keys that were not found at first sight.
-    hashes: Vec<u64>,
-    strays: Vec<u32>,
+    slots: Pages<AtomicU32>,
+    /// The values that a new index still lacks.
+    unindexed: Range<usize>,
+}
+
+fn slots_for(room: usize) -> usize {
+    (2 * room).next_power_of_two()
 }
 
 /// The first slot for a hash, and the high bits of its entry.
 #[inline(always)]
-fn slot_and_tag(slots: &[u32], hash: u64) -> (usize, u32) {
+fn slot_and_tag(slots: &[AtomicU32], hash: u64) -> (usize, u32) {
     let mask = slots.len() - 1;
     (hash as usize & mask, (hash >> 32) as u32 & !(mask as u32))
 }
 
-impl<T: Interned> Table<T> {
+impl<R: Record> Table<R> {
     pub(super) fn new() -> Result<Self> {
-        Ok(Self {
-            values: Pages::zeroed(1)?,
-            len: 1,
-            slots: Pages::zeroed(1)?,
-            hashes: Vec::new(),
-            strays: Vec::new(),
-        })
+        let (values, slots) = (Pages::zeroed(LEAST_ROOM)?, Pages::zeroed(slots_for(LEAST_ROOM))?);
+        Ok(Self { values, taken: Counter(1.into()), room: LEAST_ROOM, slots, unindexed: 0..0 })
     }
 
     pub(super) fn len(&self) -> usize {
-        self.len
+        self.taken.0.load(Relaxed).min(self.room)
     }
 
-    fn slots_for(len: usize) -> usize {
-        (2 * len).next_power_of_two()
+    fn is_full(&self) -> bool {
+        self.len() == self.room
     }
 
-    /// The memory in use once there is room for `more` values.
-    pub(super) fn bytes_with(&self, more: usize) -> usize {
-        let slots = Self::slots_for(self.len + more).max(self.slots.len());
-        (self.len + more) * size_of::<T>() + slots * size_of::<u32>()
+    /// The memory in use, once a full table has grown.
+    pub(super) fn bytes(&self) -> usize {
+        self.len() * size_of::<R>() + slots_for(self.wanted_room()) * size_of::<AtomicU32>()
     }
 
-    /// Makes room for `more` values, which interning takes for granted.
-    pub(super) fn reserve(&mut self, more: usize) -> Result<()> {
-        self.values.reserve(self.len + more)?;
-        let wanted = Self::slots_for(self.len + more);
-        if wanted > self.slots.len() {
-            self.slots = Pages::zeroed(wanted)?;
-            self.fill_index();
+    /// The room that it has, or will have once it has grown.
+    pub(super) fn wanted_room(&self) -> usize {
+        match self.room {
+            room if !self.is_full() => room,
+            room if room * size_of::<R>() < SMALL_BYTES => 4 * room,
+            room if room.is_power_of_two() => room + room / 2,
+            room => room.next_power_of_two(),
         }
+    }
+
+    /// Makes room if there is none. The index may then have to be [rebuilt](Self::rebuild_index).
+    pub(super) fn grow_if_full(&mut self) -> Result<()> {
+        let (len, room) = (self.len(), self.wanted_room());
+        self.values.resize(self.values.len().max(room))?;
+        if slots_for(room) > self.slots.len() {
+            (self.slots, self.unindexed) = (Pages::zeroed(slots_for(room))?, 1..len);
+        }
+        (self.taken, self.room) = (Counter(len.into()), room);
         Ok(())
     }
 
-    fn fill_index(&mut self) {
-        const BATCH: usize = 64;
-        let slots = &mut *self.slots;
-        for start in (1..self.len).step_by(BATCH) {
-            let (numbers, mut places) = (start..self.len.min(start + BATCH), [(0, 0); BATCH]);
-            for (place, value) in places.iter_mut().zip(&self.values[numbers.clone()]) {
-                *place = slot_and_tag(slots, T::hash(value.key()));
-                prefetch(&slots[place.0]);
+    /// Works on a new index until it is whole, which it returns, or `deadline` has passed.
+    pub(super) fn rebuild_index(&mut self, workers: Workers, deadline: Option<Instant>) -> bool {
+        while !self.unindexed.is_empty() {
+            let Range { start, end } = self.unindexed;
+            let threads = workers.sharing(end - start, INDEXED_AT_ONCE / 4).count();
+            let (each, is_shared) = ((end - start).div_ceil(threads).min(INDEXED_AT_ONCE), threads > 1);
+            let mut shares: Vec<_> =
+                (0..threads).map(|i| start + i * each..end.min(start + (i + 1) * each)).collect();
+            Workers::for_each(&mut shares, &|share| self.index(share.clone(), is_shared));
+            self.unindexed.start = end.min(start + threads * each);
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                break;
             }
-            for (number, (mut slot, tag)) in numbers.zip(places) {
-                while slots[slot] != 0 {
+        }
+        self.unindexed.is_empty()
+    }
+
+    fn index(&self, numbers: Range<usize>, is_shared: bool) {
+        const BATCH: usize = 64;
+        let slots = &*self.slots;
+        for start in numbers.clone().step_by(BATCH) {
+            let (batch, mut places) = (start..numbers.end.min(start + BATCH), [None; BATCH]);
+            for (place, value) in places.iter_mut().zip(&self.values[batch.clone()]) {
+                let (slot, tag) = slot_and_tag(slots, R::hash(&value.key()));
+                prefetch(&slots[slot]);
+                *place = (!value.has_key(&R::Key::zeroed())).then_some((slot, tag));
+            }
+            for (number, place) in batch.zip(places) {
+                let Some((mut slot, tag)) = place else { continue };
+                while !exchange(&slots[slot], 0, tag | number as u32, is_shared) {
                     slot = (slot + 1) & (slots.len() - 1);
                 }
-                slots[slot] = tag | number as u32;
             }
         }
     }
 
-    pub(super) fn intern(&mut self, key: &T::Key) -> u32 {
-        self.find_or_add(key, T::hash(key))
+    pub(super) fn intern(&self, hand: &mut Hand, key: &R::Key) -> Result<u32, Pause> {
+        self.find_or_add(hand, key, R::hash(key))
     }
 
     /// Makes `numbers` the number of each key. Each pass starts the loads that the next one needs.
     #[inline(always)]
-    pub(super) fn intern_all(&mut self, keys: &[T::Key], numbers: &mut Vec<u32>) {
-        let (slots, values) = (&*self.slots, &self.values[..self.len]);
-        let mask = slots.len() - 1;
-        let (slots, hashes) = (&slots[..=mask], &mut self.hashes);
+    pub(super) fn intern_all(
+        &self,
+        hand: &mut Hand,
+        keys: &[R::Key],
+        numbers: &mut Vec<u32>,
+    ) -> Result<(), Pause> {
+        debug_assert!(self.unindexed.is_empty());
+        let (values, mask) = (&self.values[..self.room], self.slots.len() - 1);
+        let (slots, hashes) = (&self.slots[..=mask], &mut hand.hashes);
         hashes.resize(hashes.len().max(keys.len()), 0);
-        numbers.resize(keys.len(), 0);
         for (hash, key) in hashes.iter_mut().zip(keys) {
-            *hash = T::hash(key);
+            *hash = R::hash(key);
             prefetch(&slots[slot_and_tag(slots, *hash).0]);
         }
-        for (number, &hash) in numbers.iter_mut().zip(&*hashes) {
+        numbers.clear();
+        numbers.extend(hashes[..keys.len()].iter().map(|&hash| {
             // The first of two slots whose tag matches, or else 0, which the empty square then matches.
             let (slot, tag) = slot_and_tag(slots, hash);
-            let found = (slots[slot] ^ tag).min(slots[(slot + 1) & mask] ^ tag);
-            *number = std::hint::select_unpredictable((found as usize) < values.len(), found, 0);
-            prefetch(&values[*number as usize]);
-        }
+            let found = (slots[slot].load(Acquire) ^ tag).min(slots[(slot + 1) & mask].load(Acquire) ^ tag);
+            let number = std::hint::select_unpredictable((found as usize) < values.len(), found, 0);
+            prefetch(&values[number as usize]);
+            number
+        }));
         let guesses = &numbers[..keys.len()];
-        positions_where(keys, &mut self.strays, |i, key| !same(values[guesses[i] as usize].key(), key));
-        for stray in 0..self.strays.len() {
-            let i = self.strays[stray] as usize;
-            numbers[i] = self.find_or_add(&keys[i], self.hashes[i]);
+        positions_where(keys, &mut hand.strays, |i, key| !values[guesses[i] as usize].has_key(key));
+        for stray in 0..hand.strays.len() {
+            let i = hand.strays[stray] as usize;
+            numbers[i] = self.find_or_add(hand, &keys[i], hand.hashes[i])?;
         }
+        Ok(())
     }
 
     #[inline(always)]
-    fn find_or_add(&mut self, key: &T::Key, hash: u64) -> u32 {
-        if same(key, &T::Key::zeroed()) {
-            return 0;
+    fn find_or_add(&self, hand: &mut Hand, key: &R::Key, hash: u64) -> Result<u32, Pause> {
+        let (slots, values) = (&*self.slots, &self.values[..self.room]);
+        if values[0].has_key(key) {
+            return Ok(0);
         }
-        let (slots, values) = (&mut *self.slots, &mut *self.values);
         let (mut slot, tag) = slot_and_tag(slots, hash);
-        while slots[slot] != 0 {
-            let number = slots[slot] ^ tag;
-            if (number as usize) < self.len && same(values[number as usize].key(), key) {
-                return number;
+        loop {
+            let entry = slots[slot].load(Acquire);
+            if entry != 0 {
+                if values.get((entry ^ tag) as usize).is_some_and(|value| value.has_key(key)) {
+                    return Ok(entry ^ tag);
+                }
+                slot = (slot + 1) & (slots.len() - 1);
+                continue;
             }
-            slot = (slot + 1) & (slots.len() - 1);
+            if hand.lot.is_empty() {
+                hand.lot = self.take_lot()?;
+            }
+            let number = hand.lot.start;
+            values[number as usize].fill(key);
+            if exchange(&slots[slot], 0, tag | number, hand.is_shared) {
+                hand.lot.start += 1;
+                return Ok(number);
+            }
+            // Another thread took the slot, perhaps for the same key.
+            values[number as usize].fill(&R::Key::zeroed());
         }
-        let number = self.len as u32;
-        (values[self.len], slots[slot]) = (T::new(key), tag | number);
-        self.len += 1;
-        number
     }
 
-    /// Keeps the values with the given numbers, which ascend from 0, and numbers them afresh.
-    pub(super) fn compact(&mut self, kept: impl Iterator<Item = usize>, update: impl Fn(T) -> T) {
-        self.len = 0;
-        for number in kept {
-            self.values[self.len] = update(self.values[number]);
-            self.len += 1;
+    #[cold]
+    fn take_lot(&self) -> Result<Range<u32>, Pause> {
+        let start = self.taken.0.fetch_add(LOT, Relaxed);
+        if start >= self.room {
+            Err(Pause::Room)
+        } else {
+            Ok(start as u32..(start + LOT).min(self.room) as u32)
         }
-        // Giving memory back is best effort: if the system refuses, the larger arrays still serve.
-        let _ = self.values.resize(self.len);
-        match Pages::zeroed(Self::slots_for(self.len)) {
+    }
+
+    /// Keeps the values with the given numbers, which ascend from 0, and numbers them afresh. `copy` moves a
+    /// value to its new place. All lots are void afterwards, and the index must be rebuilt.
+    pub(super) fn compact(&mut self, kept: impl Iterator<Item = usize>, copy: impl Fn(&R, &R)) {
+        let len = kept.enumerate().map(|(new, old)| copy(&self.values[old], &self.values[new])).count();
+        self.room = (len + LOT).next_power_of_two().clamp(LEAST_ROOM, self.room);
+        (self.taken, self.unindexed) = (Counter(len.into()), 1..len);
+        self.values.clear_from(len);
+        // Giving memory back is best effort: if the system refuses, the larger index still serves.
+        match Pages::zeroed(slots_for(self.room)) {
             Ok(slots) => self.slots = slots,
-            Err(_) => self.slots.fill(0),
+            Err(_) => self.slots.clear_from(0),
         }
-        self.fill_index();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::record::Branch;
+    use super::*;
+
+    #[test]
+    fn threads_that_race_agree_on_every_number() {
+        let mut table = Table::<Branch>::new().unwrap();
+        (table.values, table.room) = (Pages::zeroed(1 << 15).unwrap(), 1 << 15);
+        table.slots = Pages::zeroed(1 << 16).unwrap();
+        let keys: Vec<[u32; 4]> = (0..20_000).map(|i| [i / 2, 0, i / 2, 0]).collect();
+        let intern_all = || {
+            let (mut hand, mut all, mut numbers) =
+                (Hand { is_shared: true, ..Hand::default() }, vec![], vec![]);
+            for batch in keys.chunks(7) {
+                table.intern_all(&mut hand, batch, &mut numbers).unwrap();
+                all.extend_from_slice(&numbers);
+            }
+            all
+        };
+        let found = std::thread::scope(|scope| {
+            [(); 8].map(|()| scope.spawn(intern_all)).map(|thread| thread.join().unwrap())
+        });
+        assert!(found.iter().all(|numbers| *numbers == found[0]));
+        assert!(keys.iter().zip(&found[0]).all(|(key, &number)| table.values[number as usize].has_key(key)));
+        assert_eq!(table.values.iter().filter(|value| !value.has_key(&[0; 4])).count(), 9_999);
     }
 }

@@ -1,0 +1,186 @@
+//! Gosper's recursion: a square's centre, 2^exponent generations on.
+//!
+//! Nine overlapping half-size squares give nine results, which make four squares, whose results make
+//! the answer. Below full speed, the first nine are only cut out and not advanced.
+//!
+//! Where there are two layers, a list has all the squares of the first and then all those of the second.
+//! Cutting and joining are the same for both, and only their results depend on one another.
+
+use std::sync::atomic::Ordering::Release;
+
+use super::step::{Step, Task};
+use super::store::{Id, LEAF_WORDS, Pause};
+use crate::kernel::{BLOCK_BATCH, LEAF_LEVEL, LEAF_SIDE, Leaf, Stride, prefetch};
+use crate::pattern::tree::quad;
+
+/// Four leaves, which the kernel advances.
+pub(super) const BLOCK_LEVEL: u32 = LEAF_LEVEL + 1;
+
+impl Step<'_> {
+    /// Fills in the memos of a batch of holders that this thread has claimed.
+    pub(super) fn advance(&mut self, batch: &[Id], task: Task) -> Result<(), Pause> {
+        let (store, mut subjects, mut results) = (self.orders.store, self.new_list(), self.new_list());
+        let squares = if self.is_full_speed(task.level) && !task.is_layered {
+            batch
+        } else {
+            for layer in 0..=usize::from(task.is_layered) {
+                subjects.extend(batch.iter().map(|&note| store.children(note)[layer]));
+            }
+            &subjects
+        };
+        match (task.level, task.is_layered) {
+            (BLOCK_LEVEL, false) => self.advance_blocks(squares, &mut results)?,
+            (BLOCK_LEVEL, true) => self.advance_layered_blocks(squares, &mut results)?,
+            _ => self.advance_branches(squares, task, &mut results)?,
+        }
+        if task.is_layered {
+            std::mem::swap(&mut subjects, &mut results);
+            let (first, second) = subjects.split_at(batch.len());
+            let layers = first.iter().zip(second).map(|(&first, &second)| [first, second]);
+            self.join_notes(layers, Task { level: task.level - 1, ..task }, &mut results)?;
+        }
+        batch.iter().zip(&results).for_each(|(&holder, &result)| store.memo(holder).store(result, Release));
+        self.return_lists([subjects, results]);
+        Ok(())
+    }
+
+    /// Makes `results` the result of each square, or of each square of each layer.
+    pub(super) fn results_of(
+        &mut self,
+        squares: &[Id],
+        task: Task,
+        results: &mut Vec<Id>,
+    ) -> Result<(), Pause> {
+        match task.is_layered {
+            true => self.resolve_layers(squares, task.level, results),
+            false => self.resolve(squares, task.level, results),
+        }
+    }
+
+    fn advance_branches(&mut self, squares: &[Id], task: Task, out: &mut Vec<Id>) -> Result<(), Pause> {
+        let (mut overlapping, mut results, mut quadrants) =
+            (self.new_list(), self.new_list(), self.new_list());
+        let halves = Task { level: task.level - 1, ..task };
+        let mut both_halves = || {
+            if self.is_full_speed(task.level) {
+                self.overlapping_squares(squares, &mut results, &mut overlapping)?;
+                self.results_of(&overlapping, halves, &mut results)?;
+            } else {
+                self.overlapping_centres(squares, halves.level, &mut results)?;
+            }
+            self.join_nines(bytemuck::cast_slice(&results), &mut quadrants)?;
+            self.results_of(&quadrants, halves, &mut results)?;
+            self.join_all(results.as_chunks().0, out)
+        };
+        let outcome = both_halves();
+        if outcome.is_err() {
+            self.desk.pinned.extend(overlapping.iter().chain(&quadrants));
+        }
+        self.return_lists([overlapping, results, quadrants]);
+        outcome
+    }
+
+    #[inline(never)]
+    fn join_nines(&mut self, nines: &[[[Id; 3]; 3]], out: &mut Vec<Id>) -> Result<(), Pause> {
+        self.join_filled(4 * nines.len(), out, |_, quads| {
+            for (four, nine) in quads.as_chunks_mut().0.iter_mut().zip(nines) {
+                *four = [quad(nine, 0, 0), quad(nine, 1, 0), quad(nine, 0, 1), quad(nine, 1, 1)];
+            }
+        })
+    }
+
+    /// The nine overlapping half-size squares of each square. `joined` is scratch.
+    #[inline(never)]
+    fn overlapping_squares(
+        &mut self,
+        squares: &[Id],
+        joined: &mut Vec<Id>,
+        out: &mut Vec<Id>,
+    ) -> Result<(), Pause> {
+        let store = self.orders.store;
+        self.prefetch_children(squares);
+        self.join_filled(5 * squares.len(), joined, |_, quads| {
+            for (five, &square) in quads.as_chunks_mut().0.iter_mut().zip(squares) {
+                let grid = store.grid(store.children(square));
+                *five = [
+                    quad(&grid, 1, 0),
+                    quad(&grid, 0, 1),
+                    quad(&grid, 1, 1),
+                    quad(&grid, 2, 1),
+                    quad(&grid, 1, 2),
+                ];
+            }
+        })?;
+        out.resize(9 * squares.len(), 0);
+        let between = squares.iter().zip(joined.as_chunks().0);
+        for (nine, (&square, &[north, west, centre, east, south])) in
+            out.as_chunks_mut().0.iter_mut().zip(between)
+        {
+            let [nw, ne, sw, se] = store.children(square);
+            *nine = [nw, north, ne, west, centre, east, sw, south, se];
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn prefetch_children(&self, squares: &[Id]) {
+        let store = self.orders.store;
+        for &square in squares {
+            store
+                .children(square)
+                .into_iter()
+                .for_each(|child| prefetch(&store.branches.values[child as usize]));
+        }
+    }
+
+    /// The centres of those nine squares, which are of `level`.
+    #[inline(never)]
+    fn overlapping_centres(&mut self, squares: &[Id], level: u32, out: &mut Vec<Id>) -> Result<(), Pause> {
+        let store = self.orders.store;
+        self.prefetch_children(squares);
+        let grids = squares.iter().map(|&square| store.grid(store.children(square)));
+        let nines = grids.flat_map(|grid| (0..9).map(move |i| quad(&grid, i % 3, i / 3)));
+        if level > BLOCK_LEVEL {
+            return self.join_filled(9 * squares.len(), out, |_, quads| {
+                nines.enumerate().for_each(|(i, square)| quads[i] = quad(&store.grid(square), 1, 1));
+            });
+        }
+        self.desk.leaves.clear();
+        nines.for_each(|square| {
+            let centre =
+                Leaf::cut_from(square.map(|id| store.leaf(id)).each_ref(), LEAF_SIDE / 2, LEAF_SIDE / 2);
+            self.desk.leaves.push(bytemuck::cast(centre));
+        });
+        self.add_leaves(9 * squares.len(), out)
+    }
+
+    /// What a block is advanced by.
+    pub(super) fn block_stride(&self) -> Stride {
+        Stride {
+            generations: 1 << self.orders.exponent.min(BLOCK_LEVEL - 2),
+            starts_odd: self.orders.starts_odd,
+        }
+    }
+
+    #[inline(never)]
+    fn advance_blocks(&mut self, blocks: &[Id], out: &mut Vec<Id>) -> Result<(), Pause> {
+        let (store, stride, desk) = (self.orders.store, self.block_stride(), &mut *self.desk);
+        let fetch = |&block: &Id| {
+            store.children(block).into_iter().for_each(|leaf| prefetch(store.stored_leaf(leaf)))
+        };
+        desk.leaves.resize(desk.leaves.len().max(blocks.len()), [0; LEAF_WORDS]);
+        blocks.iter().take(BLOCK_BATCH).for_each(fetch);
+        let centres: &mut [Leaf] = bytemuck::cast_slice_mut(&mut desk.leaves[..blocks.len()]);
+        for (first, centres) in (0..).step_by(BLOCK_BATCH).zip(centres.chunks_mut(BLOCK_BATCH)) {
+            for (i, quadrants) in (first..blocks.len()).zip(&mut desk.blocks.quadrants) {
+                blocks.get(i + BLOCK_BATCH).into_iter().for_each(fetch);
+                quadrants
+                    .iter_mut()
+                    .zip(store.children(blocks[i]))
+                    .for_each(|(leaf, id)| *leaf = store.leaf(id));
+            }
+            self.orders.kernel.advance_leaves(&mut desk.blocks, stride, centres);
+        }
+        self.add_leaves(blocks.len(), out)
+    }
+}

@@ -1,0 +1,155 @@
+//! Two layers of one board, so that streams of ships which pass each other keep their own memos.
+//!
+//! Each offset between two passing streams makes new squares, so plain HashLife pays for the product of
+//! their lengths. The remedy is that of Adam Goucher's StreamLife. Ships that head backwards are sorted into
+//! a second layer, and the board is the union of both. Where the layers provably keep [apart](Drift), each is
+//! advanced as a plain square. Elsewhere the recursion goes on with both, down to blocks, which are united.
+
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use super::HashLife;
+use super::advance::BLOCK_LEVEL;
+use super::record::Record;
+use super::step::{Step, Task};
+use super::store::{EMPTY, Id, LEAF_WORDS, Pause};
+use crate::engine::Board;
+use crate::kernel::{Drift, Leaf, prefetch};
+use crate::pattern::tree::{Node, quad};
+
+/// Blocks that are looked at to tell whether a board is made of streams.
+const SAMPLES: usize = 768;
+
+impl HashLife {
+    /// Whether the board is mostly ships, of which many head in opposite directions.
+    pub(crate) fn has_passing_streams(&self) -> bool {
+        let (tree, mut random) = (self.tree(), fastrand::Rng::with_seed(0));
+        let any_block = |_| {
+            // Every occupied leaf is as likely as any other, or a machine at the centre would outweigh its tape.
+            let square = (BLOCK_LEVEL + 1..tree.level).try_fold(&tree.root, |square, _| {
+                let mut leaves_before = random.f64() * square.leaf_count();
+                square.children().iter().find(|child| {
+                    leaves_before -= child.leaf_count();
+                    leaves_before < 0.0
+                })
+            });
+            // A lane can miss the centres of all aligned blocks, so the overlapping ones are tried too.
+            let grid = Node::grid(square?.children().each_ref());
+            Some(quad(&grid, random.usize(..3), random.usize(..3)).map(|leaf| *leaf.leaf()))
+        };
+        self.setup.kernel.are_opposed_streams((0..SAMPLES).filter_map(any_block))
+    }
+}
+
+impl Step<'_> {
+    /// As [`Self::resolve`], for a list of two layers.
+    pub(super) fn resolve_layers(
+        &mut self,
+        squares: &[Id],
+        level: u32,
+        results: &mut Vec<Id>,
+    ) -> Result<(), Pause> {
+        let (store, task, count) = (self.orders.store, Task { level, is_layered: true }, squares.len() / 2);
+        let [mut apart, mut together, mut holders, mut found] = [(); 4].map(|()| self.new_list());
+        squares.iter().for_each(|&square| prefetch(&store.drift_of[square as usize]));
+        for i in 0..count {
+            let list = if self.keep_apart([squares[i], squares[count + i]], level)? {
+                &mut apart
+            } else {
+                &mut together
+            };
+            list.push(i as u32);
+        }
+        results.resize(squares.len(), EMPTY);
+        let layers = |&i: &u32| [squares[i as usize], squares[count + i as usize]];
+        let mut put = |i: u32, [first, second]: [Id; 2]| {
+            (results[i as usize], results[count + i as usize]) = (first, second)
+        };
+
+        holders.extend(apart.iter().flat_map(layers));
+        if !holders.is_empty() {
+            self.resolve(&holders, level, &mut found)?;
+        }
+        apart.iter().zip(found.as_chunks().0).for_each(|(&i, &both)| put(i, both));
+
+        if !together.is_empty() {
+            self.join_notes(together.iter().map(layers), task, &mut holders)?;
+            self.fulfil(&holders, task, &mut found)?;
+        }
+        for (&i, &note) in together.iter().zip(&found) {
+            let [first, second, ..] = store.children(note);
+            put(i, [first, second]);
+        }
+        self.return_lists([apart, together, holders, found]);
+        Ok(())
+    }
+
+    #[inline]
+    fn keep_apart(&mut self, [first, second]: [Id; 2], level: u32) -> Result<bool, Pause> {
+        if first | second == EMPTY {
+            return Ok(true);
+        }
+        let forward = self.drift(first, level)?;
+        // Drifts hold from an even generation.
+        Ok(!self.orders.starts_odd && !forward.is_erratic() && forward.passes(&self.drift(second, level)?))
+    }
+
+    #[inline]
+    fn drift(&mut self, square: Id, level: u32) -> Result<Drift, Pause> {
+        let store = self.orders.store;
+        match store.drift_of[square as usize].load(Acquire).checked_sub(1) {
+            Some(number) => Ok(bytemuck::cast(store.drifts.values[number as usize].key())),
+            None => self.find_drift(square, level),
+        }
+    }
+
+    /// Two threads may find the same drift, which does no harm.
+    #[inline(never)]
+    fn find_drift(&mut self, square: Id, level: u32) -> Result<Drift, Pause> {
+        let store = self.orders.store;
+        self.spend(8)?;
+        let drift = match (square, level) {
+            (EMPTY, _) => Drift::OF_NOTHING,
+            (_, BLOCK_LEVEL) => {
+                self.orders.kernel.drift(&store.children(square).map(|leaf| store.leaf(leaf)))
+            }
+            _ => self.drift_of_parts(square, level)?,
+        };
+        let number = store.drifts.intern(&mut self.desk.hands.drifts, &bytemuck::cast(drift))?;
+        store.drift_of[square as usize].store(number + 1, Release);
+        Ok(drift)
+    }
+
+    /// A square drifts as all its nine overlapping parts do. The corners come first, since they exist already.
+    fn drift_of_parts(&mut self, square: Id, level: u32) -> Result<Drift, Pause> {
+        let (store, mut drift) = (self.orders.store, Drift::OF_NOTHING);
+        let children = store.children(square);
+        for (x, y) in [(0, 0), (2, 0), (0, 2), (2, 2), (1, 0), (0, 1), (1, 1), (2, 1), (1, 2)] {
+            let part = match (x | y) % 2 {
+                0 => children[y + x / 2],
+                _ => store
+                    .branches
+                    .intern(&mut self.desk.hands.branches, &quad(&store.grid(children), x, y))?,
+            };
+            drift.include(&self.drift(part, level - 1)?, (x, y), level - 2);
+            if drift.is_erratic() {
+                break;
+            }
+        }
+        Ok(drift)
+    }
+
+    /// Unites the layers of each block, advances it, and sorts its centre into layers again.
+    pub(super) fn advance_layered_blocks(&mut self, blocks: &[Id], out: &mut Vec<Id>) -> Result<(), Pause> {
+        let (store, stride, count) = (self.orders.store, self.block_stride(), blocks.len() / 2);
+        self.desk.leaves.resize(self.desk.leaves.len().max(blocks.len()), [0; LEAF_WORDS]);
+        for i in 0..count {
+            let [first, second] = [blocks[i], blocks[count + i]]
+                .map(|block| store.children(block).map(|leaf| store.leaf(leaf)));
+            let united =
+                std::array::from_fn(|q| Leaf(std::array::from_fn(|y| first[q].0[y] | second[q].0[y])));
+            [self.desk.leaves[i], self.desk.leaves[count + i]] =
+                bytemuck::cast(self.orders.kernel.advance_and_sort(&united, stride));
+        }
+        self.add_leaves(blocks.len(), out)
+    }
+}

@@ -1,0 +1,98 @@
+//! Threads, layers and collections, against tiles.
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::engine::tests::{advance, config};
+use crate::engine::{Board, Tiles};
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+
+fn on_tiles(start: &Pattern, generations: u64) -> Pattern {
+    let mut tiles = Tiles::from_tree(&start.tree, &Setup::new(start.rule(), 1, None)).unwrap();
+    advance(&mut tiles, generations).unwrap();
+    Pattern::from_tree(tiles.tree())
+}
+
+fn work(life: &HashLife) -> (u64, u64) {
+    life.desks.iter().fold((0, 0), |(squares, batches), desk| (squares + desk.work.0, batches + desk.work.1))
+}
+
+/// Two irregular streams of `ship` that run towards and past each other, `gap` cells aside.
+fn passing_streams(ship: &str, (dx, dy): (i64, i64), gap: i64, seed: u64, count: usize) -> Pattern {
+    let (ship, mut random) = (ship.parse::<Pattern>().unwrap(), fastrand::Rng::with_seed(seed));
+    let mut stream = || {
+        let places =
+            (0..count).scan(0, |behind, _| Some(std::mem::replace(behind, *behind + random.i64(10..40))));
+        places.fold(Pattern::new(), |all, behind| {
+            all.union(&ship.shift(-dx * (behind + 9), -dy * (behind + 9)))
+        })
+    };
+    stream().union(&stream().rotate_clockwise().rotate_clockwise().shift(-gap * dy, gap * dx))
+}
+
+proptest! {
+    #![proptest_config(config(6))]
+
+    #[test]
+    fn a_tiny_memory_limit_changes_nothing(seed: u64, generations in 2000u64..6000, is_layered: bool) {
+        let soup = Pattern::soup(150, 150, 0.4, seed).unwrap();
+        let setup = Setup::new(Rule::LIFE, 1, Some(1 << 20));
+        let mut life = HashLife::from_tree(&soup.tree, &setup).unwrap().layered(is_layered);
+        advance(&mut life, generations).unwrap();
+        prop_assert!(life.store.bytes() < 1 << 20);
+        prop_assert_eq!(Pattern::from_tree(life.tree()), on_tiles(&soup, generations));
+    }
+
+    #[test]
+    fn more_threads_than_cores_change_nothing(seed: u64, threads in 2usize..9, is_layered: bool, is_tight: bool) {
+        let soup = Pattern::soup(400, 400, 0.4, seed).unwrap();
+        let setup = Setup { workers: Workers::exactly(threads), ..Setup::new(Rule::LIFE, 1, None) };
+        let mut life = HashLife::from_tree(&soup.tree, &setup).unwrap().layered(is_layered);
+        life.setup.memory = if is_tight { 3 << 20 } else { 1 << 30 };
+        advance(&mut life, 1024).unwrap();
+        prop_assert_eq!(Pattern::from_tree(life.tree()), on_tiles(&soup, 1024));
+    }
+}
+
+#[test]
+fn streams_that_graze_each_other_are_not_taken_to_pass() {
+    let ships = [("bo$2bo$3o!", (1, 1)), ("bo$o$3o!", (-1, 1)), ("o2bo$4bo$o3bo$b4o!", (1, 0))];
+    for ((ship, heading), gap) in ships.into_iter().flat_map(|ship| (-12..=14).map(move |gap| (ship, gap))) {
+        let start = passing_streams(ship, heading, gap, gap as u64, 3).shift(gap, 0);
+        let mut life =
+            HashLife::from_tree(&start.tree, &Setup::new(Rule::LIFE, 1, None)).unwrap().layered(true);
+        advance(&mut life, 512).unwrap();
+        assert_eq!(Pattern::from_tree(life.tree()), on_tiles(&start, 512), "{ship} at {gap}");
+    }
+}
+
+#[test]
+fn layers_save_most_of_the_work_on_passing_streams() {
+    let start = passing_streams("bo$2bo$3o!", (1, 1), 20, 1, 400);
+    let is_offered_layers = |pattern: &Pattern| {
+        HashLife::from_tree(&pattern.tree, &Setup::new(Rule::LIFE, 1, None)).unwrap().has_passing_streams()
+    };
+    assert!(is_offered_layers(&start) && !is_offered_layers(&Pattern::soup(300, 300, 0.1, 1).unwrap()));
+    let [plain, layered] = [false, true].map(|is_layered| {
+        let mut life =
+            HashLife::from_tree(&start.tree, &Setup::new(Rule::LIFE, 1, None)).unwrap().layered(is_layered);
+        advance(&mut life, 1 << 16).unwrap();
+        (Pattern::from_tree(life.tree()), work(&life).0)
+    });
+    assert!(plain.0 == layered.0 && plain.1 > 3 * layered.1, "{} and {} squares", plain.1, layered.1);
+}
+
+/// With batches of any size, each is a stage that needs the one before, so their number bounds the critical path.
+#[test]
+#[ignore = "a measurement, of the file in PATTERN for GENERATIONS"]
+fn work_and_critical_path() {
+    let [path, generations] = ["PATTERN", "GENERATIONS"].map(|name| std::env::var(name).unwrap());
+    let start = Pattern::load(path).unwrap();
+    let mut life = HashLife::from_tree(&start.tree, &Setup::new(start.rule(), 1, None)).unwrap();
+    life.batch = usize::MAX / 8;
+    let mut course = Course::new(&start.generation(), generations.parse::<crate::Count>().unwrap().0);
+    life.run(&mut course, Instant::now() + std::time::Duration::from_secs(3600)).unwrap();
+    assert!(course.is_done());
+    println!("(squares, stages) = {:?}", work(&life));
+}
