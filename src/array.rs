@@ -3,27 +3,32 @@
 use crate::error::{Error, Result};
 use crate::kernel::{ArrayCell, ArrayRows, STRIP, Vectors};
 
-/// A type whose values 0 and 1 stand for a dead and a live cell: `i32`, `u8` or `bool`.
+/// A type whose values 0 and 1 stand for a dead and a live cell: `bool`, an integer of up to 64 bits, or a float.
 ///
 /// This trait is sealed.
-pub trait CellValue: ArrayCell {}
+pub trait ArrayValue: ArrayCell {}
 
-impl ArrayCell for i32 {}
-impl ArrayCell for u8 {}
-impl ArrayCell for bool {}
+impl<T: ArrayCell> ArrayValue for T {}
+
+/// The types of cell that [`step_in_place`] and a [`Pattern`](crate::Pattern)'s rows take: `i32`, `u8` and `bool`.
+///
+/// This trait is sealed.
+pub trait CellValue: ArrayValue + std::ops::BitOr<Output = Self> + Into<i64> {}
+
 impl CellValue for i32 {}
 impl CellValue for u8 {}
 impl CellValue for bool {}
 
 /// Advances rows of 0 and 1 by one generation of Conway's Life, with dead cells beyond the edges.
 ///
-/// The rows may be `Vec`s, arrays or slices. Nothing is allocated on the heap.
+/// The rows may be `Vec`s, arrays or slices. Nothing is allocated on the heap. For other rules, edges and
+/// numbers of generations there is [`ArrayStep`](crate::ArrayStep).
 ///
 /// All cells change at once, so a cell's old state must outlive its own update. The classic answer
 /// keeps both in the cell: the old state in bit 0 and the next in bit 1, until a second pass shifts the
 /// old one out. That is constant space, but it visits each cell nine times, and a `bool` has no spare
 /// bit. This function instead keeps the rows around the current one as packed bits on the stack,
-/// and computes 512 cells at a time. A board wider than 16,384 cells goes in strips, with one more bit
+/// and computes up to 512 cells at a time. A board wider than 16,384 cells goes in strips, with one more bit
 /// a row on the stack for the column between them.
 ///
 /// ```
@@ -38,8 +43,7 @@ impl CellValue for bool {}
 /// counted from 0, and the board is untouched. Likewise if the board has both more than 16,384 columns
 /// and more than 2^23 rows, which is at least 128 GiB.
 pub fn step_in_place<T: CellValue, R: AsMut<[T]>>(board: &mut [R]) -> Result<()> {
-    let (width, height) = (board.first_mut().map_or(0, |row| row.as_mut().len()), board.len());
-    step(Vectors::widest(), &mut Nested(board), width, height)
+    step(Vectors::widest(), &mut Nested(board))
 }
 
 /// As [`step_in_place`], for rows of `width` cells that follow one another in one buffer.
@@ -54,56 +58,74 @@ pub fn step_in_place<T: CellValue, R: AsMut<[T]>>(board: &mut [R]) -> Result<()>
 /// # Errors
 /// As [`step_in_place`]. A buffer that ends in the middle of a row is a ragged board.
 pub fn step_flat_in_place<T: CellValue>(cells: &mut [T], width: usize) -> Result<()> {
-    if cells.is_empty() || width == 0 {
-        return check_row(cells, 0, 0);
-    }
-    let height = cells.len().div_ceil(width);
-    step(Vectors::widest(), &mut Flat { cells, width }, width, height)
+    step(Vectors::widest(), &mut Flat::new(cells, width))
 }
 
-struct Nested<'a, R>(&'a mut [R]);
+pub(crate) struct Nested<'a, R>(pub(crate) &'a mut [R]);
 
 impl<T, R: AsMut<[T]>> ArrayRows<T> for Nested<'_, R> {
+    fn size(&mut self) -> (usize, usize) {
+        (self.0.first_mut().map_or(0, |row| row.as_mut().len()), self.0.len())
+    }
+
     #[inline(always)]
     fn row(&mut self, y: usize) -> &mut [T] {
         self.0[y].as_mut()
     }
 }
 
-struct Flat<'a, T> {
+pub(crate) struct Flat<'a, T> {
     cells: &'a mut [T],
     width: usize,
+    /// From one row to the next. Cells that are said to have no width are one row that is too long.
+    pitch: usize,
+}
+
+impl<'a, T> Flat<'a, T> {
+    pub(crate) fn new(cells: &'a mut [T], width: usize) -> Self {
+        Self { pitch: if width == 0 { usize::MAX } else { width }, cells, width }
+    }
 }
 
 impl<T> ArrayRows<T> for Flat<'_, T> {
+    fn size(&mut self) -> (usize, usize) {
+        (self.width, self.cells.len().div_ceil(self.pitch))
+    }
+
     #[inline(always)]
     fn row(&mut self, y: usize) -> &mut [T] {
-        let rest = &mut self.cells[y * self.width..];
-        let width = self.width.min(rest.len());
+        let rest = &mut self.cells[y * self.pitch..];
+        let width = self.pitch.min(rest.len());
         &mut rest[..width]
     }
 }
 
 /// Fails if row `y` is not `width` values of 0 or 1.
-pub(crate) fn check_row<T: CellValue>(row: &[T], y: usize, width: usize) -> Result<()> {
+pub(crate) fn check_row<T: ArrayCell>(row: &[T], y: usize, width: usize) -> Result<()> {
     if row.len() != width {
         let (x, found) = (row.len().min(width), row.len());
         return Err(Error::invalid(format!("row {y}, column {x}: the row has {found} cells, not {width}")));
     }
-    match row.iter().map(|&cell| cell.into()).enumerate().find(|(_, value)| value & !1 != 0) {
-        Some((x, value)) => Err(Error::invalid(format!("row {y}, column {x}: {value} is neither 0 nor 1"))),
+    match row.iter().enumerate().find(|&(_, &value)| !T::are_cells(&[value])) {
+        Some((x, value)) => Err(Error::invalid(format!("row {y}, column {x}: {value:?} is neither 0 nor 1"))),
         None => Ok(()),
     }
 }
 
-fn step<T: CellValue>(
-    vectors: Vectors,
-    rows: &mut impl ArrayRows<T>,
-    width: usize,
-    height: usize,
-) -> Result<()> {
-    if !vectors.is_board(rows, width, height) {
-        return (0..height).try_for_each(|y| check_row(rows.row(y), y, width));
+/// Fails unless the rows are a rectangle of 0 and 1.
+pub(crate) fn check<T: ArrayCell>(vectors: Vectors, rows: &mut impl ArrayRows<T>) -> Result<()> {
+    let (width, height) = rows.size();
+    if vectors.is_board(rows, width, height) {
+        return Ok(());
+    }
+    (0..height).try_for_each(|y| check_row(rows.row(y), y, width))
+}
+
+pub(crate) fn step<T: ArrayCell>(vectors: Vectors, rows: &mut impl ArrayRows<T>) -> Result<()> {
+    check(vectors, rows)?;
+    let (width, height) = rows.size();
+    if height == 0 {
+        return Ok(());
     }
     let strips = |carried: &mut [u64]| {
         for start in (0..width).step_by(STRIP) {
@@ -142,7 +164,7 @@ mod tests {
             let wanted = oracle.to_pattern().to_rows::<u8>().unwrap();
             for vectors in Vectors::available() {
                 let mut board = soup.to_rows::<u8>().unwrap();
-                step(vectors, &mut Nested(&mut board), width as usize, height as usize).unwrap();
+                step(vectors, &mut Nested(&mut board)).unwrap();
                 assert!(board == wanted, "{width} x {height} on {}", vectors.name());
             }
         }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use lifeplane::{Edges, Pattern, step_flat_in_place, step_in_place};
+use lifeplane::{ArrayStep, CancelToken, Edges, Options, Pattern, Rule, step_flat_in_place, step_in_place};
 use proptest::prelude::*;
 
 #[test]
@@ -72,4 +72,44 @@ proptest! {
         prop_assert_eq!(nested, wanted.to_rows::<i32>().unwrap());
         prop_assert_eq!(flat, wanted.to_rows::<bool>().unwrap().concat());
     }
+}
+
+#[test]
+fn any_rule_edges_and_generations_match_the_hash_set() {
+    let edges = [Edges::Dead, Edges::Wrap, Edges::Grow, Edges::KleinBottle, Edges::CrossSurface];
+    let rules = ["Life", "tlife", "B2/S34H", "B013568/S01"];
+    for (seed, (width, height)) in [(1, 1), (5, 70), (64, 32), (130, 33), (33, 7)].into_iter().enumerate() {
+        for (i, edges) in edges.into_iter().enumerate() {
+            let rule: Rule = rules[(seed + i) % 4].parse().unwrap();
+            let soup = Pattern::soup(width, height, 0.4, seed as u64).unwrap().with_rule(rule);
+            let start = soup.clone().with_edges(edges).unwrap();
+            let (left, top) = if edges == Edges::Grow { (0, 0) } else { (width / 2, height / 2) };
+            let as_floats = |pattern: &Pattern| -> Vec<f32> {
+                let cell = |x, y| pattern.get(i64::from(x) - i64::from(left), i64::from(y) - i64::from(top));
+                (0..height).flat_map(|y| (0..width).map(move |x| f32::from(cell(x, y)))).collect()
+            };
+            for generations in [0, 1, 7] {
+                let (mut board, step) = (as_floats(&start), ArrayStep::new().rule(rule).edges(edges));
+                step.generations(generations).apply_flat(&mut board, width as usize).unwrap();
+                assert!(board == as_floats(&common::oracle(&start, generations)), "{}", start.rule());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_refused_array_is_untouched() {
+    let (step, mut board) = (ArrayStep::new().generations(2), [[1.0, 1.0, 1.0], [0.0, 0.5, 0.0]]);
+    assert_eq!(step.apply(&mut board).unwrap_err().message(), "row 1, column 1: 0.5 is neither 0 nor 1");
+    assert_eq!(board[0], [1.0; 3]);
+
+    let mut board = [[1u64, 1, 1], [0, 0, 0]];
+    let token = CancelToken::new();
+    token.cancel();
+    let stopped = step.clone().options(Options::new().cancel_token(token));
+    for refused in [stopped, step.clone().edges(Edges::Sphere), step.rule("Life:T4,4".parse().unwrap())] {
+        assert!(refused.apply(&mut board).is_err() && board == [[1, 1, 1], [0, 0, 0]]);
+    }
+    ArrayStep::new().rule("Life:T3,2".parse().unwrap()).apply(&mut board).unwrap();
+    assert_eq!(board, [[1, 1, 1], [0, 0, 0]]);
 }

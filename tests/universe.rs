@@ -8,8 +8,8 @@ use common::{after, on, oracle, pattern, table};
 use lifeplane::{CancelToken, Count, Edges, Engine, ErrorKind, Options, Pattern, Rect, Rule, Universe};
 use proptest::prelude::*;
 
-const PLANE_ENGINES: [Engine; 5] =
-    [Engine::Auto, Engine::Sparse, Engine::Window, Engine::Tiles, Engine::HashLife];
+const PLANE_ENGINES: [Engine; 6] =
+    [Engine::Auto, Engine::Sparse, Engine::Window, Engine::Tiles, Engine::HashLife, Engine::StreamLife];
 
 #[test]
 fn matches_bgolly() {
@@ -62,24 +62,40 @@ fn a_finite_board_skips_its_cycles() {
 }
 
 #[test]
-fn a_soup_starts_on_tiles_and_ends_in_hashlife() {
-    let engines = Arc::new(Mutex::new(Vec::new()));
-    let seen = engines.clone();
-    let options = Options::new().on_progress(move |life| seen.lock().unwrap().push(life.engine()));
+fn a_soup_starts_on_tiles_and_says_why() {
+    let reports = Arc::new(Mutex::new(Vec::new()));
+    let seen = reports.clone();
+    let options = Options::new()
+        .on_progress(move |life| seen.lock().unwrap().push((life.engine(), life.engine_reason().to_owned())));
     let soup = Pattern::soup(200, 200, 0.5, 1).unwrap();
     let mut life = Universe::with_options(soup.clone(), options).unwrap();
     life.advance(1 << 40).unwrap();
-    assert_eq!((engines.lock().unwrap()[0], life.engine()), (Engine::Tiles, Engine::HashLife));
+    let reports = reports.lock().unwrap();
+    assert!(reports[0].0 == Engine::Tiles && reports.iter().all(|(_, reason)| !reason.is_empty()));
     let mut forced = on(Engine::HashLife, &soup);
     forced.advance(1 << 40).unwrap();
-    assert_eq!(life.to_pattern(), forced.to_pattern());
+    assert_eq!((life.to_pattern(), forced.engine_reason()), (forced.to_pattern(), "it was asked for"));
 }
 
+/// Without memos this would take days.
 #[test]
 fn many_small_advances_also_reach_hashlife() {
     let mut life = Universe::new(pattern("gosper-gun"));
-    (0..1000).for_each(|_| life.advance(1000).unwrap());
-    assert_eq!((life.population(), life.engine()), (166_713.into(), Engine::HashLife));
+    (0..1000).for_each(|_| life.advance(300_000).unwrap());
+    assert_eq!(life.population(), 50_000_036);
+}
+
+#[test]
+fn a_pattern_2_to_the_1000_wide_takes_small_steps_on_a_small_stack() {
+    let far = pattern("glider").move_to(Count::power_of_two(1000), 0).unwrap();
+    let run = move || {
+        let mut life = Universe::new(pattern("blinker").union(&far));
+        life.advance(3).map(|()| life.population())
+    };
+    assert_eq!(
+        std::thread::Builder::new().stack_size(1 << 20).spawn(run).unwrap().join().unwrap().unwrap(),
+        8
+    );
 }
 
 #[test]

@@ -5,10 +5,7 @@
 
 use std::time::Instant;
 
-use num_bigint::BigUint;
-use num_traits::Zero;
-
-use crate::engine::{Board, Engine, Fingerprinted, Stepper, Wrapper, run_span};
+use crate::engine::{Board, Course, Engine, Fingerprinted, Stepper, Wrapper};
 use crate::error::Result;
 use crate::pattern::tree::Tree;
 use crate::rule::Cell;
@@ -75,18 +72,22 @@ impl<B: Fingerprinted> Stepper for Bounded<B> {
         self.board.engine()
     }
 
-    fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()> {
+    fn bytes(&self) -> f64 {
+        self.board.bytes()
+    }
+
+    fn run(&mut self, course: &mut Course, deadline: Instant) -> Result<()> {
         self.board.workers().enter(|| {
             loop {
                 if let Search::Found { lap } = self.search {
-                    *remaining %= lap;
+                    course.remaining %= lap;
                 }
-                let (gained, outcome) = run_span(&mut self.board, remaining, self.wait, deadline);
+                let (gained, outcome) = course.run_span(self.wait, |span| self.board.run(span, deadline));
                 self.wait -= gained;
                 if self.wait == 0 {
                     self.look();
                 }
-                if outcome.is_err() || remaining.is_zero() || Instant::now() >= deadline {
+                if outcome.is_err() || course.is_done() || Instant::now() >= deadline {
                     return outcome;
                 }
             }

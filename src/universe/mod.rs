@@ -1,24 +1,29 @@
 //! [`Universe`]: the front door, which chooses and changes the engine.
 
+mod array_step;
 mod bounded;
 mod ledger;
 mod options;
 mod plane;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use num_traits::Zero;
-
+pub use array_step::ArrayStep;
 pub use options::{CancelToken, Options};
 
 use crate::count::Count;
-use crate::engine::{Board, Dense, Engine, HashLife, Setup, Shape, Sparse, Stepper, Tiles, Window};
+use crate::engine::{
+    AREA_PER_LIVE_CELL, Board, Course, Dense, Engine, HashLife, Setup, Shape, Sparse, Stepper, Tiles, Window,
+};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Rect;
 use crate::pattern::tree::Tree;
 use crate::pattern::{Pattern, require_generation};
 use crate::rule::Rule;
+use crate::system::Budget;
 use bounded::Bounded;
 use plane::Plane;
 
@@ -85,14 +90,14 @@ impl Universe {
     /// it would pass the last generation. The board is then the true [`generation`](Self::generation)
     /// that was reached, and can be read, saved or advanced.
     pub fn advance(&mut self, generations: impl Into<Count>) -> Result<()> {
-        let mut remaining = generations.into().0;
-        let target = Count(&self.generation.0 + &remaining);
+        let mut course = Course::new(&self.generation, generations.into().0);
+        let target = Count(&self.generation.0 + &course.remaining);
         require_generation(&target)?;
-        while !remaining.is_zero() {
+        while !course.is_done() {
             self.require_not_cancelled()?;
             let (engine, started) = (self.engine(), Instant::now());
-            let outcome = self.stepper()?.run(&mut remaining, started + SLICE);
-            self.generation.0 = &target.0 - &remaining;
+            let outcome = self.stepper()?.run(&mut course, started + SLICE);
+            self.generation.0 = &target.0 - &course.remaining;
             outcome?;
             if let Some(report) = &self.options.progress
                 && (self.engine() != engine || self.last_report.is_none_or(|last| last.elapsed() >= SLICE))
@@ -165,9 +170,30 @@ impl Universe {
         self.pattern.rule()
     }
 
+    /// The engine and the limits that it was given.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     /// The engine that holds the cells. It is [`Engine::Auto`] until one has been chosen.
     pub fn engine(&self) -> Engine {
         self.stepper.as_ref().map_or(self.options.engine, |stepper| stepper.engine())
+    }
+
+    /// Why that engine holds them, in words for people.
+    pub fn engine_reason(&self) -> &str {
+        match (self.stepper.as_ref().and_then(|stepper| stepper.reason()), self.engine()) {
+            (Some(reason), _) => reason,
+            (None, Engine::Auto) => "nothing has run yet",
+            (None, engine) if engine == self.options.engine => "it was asked for",
+            (None, Engine::Dense) => "the grid is small, or not nearly empty",
+            (None, _) => "the grid is vast and nearly empty, or has an infinite side",
+        }
+    }
+
+    /// What the engine leaves of the memory limit.
+    pub(crate) fn budget(&self) -> Budget {
+        Budget::new(self.options.memory).beside(self.stepper.as_ref().map_or(0.0, |stepper| stepper.bytes()))
     }
 
     /// Whether the cell (`x`, `y`) is alive.
@@ -217,6 +243,7 @@ fn start(engine: Engine, tree: &Tree, setup: &Setup) -> Result<Box<dyn Stepper>>
         Engine::Dense => Box::new(Dense::from_tree(tree, setup)?),
         Engine::Tiles => Box::new(Tiles::from_tree(tree, setup)?),
         Engine::HashLife => Box::new(HashLife::from_tree(tree, setup)?),
+        Engine::StreamLife => Box::new(HashLife::from_tree(tree, setup)?.layered(true)),
         Engine::Auto if !setup.rule.grid().is_bounded() => Box::new(Plane::new(tree, setup)),
         Engine::Auto if is_worth_packing(tree, setup) => {
             Box::new(Bounded::new(Dense::from_tree(tree, setup)?))
@@ -228,7 +255,6 @@ fn start(engine: Engine, tree: &Tree, setup: &Setup) -> Result<Box<dyn Stepper>>
 /// Whether a bounded grid is finite, fits, and is either small or not nearly empty.
 fn is_worth_packing(tree: &Tree, setup: &Setup) -> bool {
     const SMALL_AREA: f64 = (1 << 21) as f64;
-    const AREA_PER_LIVE_CELL: f64 = 4096.0;
     let (grid, population) = (setup.rule.grid(), tree.root.rough_population());
     let shape = Shape::of(grid);
     let fits = grid.rect().is_some() && shape.bytes() <= setup.memory as f64;

@@ -1,158 +1,248 @@
-//! The automatic engine on the infinite plane: tiles or HashLife, as the [`Ledger`] says.
+//! The automatic engine on the infinite plane: it runs whichever engine the [`Ledger`] says.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use num_bigint::BigUint;
-use num_traits::{ToPrimitive, Zero};
-
-use super::ledger::{Ledger, TileReading, WARM_UP};
-use crate::engine::{Board, Engine, HashLife, Setup, Stepper, Tiles, Wrapper, run_span};
+use super::ledger::{Contestant, Ledger, Reading, Verdict, WARM_UP};
+use crate::count::Count;
+use crate::engine::{Board, Course, Engine, HashLife, Setup, Stepper, Tiles, Window, Wrapper};
 use crate::error::Result;
 use crate::pattern::tree::Tree;
 use crate::rule::Cell;
 
+const CONTESTANTS: [Contestant; 4] = [
+    Contestant { engine: Engine::HashLife, is_steady: false },
+    Contestant { engine: Engine::Tiles, is_steady: true },
+    Contestant { engine: Engine::Window, is_steady: true },
+    Contestant { engine: Engine::StreamLife, is_steady: false },
+];
 /// A tree that shares its leaves this many times over is regular enough to start in HashLife.
 const SHARED: f64 = 8.0;
 /// The most generations in an audit.
-const AUDIT_SPAN: u64 = 1024;
+const AUDIT_SPAN: u64 = 128;
 
 pub(super) struct Plane {
     state: State,
     /// HashLife between its turns, kept for its memos.
     resting: Option<Box<HashLife>>,
     ledger: Ledger,
-    /// The generations that remained when an engine last ran out of memory.
-    stuck_at: Option<BigUint>,
+    reason: String,
+    first_population: f64,
+    /// What remained of the course when an engine last ran out of memory.
+    stuck_at: Option<Course>,
     setup: Setup,
 }
 
 enum State {
     Tiles(Box<Tiles>),
+    Window(Box<Window>),
+    /// With or without layers.
     HashLife(Box<HashLife>),
-    /// Between engines, or after neither had room.
+    /// Between engines, or after none had room.
     Parked(Tree),
 }
 
-fn rough(generations: &BigUint) -> f64 {
-    generations.to_f64().unwrap_or(f64::MAX).min(1e300)
+impl State {
+    fn steady(engine: Engine, tree: &Tree, setup: &Setup) -> Result<State> {
+        Ok(match engine {
+            Engine::Window => State::Window(Box::new(Window::from_tree(tree, setup)?)),
+            _ => State::Tiles(Box::new(Tiles::from_tree(tree, setup)?)),
+        })
+    }
+
+    fn stepper(&self) -> Option<&dyn Stepper> {
+        match self {
+            State::Tiles(tiles) => Some(&**tiles),
+            State::Window(window) => Some(&**window),
+            State::HashLife(life) => Some(&**life),
+            State::Parked(_) => None,
+        }
+    }
+
+    fn run(&mut self, course: &mut Course, deadline: Instant) -> Result<()> {
+        match self {
+            State::Tiles(tiles) => tiles.run(course, deadline),
+            State::Window(window) => window.run(course, deadline),
+            State::HashLife(life) => life.run(course, deadline),
+            State::Parked(_) => Ok(()),
+        }
+    }
+
+    fn board(&self) -> &dyn Board {
+        match self {
+            State::Parked(tree) => tree,
+            running => running.stepper().expect("only a parked board has no stepper"),
+        }
+    }
+
+    fn reading(&self, course: &Course) -> Reading {
+        let (population, remaining) = (self.board().live_cells().to_f64(), course.roughly());
+        let (activity, size) = match self {
+            State::Tiles(tiles) => (tiles.awake_area(), tiles.leaves()),
+            State::Window(window) => (0.0, window.leaves()),
+            _ => (0.0, self.board().tree().root.leaf_count()),
+        };
+        Reading { population, activity, size, remaining }
+    }
+
+    /// Whether `engine` could hold this board, and has a chance of being the fastest on it.
+    fn suits(&self, engine: Engine, first_population: f64, setup: &Setup) -> bool {
+        match (engine, self) {
+            (Engine::Tiles, State::Window(_)) => true,
+            (Engine::Tiles, _) => Tiles::might_hold(&self.board().tree(), setup),
+            // Tiles compute each cell about one and a half times, and a window has its margins. A board that
+            // thins out is busy only for now.
+            (Engine::Window, State::Tiles(tiles)) => {
+                tiles.live_cells().to_f64() >= first_population
+                    && tiles
+                        .bounding_box()
+                        .is_some_and(|bounds| bounds.area().to_f64() < 2.0 * tiles.awake_area())
+            }
+            (Engine::Window, _) => false,
+            (Engine::StreamLife, State::HashLife(life)) => life.has_passing_streams(),
+            (Engine::StreamLife, _) => false,
+            _ => true,
+        }
+    }
 }
 
 impl Plane {
     pub(super) fn new(tree: &Tree, setup: &Setup) -> Self {
-        let ledger = Ledger::new(tree.root.rough_population(), tree.root.leaf_count());
+        let (state, ledger) = (State::Parked(tree.clone()), Ledger::new(&CONTESTANTS));
+        let first_population = tree.root.rough_population();
         Self {
-            state: State::Parked(tree.clone()),
+            state,
             resting: None,
             ledger,
+            reason: String::new(),
+            first_population,
             stuck_at: None,
             setup: setup.clone(),
         }
     }
 
-    /// Gives up the current engine's memory, but for a small HashLife's, and returns the cells.
-    fn park(&mut self) -> Tree {
+    /// Gives up the current engine's memory, but for memos that are few or still wanted, and returns the cells.
+    fn park(&mut self, keeps_memos: bool) -> Tree {
         let tree = self.tree();
         if let State::HashLife(life) = std::mem::replace(&mut self.state, State::Parked(tree.clone())) {
-            self.resting = (life.bytes() <= self.setup.memory / 8).then_some(life);
+            self.resting = (keeps_memos || life.bytes() <= self.setup.memory as f64 / 8.0).then_some(life);
         }
         tree
     }
 
-    fn enter_tiles(&mut self, tree: &Tree) -> Result<()> {
-        let memory = self.setup.memory - self.resting.as_ref().map_or(0, |life| life.bytes());
-        self.state = State::Tiles(Box::new(Tiles::from_tree(tree, &Setup { memory, ..self.setup.clone() })?));
-        Ok(())
+    /// The setup for an engine that has to fit beside the others.
+    fn spare(&self) -> Setup {
+        Setup { memory: self.setup.memory.saturating_sub(self.bytes() as usize), ..self.setup.clone() }
     }
 
-    fn enter_hashlife(&mut self, tree: &Tree) -> Result<()> {
-        self.state = State::HashLife(match self.resting.take() {
-            Some(mut life) => life.load(tree).map(|()| life)?,
-            None => Box::new(HashLife::from_tree(tree, &self.setup)?),
-        });
-        Ok(())
-    }
-
-    /// Moves the cells to `wanted`, or to the other engine if they do not fit.
-    fn switch_to(&mut self, wanted: Engine) -> Result<()> {
-        let (started, tree) = (Instant::now(), self.park());
-        let outcome = match wanted {
-            Engine::Tiles => self.enter_tiles(&tree).or_else(|_| self.enter_hashlife(&tree)),
-            _ => self.enter_hashlife(&tree).or_else(|_| self.enter_tiles(&tree)),
+    fn enter(&mut self, engine: Engine, tree: &Tree) -> Result<()> {
+        self.state = if has_memos(engine) {
+            let life = match self.resting.take() {
+                Some(mut life) => life.load(tree).map(|()| *life)?,
+                None => HashLife::from_tree(tree, &self.setup)?,
+            };
+            State::HashLife(Box::new(life.layered(engine == Engine::StreamLife)))
+        } else {
+            State::steady(engine, tree, &self.spare())?
         };
-        self.ledger.record_switch(started.elapsed());
-        outcome
+        Ok(())
     }
 
-    /// Runs the current engine for a while, and returns the one that should run next.
-    fn stint(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<Engine> {
-        let started = Instant::now();
-        match &mut self.state {
-            State::Parked(tree) => {
-                let leaves = tree.root.leaf_count();
-                let regular =
-                    !Tiles::might_fit(leaves, &self.setup) || leaves > SHARED * tree.stored_leaves() as f64;
-                Ok(if regular { Engine::HashLife } else { Engine::Tiles })
-            }
-            State::Tiles(tiles) => {
-                let (gained, outcome) = run_span(&mut **tiles, remaining, self.ledger.span(), deadline);
-                outcome?;
-                let reading = || TileReading {
-                    population: tiles.live_cells().to_f64(),
-                    activity: tiles.activity() as f64,
-                    tiles: tiles.tile_count() as f64,
-                    remaining: rough(remaining),
-                };
-                let try_hashlife = self.ledger.record_tiles(gained, started.elapsed(), reading);
-                Ok(if try_hashlife { Engine::HashLife } else { Engine::Tiles })
-            }
-            State::HashLife(life) => {
-                let before = remaining.clone();
-                let patience = self.ledger.patience(life.next_step(remaining));
-                life.run(remaining, deadline.min(started + patience))?;
-                self.ledger.record_hashlife(rough(&(before - &*remaining)), started.elapsed());
-                audit(life, &mut self.ledger, &self.setup);
-                if !self.ledger.patience(life.next_step(remaining)).is_zero() {
-                    return Ok(Engine::HashLife);
-                }
-                let leaves = life.tree().root.leaf_count();
-                let give_up = self.ledger.end_trial(leaves, Tiles::might_fit(leaves, &self.setup));
-                Ok(if give_up { Engine::Tiles } else { Engine::HashLife })
-            }
+    /// Moves the cells to `wanted`, or to the other kind of engine if they do not fit.
+    fn switch_to(&mut self, wanted: Engine, reason: String) -> Result<()> {
+        let was_steady = matches!(self.state, State::Tiles(_) | State::Window(_));
+        let (started, tree) = (Instant::now(), self.park(has_memos(wanted)));
+        self.reason = reason;
+        if let Err(error) = self.enter(wanted, &tree) {
+            self.reason = format!("{wanted} cannot run: {error}");
+            self.enter(fallback(wanted), &tree)?;
         }
+        if let (State::HashLife(life), true) = (&mut self.state, was_steady) {
+            life.start_cautiously();
+        }
+        let time = started.elapsed();
+        let moved =
+            if has_memos(self.engine()) { tree.stored_leaves() as f64 } else { tree.root.leaf_count() };
+        self.ledger.record_switch(self.engine(), time, moved);
+        Ok(())
+    }
+
+    /// Runs the current engine for a while, and says which should run next.
+    fn stint(&mut self, course: &mut Course, deadline: Instant) -> Result<Verdict> {
+        let (started, mut step) = (Instant::now(), 0.0);
+        let gained = match &mut self.state {
+            State::Parked(tree) => return Ok(first_choice(tree, &self.setup)),
+            State::HashLife(life) => {
+                let before = course.remaining.clone();
+                life.run(course, deadline.min(started + self.ledger.patience(life.next_step(course))))?;
+                step = life.next_step(course);
+                Count(before - &course.remaining).to_f64()
+            }
+            steady => {
+                let (gained, outcome) =
+                    course.run_span(self.ledger.span(), |span| steady.run(span, deadline));
+                outcome.map(|()| gained as f64)?
+            }
+        };
+        self.ledger.record(gained, started.elapsed());
+        let (state, setup) = (&self.state, &self.setup);
+        Ok(
+            match self.ledger.review(
+                step,
+                || state.reading(course),
+                |engine| state.suits(engine, self.first_population, setup),
+            ) {
+                Verdict::Audit(engine, allowed) => {
+                    self.audit(engine, course, allowed).unwrap_or(Verdict::Stay)
+                }
+                verdict => verdict,
+            },
+        )
+    }
+
+    /// Runs a copy of the board on `engine`, to see what that would charge now.
+    fn audit(&mut self, engine: Engine, course: &Course, allowed: Duration) -> Result<Verdict> {
+        let (audit_started, tree) = (Instant::now(), self.tree());
+        let mut copy = State::steady(engine, &tree, &self.spare())?;
+        let mut price = |span: u64| {
+            let started = Instant::now();
+            let (gained, outcome) =
+                course.side_trip(span).run_span(span, |span| copy.run(span, started + allowed / 2));
+            outcome.map(|()| started.elapsed().as_secs_f64() / gained.max(1) as f64)
+        };
+        let price = price(WARM_UP).and_then(|_| price(AUDIT_SPAN))?;
+        Ok(self.ledger.record_audit(engine, price, tree.root.leaf_count(), audit_started.elapsed()))
     }
 }
 
-/// If it is time to, runs a copy of the board on tiles to see what they would charge now.
-fn audit(life: &HashLife, ledger: &mut Ledger, setup: &Setup) {
-    let Some((allowed, most_leaves)) = ledger.audit_due() else { return };
-    let (tree, spare) =
-        (life.tree(), Setup { memory: setup.memory.saturating_sub(2 * life.bytes()), ..setup.clone() });
-    let leaves = tree.root.leaf_count();
-    let copy =
-        (leaves <= most_leaves && Tiles::might_fit(leaves, &spare)).then(|| Tiles::from_tree(&tree, &spare));
-    let Some(Ok(mut tiles)) = copy else { return };
-    let mut timed = |span: u64| {
-        let started = Instant::now();
-        let (gained, outcome) = run_span(&mut tiles, &mut span.into(), span, started + allowed);
-        outcome.map(|()| (gained, started.elapsed()))
+fn has_memos(engine: Engine) -> bool {
+    CONTESTANTS.iter().any(|contestant| contestant.engine == engine && !contestant.is_steady)
+}
+
+/// What to try when `engine` has no room.
+fn fallback(engine: Engine) -> Engine {
+    if has_memos(engine) { Engine::Tiles } else { Engine::HashLife }
+}
+
+fn first_choice(tree: &Tree, setup: &Setup) -> Verdict {
+    let (engine, reason) = if !Tiles::might_hold(tree, setup) {
+        (Engine::HashLife, "the board is too large or too far-flung for tiles")
+    } else if tree.root.leaf_count() > SHARED * tree.stored_leaves() as f64 {
+        (Engine::HashLife, "the board repeats itself")
+    } else {
+        (Engine::Tiles, "it needs no warming up")
     };
-    if let Ok((gained, time)) = timed(WARM_UP).and_then(|_| timed(AUDIT_SPAN)) {
-        ledger.record_audit(gained, time, leaves);
-    }
+    Verdict::Switch(engine, reason.to_owned())
 }
 
 impl Wrapper for Plane {
     fn inner(&self) -> &dyn Board {
-        match &self.state {
-            State::Tiles(tiles) => &**tiles,
-            State::HashLife(life) => &**life,
-            State::Parked(tree) => tree,
-        }
+        self.state.board()
     }
 
     fn edit_inner(&mut self, cell: Cell, alive: bool) -> Result<()> {
         match &mut self.state {
             State::Tiles(tiles) => tiles.edit(cell, alive),
+            State::Window(window) => window.edit(cell, alive),
             State::HashLife(life) => life.edit(cell, alive),
             State::Parked(tree) => tree.edit(cell, alive),
         }
@@ -161,33 +251,39 @@ impl Wrapper for Plane {
 
 impl Stepper for Plane {
     fn engine(&self) -> Engine {
-        match self.state {
-            State::Tiles(_) => Engine::Tiles,
-            State::HashLife(_) => Engine::HashLife,
-            State::Parked(_) => Engine::Auto,
-        }
+        self.state.stepper().map_or(Engine::Auto, Stepper::engine)
+    }
+
+    fn reason(&self) -> Option<&str> {
+        Some(&self.reason)
+    }
+
+    fn bytes(&self) -> f64 {
+        self.state.stepper().map_or(0.0, Stepper::bytes) + self.resting.as_deref().map_or(0.0, Stepper::bytes)
     }
 
     /// Returns early after a switch, so that the caller can report it.
-    fn run(&mut self, remaining: &mut BigUint, deadline: Instant) -> Result<()> {
+    fn run(&mut self, course: &mut Course, deadline: Instant) -> Result<()> {
         loop {
-            let current = self.engine();
-            let wanted = match self.stint(remaining, deadline) {
-                Ok(wanted) => wanted,
-                // Out of memory. The other engine gets one chance for each generation reached.
-                Err(error) if self.stuck_at.as_ref() == Some(remaining) => return Err(error),
-                Err(_) => {
-                    self.stuck_at = Some(remaining.clone());
-                    if current == Engine::Tiles { Engine::HashLife } else { Engine::Tiles }
+            let verdict = match self.stint(course, deadline) {
+                Ok(verdict) => verdict,
+                // Out of memory. The other kind of engine gets one chance for each generation reached.
+                Err(error) if self.stuck_at.as_ref() == Some(course) => return Err(error),
+                Err(error) => {
+                    self.stuck_at = Some(course.clone());
+                    Verdict::Switch(
+                        fallback(self.engine()),
+                        format!("{} has stopped: {error}", self.engine()),
+                    )
                 }
             };
-            if remaining.is_zero() {
+            if course.is_done() {
                 self.ledger.end_call();
             }
-            if wanted != current {
-                return self.switch_to(wanted);
+            if let Verdict::Switch(engine, reason) = verdict {
+                return self.switch_to(engine, reason);
             }
-            if remaining.is_zero() || Instant::now() >= deadline {
+            if course.is_done() || Instant::now() >= deadline {
                 return Ok(());
             }
         }

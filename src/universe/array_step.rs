@@ -1,0 +1,158 @@
+//! [`ArrayStep`]: the caller's own array, under any rule and edges, for any number of generations.
+
+use super::{Options, Universe};
+use crate::array::{self, ArrayValue, Flat, Nested};
+use crate::count::Count;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::kernel::{ArrayRows, LEAF_SIDE, Vectors};
+use crate::pattern::Pattern;
+use crate::pattern::tree::{Builder, Strip, Tree};
+use crate::rule::{Edges, Grid, Rule};
+
+/// Advances an array of 0 and 1 in place. By default that is [`step_in_place`](crate::step_in_place): one
+/// generation of Life, with dead cells beyond the edges. Anything else runs on a packed copy.
+///
+/// Under a rule with B0, the array holds the cells that differ from the background, from generation 0.
+///
+/// ```
+/// use lifeplane::{ArrayStep, Edges};
+///
+/// let mut board = [[0.0; 6]; 6];
+/// for (x, y) in [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)] {
+///     board[y][x] = 1.0;
+/// }
+/// let glider = board;
+/// ArrayStep::new().rule("HighLife".parse()?).edges(Edges::Wrap).generations(24_000_000).apply(&mut board)?;
+/// assert_eq!(board, glider);
+/// # Ok::<(), lifeplane::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ArrayStep {
+    rule: Rule,
+    edges: Option<Edges>,
+    generations: Count,
+    options: Options,
+}
+
+impl ArrayStep {
+    /// One generation of Life, with dead edges.
+    pub fn new() -> Self {
+        Self { rule: Rule::LIFE, edges: None, generations: 1.into(), options: Options::new() }
+    }
+
+    /// Sets the rule. If it has a grid, that must have the array's size, and it gives the edges.
+    pub fn rule(self, rule: Rule) -> Self {
+        Self { rule, ..self }
+    }
+
+    /// Sets the edges, whatever the rule's grid. With [`Edges::Grow`] the array is a window on the infinite
+    /// plane: cells may leave it and come back during the run, and those outside at the end are dropped.
+    pub fn edges(self, edges: Edges) -> Self {
+        Self { edges: Some(edges), ..self }
+    }
+
+    /// Sets the number of generations.
+    pub fn generations(self, generations: impl Into<Count>) -> Self {
+        Self { generations: generations.into(), ..self }
+    }
+
+    /// Sets the limits, the cancel token and the progress report.
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Advances rows that are `Vec`s, arrays or slices.
+    ///
+    /// # Errors
+    /// If the rows differ in length, a value is neither 0 nor 1, the grid does not suit the array, or the run
+    /// is stopped. The board is then untouched.
+    pub fn apply<T: ArrayValue, R: AsMut<[T]>>(&self, board: &mut [R]) -> Result<()> {
+        self.advance(&mut Nested(board))
+    }
+
+    /// As [`apply`](Self::apply), for rows of `width` cells that follow one another in one buffer.
+    ///
+    /// # Errors
+    /// As [`apply`](Self::apply). A buffer that ends in the middle of a row is a ragged board.
+    pub fn apply_flat<T: ArrayValue>(&self, cells: &mut [T], width: usize) -> Result<()> {
+        self.advance(&mut Flat::new(cells, width))
+    }
+
+    fn advance<T: ArrayValue>(&self, rows: &mut impl ArrayRows<T>) -> Result<()> {
+        let (vectors, (width, height)) = (Vectors::chosen(), rows.size());
+        if width == 0 || height == 0 {
+            return array::check(vectors, rows);
+        }
+        let grid = self.grid(width as u64, height as u64)?;
+        let is_classic = self.rule.is_life() && grid.edges() == Edges::Dead && self.generations == 1;
+        if is_classic && self.options.engine == Engine::Auto {
+            return array::step(vectors, rows);
+        }
+        array::check(vectors, rows)?;
+        let (x, y) = grid.corner();
+        let start =
+            Pattern::from_tree(read(vectors, rows).shifted(&Point::new(x, y))).with_rule(self.rule.on(grid));
+        let mut life = Universe::with_options(start, self.options.clone())?;
+        life.advance(&self.generations)?;
+        write(vectors, &life.to_pattern().tree, &Rect::new(x, y, width as u64, height as u64), rows)
+    }
+
+    fn grid(&self, width: u64, height: u64) -> Result<Grid> {
+        let own = self.rule.grid();
+        match self.edges {
+            None if own.is_bounded() => own.require_size(width, height).map(|()| own),
+            edges => Grid::new(edges.unwrap_or(Edges::Dead), width, height),
+        }
+    }
+}
+
+impl Default for ArrayStep {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// The array's cells, from (0, 0).
+fn read<T: ArrayValue>(vectors: Vectors, rows: &mut impl ArrayRows<T>) -> Tree {
+    let ((width, height), mut builder) = (rows.size(), Builder::default());
+    let words = width.div_ceil(64);
+    let mut band = vec![0; words * LEAF_SIDE.min(height)];
+    for top in (0..height).step_by(LEAF_SIDE) {
+        let band = &mut band[..words * LEAF_SIDE.min(height - top)];
+        for (y, row) in (top..).zip(band.chunks_mut(words)) {
+            vectors.pack_row(rows.row(y), row);
+        }
+        for word in 0..words {
+            let column: [u64; LEAF_SIDE] =
+                std::array::from_fn(|y| band.get(y * words + word).copied().unwrap_or(0));
+            builder.rows(64 * word as i64, top as i64, &column);
+        }
+    }
+    builder.finish()
+}
+
+/// Fills the array with the cells in `frame`.
+fn write<T: ArrayValue>(
+    vectors: Vectors,
+    tree: &Tree,
+    frame: &Rect,
+    rows: &mut impl ArrayRows<T>,
+) -> Result<()> {
+    let (width, height) = rows.size();
+    // On the array's own lattice, a row of a leaf is half a word.
+    let level = width.max(height).max(LEAF_SIDE).next_power_of_two().ilog2();
+    let inside = tree.cropped(frame).square_at(&frame.corner(), level);
+    let words = width.div_ceil(64);
+    let mut bits = vec![0; words * height];
+    for Strip { y: top, nodes, .. } in inside.strips(&frame.corner())? {
+        for (x, node) in nodes {
+            let column = bits[top as usize * words + x as usize / 64..].iter_mut().step_by(words);
+            column.zip(node.leaf().0).for_each(|(word, row)| *word |= u64::from(row) << (x % 64));
+        }
+    }
+    bits.chunks(words).enumerate().for_each(|(y, row)| vectors.unpack_row(row, rows.row(y)));
+    Ok(())
+}
