@@ -1,25 +1,28 @@
-//! What a whole pattern is: it is run one generation at a time until its cells repeat.
-//!
-//! Each generation is compared with snapshots taken at doubling ages: by population, then by size, and
-//! then cell for cell. A binary search finds where the repetition began.
+//! What a whole pattern is. It is run in single steps until it repeats or its growth is confirmed, and
+//! then in leaps.
 
 use std::fmt;
 
-use super::names::name_of;
-use super::shapes::{MOST_CODED_CELLS, apgcode, can_travel, displacement};
-use super::{Motion, Snapshot, first_age_where};
+use super::cycle::{Cycle, Walk, test_period};
+use super::figures::{Figures, Portrait};
+use super::growth::{Emitter, Growth, Trend, regular_from, regular_period};
+use super::leap::Leaps;
+use super::snapshot::{HORIZON, origin_of};
+use super::{CensusEntry, Motion, Snapshot, if_room, name_of};
 use crate::count::Count;
-use crate::error::Result;
-use crate::geometry::Rect;
-use crate::pattern::Pattern;
-use crate::rule::{Cell, Edges};
+use crate::error::{Error, Result};
 use crate::universe::Universe;
 
-/// The default search ends after this many generations, or this many live cells summed over them.
-const DEFAULT_GENERATIONS: u64 = 100_000;
-const DEFAULT_EFFORT: f64 = 1e9;
-/// Comparing a cell on a torus costs about as much as stepping this many.
-const TORUS_COMPARISON_EFFORT: f64 = 30.0;
+/// Single steps end after this many generations, or this many live cells summed over them.
+const WALKED_GENERATIONS: u64 = 100_000;
+const WALKED_EFFORT: f64 = 1e9;
+/// With a higher limit, a population that keeps rising is followed for up to this many.
+const FOLLOWED_GENERATIONS: u64 = 1 << 22;
+/// Growth is first looked for at this age. With a stated period, it is looked for up to that one.
+const FIRST_GROWTH: u64 = 256;
+const LAST_STATED_GROWTH: u64 = 1 << 15;
+/// That ends sooner if the board has gained this many cells for each generation, as an explosion does.
+const STEEPEST_STATED_GROWTH: f64 = 32.0;
 
 /// What a pattern is, or becomes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +38,14 @@ pub enum Kind {
     Dies,
     /// It did not repeat within the limit.
     Unknown,
+    /// It stays in place and sends out spaceships.
+    Gun,
+    /// It moves and sends out only spaceships.
+    Rake,
+    /// It moves and leaves something that stays.
+    Puffer,
+    /// It is several guns, rakes or puffers that move apart.
+    Emitters,
 }
 
 impl Kind {
@@ -55,6 +66,10 @@ impl fmt::Display for Kind {
             Self::Spaceship => "spaceship",
             Self::Dies => "dies",
             Self::Unknown => "unknown",
+            Self::Gun => "gun",
+            Self::Rake => "rake",
+            Self::Puffer => "puffer",
+            Self::Emitters => "emitters",
         })
     }
 }
@@ -65,22 +80,50 @@ impl fmt::Display for Kind {
 pub struct Identity {
     /// What it is, or becomes.
     pub kind: Kind,
-    /// The first generation at which it is periodic or empty. If it is unknown, the last one searched.
+    /// The first generation at which it is periodic or empty. If it grows, one from which its population
+    /// is regular. If it is unknown, the last one searched.
     pub generation: Count,
-    /// The period and displacement, if it is periodic.
+    /// The period and displacement, if it is periodic, or those of the engine of a gun, a rake or a puffer.
     pub motion: Option<Motion>,
-    /// Its code as Catagolue defines it, if it is periodic. That of a huge object starts with `ov_`.
+    /// Its code as Catagolue defines it. That of a huge object starts with `ov_`, and that of growth with `yl`.
     pub apgcode: Option<String>,
     /// Its common name, if it is a well-known object.
     pub name: Option<&'static str>,
+    /// Its figures, if it is periodic and its phases are not too large to list.
+    pub figures: Option<Figures>,
+    /// What each period of a gun, a rake or a puffer adds, commonest first.
+    pub emits: Vec<CensusEntry>,
+    /// Each independent gun, rake or puffer in it.
+    pub emitters: Vec<Emitter>,
+    /// How its population was seen to grow, if it is unknown and did.
+    pub trend: Option<Trend>,
+}
+
+impl Identity {
+    pub(super) fn bare(kind: Kind, generation: Count) -> Self {
+        let (emits, emitters) = (Vec::new(), Vec::new());
+        Self {
+            kind,
+            generation,
+            motion: None,
+            apgcode: None,
+            name: None,
+            figures: None,
+            emits,
+            emitters,
+            trend: None,
+        }
+    }
 }
 
 impl Universe {
-    /// Says whether the board is or becomes a still life, an oscillator or a spaceship, or dies.
+    /// Says whether the board is or becomes a still life, an oscillator, a spaceship, a gun, a rake or a
+    /// puffer, or dies. Each answer is confirmed cell for cell.
     ///
-    /// It runs a copy for at most `limit` generations. The default is 100,000, or fewer for a large
-    /// pattern, so that the answer takes seconds. A pattern that is periodic from generation n with
-    /// period p is found within 2n + p.
+    /// It searches a copy for at most `limit` generations. A pattern that is periodic from generation n
+    /// with period p is found within 2n + p, if that is at most 2^32. By default it takes 100,000 single
+    /// steps, or fewer for a large pattern, and then on the plane leaps towards 2^40 for about 20 seconds
+    /// at most.
     ///
     /// ```
     /// use lifeplane::{Pattern, Universe, analysis::Kind};
@@ -94,119 +137,139 @@ impl Universe {
     /// # Errors
     /// As [`advance`](Self::advance).
     pub fn identify(&self, limit: Option<u64>) -> Result<Identity> {
-        let (mut life, grid) = (self.clone(), self.rule().grid());
-        let area = grid.rect().map_or(0.0, |rect| rect.area().to_f64());
-        let (mut marks, mut effort) = (Vec::<Mark>::new(), 0.0);
-        for age in 0.. {
-            let population = life.population();
-            let unresolved = |kind| Identity {
-                kind,
-                generation: life.generation(),
-                motion: None,
-                apgcode: None,
-                name: None,
+        let (mut walk, mut populations, mut next_growth) = (Walk::new(self), Vec::new(), FIRST_GROWTH);
+        let mut is_rising = false;
+        loop {
+            if let Some(cycle) = walk.cycle() {
+                return self.describe(cycle);
+            }
+            populations.push(walk.population.to_f64() as i64);
+            let age = walk.run.age;
+            let is_tired = match limit {
+                Some(_) if is_rising => age >= FOLLOWED_GENERATIONS,
+                _ => age >= WALKED_GENERATIONS || walk.effort > WALKED_EFFORT && age >= 4,
             };
-            if population == 0 {
-                return Ok(unresolved(Kind::Dies));
-            }
-            let mut size = None;
-            for (i, mark) in marks.iter().enumerate().filter(|(_, mark)| mark.population == population) {
-                let period = age - mark.snapshot.age;
-                if grid.edges() == Edges::Wrap {
-                    effort += TORUS_COMPARISON_EFFORT * population.to_f64();
-                } else if *size.get_or_insert_with(|| size_of(life.bounds())) != mark.size {
-                    continue;
+            let is_last = is_tired || limit == Some(age);
+            if age == next_growth || is_last && age > FIRST_GROWTH {
+                if let Some(identity) = self.describe_growth(&walk.run.life, &populations)? {
+                    return Ok(identity);
                 }
-                if let Some((dx, dy)) = shift_between(&mark.snapshot.pattern, &life.to_pattern(), period) {
-                    let earlier = i.checked_sub(1).map(|i| marks[i].snapshot.clone());
-                    return self.describe(earlier, &mark.snapshot, Motion { period, dx, dy });
-                }
+                (next_growth, is_rising) = (age + age / 2, trend_of(&populations).is_some());
             }
-            effort += population.to_f64() + area.min(4096.0 * population.to_f64()) / 256.0;
-            if limit.map_or(age >= DEFAULT_GENERATIONS || effort > DEFAULT_EFFORT && age >= 4, |limit| {
-                age >= limit
-            }) {
+            if is_last {
                 break;
             }
-            if age == 0 || age.is_power_of_two() {
-                let snapshot = Snapshot { age, pattern: life.to_pattern() };
-                marks.push(Mark { snapshot, population, size: size_of(life.bounds()) });
+            walk.step()?;
+        }
+        let walked = walk.run.snapshot();
+        drop(walk);
+        let goes_on = limit.map_or(!self.rule().grid().is_bounded(), |limit| limit > walked.age);
+        let reached = match goes_on.then(|| Leaps::new(self, limit).search(&walked)).transpose()? {
+            Some(Ok(cycle)) => return self.describe(cycle),
+            Some(Err(age)) => age.max(walked.age),
+            None => walked.age,
+        };
+        Ok(Identity {
+            trend: trend_of(&populations),
+            ..Identity::bare(Kind::Unknown, self.generation() + reached)
+        })
+    }
+
+    /// As [`identify`](Self::identify), but tests only `period` and its divisors, at the full speed of
+    /// [`advance`](Self::advance). The board must have begun to repeat by the end of the first period.
+    ///
+    /// ```
+    /// use lifeplane::{Pattern, Universe, analysis::Kind};
+    ///
+    /// let glider = Universe::new("bo$2bo$3o!".parse::<Pattern>()?);
+    /// assert_eq!(glider.identify_period(1 << 40)?.motion.map(|motion| motion.period), Some(4));
+    /// assert_eq!(glider.identify_period(6)?.kind, Kind::Unknown);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`advance`](Self::advance), and if `period` is 0 or above 2^60.
+    pub fn identify_period(&self, period: u64) -> Result<Identity> {
+        if !(1..=HORIZON).contains(&period) {
+            return Err(Error::invalid("a period must be from 1 to 2^60"));
+        }
+        let since = Snapshot { age: 0, pattern: self.to_pattern() };
+        let mut board = since.clone();
+        for _ in 0..2 {
+            match test_period(&board, period, self)? {
+                Ok(motion) => return self.describe(Cycle { board, motion, since }),
+                Err(board) if board.pattern.is_empty() => {
+                    return self.describe(Cycle { board, motion: Motion::REST, since });
+                }
+                Err(later) => board = later,
             }
-            life.advance(1)?;
         }
-        Ok(Identity {
-            kind: Kind::Unknown,
-            generation: life.generation(),
-            motion: None,
-            apgcode: None,
-            name: None,
-        })
+        let unknown = Identity::bare(Kind::Unknown, board.pattern.generation());
+        let may_grow = !self.rule().grid().is_bounded()
+            && (period <= LAST_STATED_GROWTH || board.population() > since.population());
+        let found = if may_grow { self.growth_with_period(period, &board)? } else { None };
+        Ok(found.unwrap_or(unknown))
     }
 
-    /// `periodic` repeats with `motion`, and `earlier` does not.
-    fn describe(&self, earlier: Option<Snapshot>, periodic: &Snapshot, motion: Motion) -> Result<Identity> {
-        let repeats = |at: &Snapshot| {
-            let later = at.run_to(at.age + motion.period, self)?.to_pattern();
-            Ok(shift_between(&at.pattern, &later, motion.period) == Some((motion.dx, motion.dy)))
-        };
-        let first = match earlier {
-            Some(earlier) => first_age_where(earlier, periodic.age, self, repeats)?.pattern,
-            None => periodic.pattern.clone(),
-        };
-        let apgcode =
-            apgcode(self.rule().grid(), motion, first.population(), &self.phases(&first, motion.period)?);
-        let (kind, name) = (Kind::of(motion), name_of(&apgcode));
+    fn growth_with_period(&self, period: u64, board: &Snapshot) -> Result<Option<Identity>> {
+        // What a puffer starts with may take far longer than a period to die down.
+        let ages = std::iter::successors(Some(board.age), |&age| (age < LAST_STATED_GROWTH).then(|| 4 * age));
+        let mut run = board.run(self);
+        for age in ages {
+            let now = &run.to(age)?.life;
+            let prove = |start: &Snapshot| Growth::with_any_of(&[period], start, self);
+            if let Some(identity) = self.confirm_growth(now, now.generation(), prove)? {
+                let divides = |emitter: &Emitter| period.is_multiple_of(emitter.motion.period);
+                return Ok(identity.emitters.iter().all(divides).then_some(identity));
+            }
+            if now.population().to_f64() > board.population() + STEEPEST_STATED_GROWTH * age as f64 {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    fn describe(&self, cycle: Cycle) -> Result<Identity> {
+        let motion = cycle.motion;
+        let first = self.restarted_at(cycle.first(self)?.pattern);
+        if first.population() == 0 {
+            return Ok(Identity::bare(Kind::Dies, first.generation()));
+        }
+        let Portrait { motion, apgcode, figures } =
+            Portrait::of(&Snapshot::of(&first, 0, &origin_of(&first)), motion, self)?;
+        let name = apgcode.as_deref().and_then(name_of);
         Ok(Identity {
-            kind,
-            generation: first.generation(),
             motion: Some(motion),
-            apgcode: Some(apgcode),
+            apgcode,
             name,
+            figures,
+            ..Identity::bare(Kind::of(motion), first.generation())
         })
     }
 
-    /// The cells of each phase, or nothing if they are too many or too far apart.
-    fn phases(&self, first: &Pattern, period: u64) -> Result<Vec<Vec<Cell>>> {
-        if first.population() * period > MOST_CODED_CELLS {
-            return Ok(Vec::new());
-        }
-        let mut life = self.restarted_at(if self.rule().grid().is_bounded() {
-            first.clone()
-        } else {
-            first.move_to(0, 0)?
-        });
-        let mut phases = Vec::new();
-        for _ in 0..period {
-            let Ok(cells) = life.to_pattern().cells() else { return Ok(Vec::new()) };
-            phases.push(cells.collect());
-            life.advance(1)?;
-        }
-        Ok(phases)
+    /// The growth of `now`, if the populations up to it have become regular and it can be confirmed.
+    fn describe_growth(&self, now: &Universe, populations: &[i64]) -> Result<Option<Identity>> {
+        let Some(period) = regular_period(populations) else { return Ok(None) };
+        let generation = self.generation() + regular_from(populations, period);
+        self.confirm_growth(now, generation, |start| Growth::prove(start, period, self))
+    }
+
+    fn confirm_growth(
+        &self,
+        now: &Universe,
+        regular_from: Count,
+        prove: impl FnOnce(&Snapshot) -> Result<Option<Growth>>,
+    ) -> Result<Option<Identity>> {
+        let origin = origin_of(now);
+        let growth = prove(&Snapshot::of(now, 0, &origin))?;
+        if_room(growth.map(|growth| growth.identity(regular_from, &origin, self)).transpose())
     }
 }
 
-/// A snapshot, with what is compared first.
-struct Mark {
-    snapshot: Snapshot,
-    population: Count,
-    size: (Count, Count),
-}
-
-fn size_of(bounds: Option<Rect>) -> (Count, Count) {
-    bounds.map(|bounds| (bounds.width, bounds.height)).unwrap_or_default()
-}
-
-/// How far `before` must move to be `after`, if that is all that has happened in `generations`.
-fn shift_between(before: &Pattern, after: &Pattern, generations: u64) -> Option<Cell> {
-    let grid = before.rule().grid();
-    if grid.edges() == Edges::Wrap {
-        return displacement(
-            grid,
-            &before.cells().ok()?.collect::<Vec<_>>(),
-            &after.cells().ok()?.collect(),
-            generations,
-        );
-    }
-    let (dx, dy) = (&after.bounds()?.corner() - &before.bounds()?.corner()).to_i64()?;
-    (can_travel(grid, (dx, dy)) && before.shift(dx, dy) == *after).then_some((dx, dy))
+/// The trend of the population of each generation.
+fn trend_of(populations: &[i64]) -> Option<Trend> {
+    let ages = std::iter::successors(Some(0), |age| Some(age + 1 + age / 32));
+    let samples: Vec<_> =
+        ages.map_while(|age: usize| Some((age as u64, *populations.get(age)? as f64))).collect();
+    Trend::of(&samples)
 }

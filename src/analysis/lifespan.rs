@@ -1,48 +1,62 @@
 //! Looks back from a settled board for the first generation that is only its final objects.
 
-use hashbrown::HashSet;
-
+use super::hull::Times;
+use super::laws::{Laws, reading_order};
 use super::survey::Survey;
-use super::{Snapshot, first_age_where};
-use crate::engine::next_generation;
+use super::{Snapshot, first_age_where, require_room};
 use crate::error::Result;
-use crate::rule::Cell;
 use crate::universe::Universe;
 
 /// The board at its lifespan. `history` starts at age 0, and the survey holds from its own age on.
-pub(super) fn lifespan(survey: &Survey, history: &[Snapshot], life: &Universe) -> Result<Snapshot> {
-    let search = |before| first_age_where(before, survey.age, life, |board| Ok(survey.matches(board)));
+pub(super) fn lifespan(
+    survey: &Survey,
+    history: &[Snapshot],
+    laws: &Laws,
+    life: &Universe,
+) -> Result<Snapshot> {
+    let search = |before: Snapshot| {
+        let later = history.iter().find(|board| board.age > before.age && survey.matches(board));
+        let by = later.map_or(survey.age, |board| board.age.min(survey.age));
+        first_age_where(before, by, life, |board| Ok(survey.matches(board)))
+    };
     let mut first = match history.iter().rfind(|board| board.age < survey.age && !survey.matches(board)) {
         Some(unsettled) => search(unsettled.clone())?,
         None => history[0].clone(),
     };
     // A ship may brush past something and leave both as they were, which the search does not see.
-    while let Some(age) = first_disturbance(survey, first.age, life)? {
-        first = search(Snapshot { age: age + 1, pattern: first.run_to(age + 1, life)?.to_pattern() })?;
+    while let Some(age) = first_disturbance(survey, &first, laws, life)? {
+        let undisturbed = first.with_cells_at(age, &survey.cells_at(age));
+        first = search(undisturbed.later(age + 1, life)?)?;
     }
     Ok(first)
 }
 
 /// The first age, from `since` on, at which objects that pass each other do not simply carry on.
-fn first_disturbance(survey: &Survey, since: u64, life: &Universe) -> Result<Option<u64>> {
-    // What circles a torus for ever has been checked for a whole lap.
-    let passing = survey.encounters.iter().filter(|(_, times)| *times.end() < 0);
-    let mut visits: Vec<(i64, usize)> = Vec::new();
-    for (pair, times) in passing {
-        let times = survey.time_at(since).max(*times.start())..=*times.end();
-        visits.extend(times.flat_map(|time| pair.map(|object| (time, object))));
-    }
+///
+/// What circles a torus for ever is left out: it has been checked for a whole lap.
+fn first_disturbance(survey: &Survey, since: &Snapshot, laws: &Laws, life: &Universe) -> Result<Option<u64>> {
+    let (start, mut count) = (survey.time_at(since.age), 0.0);
+    let past = Times { first: start, last: -1 };
+    survey.traffic.for_each_passing(past, |_, times| count += 2.0 * (times.last - times.first + 1) as f64);
+    require_room(life, count * size_of::<(i64, usize)>() as f64)?;
+    let mut visits: Vec<(i64, usize)> = Vec::with_capacity(count as usize);
+    survey.traffic.for_each_passing(past, |pair, times| {
+        visits.extend((times.first..=times.last).flat_map(|time| pair.map(|object| (time, object))));
+    });
     visits.sort_unstable();
     visits.dedup();
     for near in visits.chunk_by(|a, b| a.0 == b.0) {
         life.require_not_cancelled()?;
-        let cells = |time| -> HashSet<Cell> {
-            near.iter()
-                .flat_map(|&(_, object)| survey.objects[object].cells_at(time, survey.rule.grid()))
-                .collect()
+        let cells = |time| {
+            let objects = near.iter().map(|&(_, object)| &survey.objects[object]);
+            let mut cells: Vec<_> = objects.flat_map(|object| object.cells_at(time, survey.grid)).collect();
+            cells.sort_unstable_by_key(reading_order);
+            cells.dedup();
+            cells
         };
         let time = near[0].0;
-        if next_generation(&cells(time), survey.rule) != cells(time + 1) {
+        if laws.next(survey.grid, &cells(time), since.is_odd() ^ ((time - start) % 2 == 1)) != cells(time + 1)
+        {
             return Ok(survey.age.checked_add_signed(time));
         }
     }

@@ -1,61 +1,63 @@
 //! The questions that people run Life for: what is it, when does it settle, and what is left.
 //!
-//! They are asked of a universe: [`Universe::identify`], [`Universe::settle`] and [`Universe::series`].
+//! They are asked of a universe: [`Universe::identify`], [`Universe::settle`], [`Universe::fate`] and
+//! [`Universe::series`]. [`Pattern::apgcode`] and [`Pattern::objects`] need none.
 
-mod encounter;
+mod census;
+mod code;
+mod cycle;
+mod figures;
+mod growth;
+mod hull;
 mod identify;
+mod laws;
+mod leap;
 mod lifespan;
 mod motion;
-mod names;
+mod objects;
 mod orbit;
+mod parts;
+mod seams;
 mod separate;
 mod series;
 mod settle;
 mod settler;
 mod shapes;
+mod snapshot;
+mod soup;
 mod survey;
+mod symmetry;
+mod traffic;
 
+pub use census::CensusEntry;
+pub use figures::Figures;
+pub use growth::{Emitter, Trend};
 pub use identify::{Identity, Kind};
 pub use motion::Motion;
 pub use series::{Sample, Series};
-pub use settle::{CensusEntry, Settlement};
+pub use settle::{Fate, Obstacle, Settlement, Unsettled};
+pub(crate) use soup::{SoupCensus, objects_of};
 
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
+pub(crate) use crate::format::catalogue::name_of;
+#[cfg(doc)]
 use crate::pattern::Pattern;
 use crate::universe::Universe;
+use snapshot::{Snapshot, first_age_where};
 
-/// The board at an age, which is counted from the start of an analysis.
-#[derive(Clone)]
-struct Snapshot {
-    age: u64,
-    pattern: Pattern,
+/// What a live cell needs while a board is separated: three lists of cells, their parts, and room to grow.
+const BYTES_PER_CELL: f64 = 96.0;
+
+/// The bytes that a census may take: half of what the engine leaves, as boards and their runs need the rest.
+fn room(life: &Universe) -> f64 {
+    life.budget().left() / 2.0
 }
 
-impl Snapshot {
-    /// A universe with the options of `life`, run from here to `age`.
-    fn run_to(&self, age: u64, life: &Universe) -> Result<Universe> {
-        let mut later = life.restarted_at(self.pattern.clone());
-        later.advance(age - self.age)?;
-        Ok(later)
-    }
+fn require_room(life: &Universe, bytes: f64) -> Result<()> {
+    life.budget().require(2.0 * bytes, "the census")
 }
 
-/// The first age after `before` at which `holds`, given that it then holds up to and including `by`.
-fn first_age_where(
-    mut before: Snapshot,
-    mut by: u64,
-    life: &Universe,
-    mut holds: impl FnMut(&Snapshot) -> Result<bool>,
-) -> Result<Snapshot> {
-    loop {
-        let age = before.age + (by - before.age).div_ceil(2);
-        let probe = Snapshot { age, pattern: before.run_to(age, life)?.to_pattern() };
-        if age == by {
-            return Ok(probe);
-        } else if holds(&probe)? {
-            by = age;
-        } else {
-            before = probe;
-        }
-    }
+/// For what is only an addition to an answer: no room for it is no failure.
+fn if_room<T>(outcome: Result<Option<T>>) -> Result<Option<T>> {
+    outcome.or_else(|error| if error.kind() == ErrorKind::OutOfMemory { Ok(None) } else { Err(error) })
 }

@@ -25,6 +25,18 @@ pub struct Motion {
 }
 
 impl Motion {
+    pub(super) const REST: Self = Self { period: 1, dx: 0, dy: 0 };
+
+    pub(super) fn shift(self) -> (i64, i64) {
+        (self.dx, self.dy)
+    }
+
+    /// The same speed and direction, in lowest terms.
+    pub(super) fn velocity(self) -> Self {
+        let common = self.dx.unsigned_abs().gcd(&self.dy.unsigned_abs()).gcd(&self.period).max(1);
+        Self { period: self.period / common, dx: self.dx / common as i64, dy: self.dy / common as i64 }
+    }
+
     /// Whether the object is a spaceship.
     pub fn is_moving(&self) -> bool {
         (self.dx, self.dy) != (0, 0)
@@ -32,10 +44,8 @@ impl Motion {
 
     /// A spaceship's speed in lowest terms: `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.
     pub fn speed(&self) -> Option<String> {
-        let (across, down) = (self.dx.unsigned_abs(), self.dy.unsigned_abs());
-        let common = across.gcd(&down).gcd(&self.period).max(1);
-        let (major, minor, period) =
-            (across.max(down) / common, across.min(down) / common, self.period / common);
+        let Self { period, dx, dy } = self.velocity();
+        let (major, minor) = (dx.abs().max(dy.abs()), dx.abs().min(dy.abs()));
         let factor = if major == 1 { String::new() } else { major.to_string() };
         let divisor = if period == 1 { String::new() } else { format!("/{period}") };
         self.is_moving().then(|| match minor {

@@ -2,64 +2,170 @@
 
 use std::rc::Rc;
 
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 
-use super::Motion;
-use super::shapes::{MOST_CODED_CELLS, apgcode, displacement, extent, moved};
-use crate::engine::next_generation;
+use super::code::Coder;
+use super::hull::Hull;
+use super::laws::{Laws, Phase, least_period};
+use super::seams::{is_clear_of_edges, turns_ships};
+use super::shapes::{displacement, extent, moved};
+use super::{Motion, require_room};
+use crate::error::Result;
 use crate::rule::{Cell, Grid, Rule};
+use crate::universe::Universe;
 
 /// A part that has grown to this many times its cells is not going to come back.
 const GROWTH_LIMIT: usize = 16;
+/// A ship that laps a twisted grid is looked for in this many of its phases, and up to this period.
+const TRIED_PHASES: u64 = 16;
+const LONGEST_LAPPING_PERIOD: u64 = 1024;
 
 pub(super) struct Orbit {
+    /// How its cells repeat on the grid.
     pub(super) motion: Motion,
+    /// What it is: the same, but for a ship that a twisted grid brings back to its place.
+    pub(super) own_motion: Motion,
     phases: Vec<Vec<Cell>>,
-    /// The least and greatest x, then y, that it ever has in a frame that moves with it.
-    pub(super) hull: [(i64, i64); 2],
+    /// All that it ever covers, in a frame that moves with it.
+    hull: Hull,
     pub(super) apgcode: String,
 }
 
-impl Orbit {
-    /// The orbit of cells that, on their own, are themselves again within `limit` generations.
-    pub(super) fn of(cells: &[Cell], rule: Rule, limit: u64) -> Option<Orbit> {
-        let mut phases = vec![cells.to_vec()];
-        let mut live: HashSet<Cell> = cells.iter().copied().collect();
-        for period in 1..=limit {
-            live = next_generation(&live, rule);
-            if let Some((dx, dy)) = displacement(rule.grid(), cells, &live, period) {
-                return Some(Self::new(rule.grid(), Motion { period, dx, dy }, phases));
-            }
-            if live.is_empty() || live.len() > GROWTH_LIMIT * (cells.len() + 16) {
-                break;
-            }
-            phases.push(live.iter().copied().collect());
-        }
-        None
+/// Finds the orbits of lists of cells, and remembers those that it has met on the plane.
+pub(super) struct Orbits {
+    pub(super) laws: Laws,
+    /// By their cells at (0, 0), and by whether that is an odd generation if the rule cares.
+    known: HashMap<(Vec<Cell>, bool), Rc<Orbit>>,
+    /// The memory that the phases take.
+    pub(super) bytes: f64,
+}
+
+impl Orbits {
+    pub(super) fn new(rule: Rule) -> Self {
+        Self { laws: Laws::new(rule), known: HashMap::new(), bytes: 0.0 }
     }
 
-    fn new(grid: Grid, motion: Motion, phases: Vec<Vec<Cell>>) -> Self {
-        let mut hull = [(i64::MAX, i64::MIN); 2];
-        for (age, cells) in phases.iter().enumerate() {
-            for ((hull, (least, most)), shift) in
-                hull.iter_mut().zip(extent(cells)).zip([motion.dx, motion.dy])
-            {
-                let drift = (shift * age as i64).div_euclid(motion.period as i64);
-                // The true drift is up to one cell more than that.
-                *hull = (hull.0.min(least - drift - i64::from(shift != 0)), hull.1.max(most - drift));
+    /// Forgets the orbits if they take much memory.
+    pub(super) fn trim(&mut self) {
+        const SMALL: f64 = (1 << 20) as f64;
+        if self.bytes > SMALL {
+            (self.known, self.bytes) = (HashMap::new(), 0.0);
+        }
+    }
+
+    /// The object that these cells are, if on their own they are themselves again within `limit` generations.
+    pub(super) fn object(&mut self, phase: &Phase, limit: u64, life: &Universe) -> Result<Option<Object>> {
+        let grid = self.laws.rule.grid();
+        if is_clear_of_edges(grid, extent(&phase.cells)) {
+            let on_plane = self.on_plane(phase, limit, life)?;
+            let is_true = |object: &Object| {
+                is_clear_of_edges(grid, object.hull().extent())
+                    && !(turns_ships(grid) && object.motion().is_moving())
+            };
+            if !grid.is_bounded() || on_plane.as_ref().is_some_and(is_true) {
+                return Ok(on_plane);
             }
         }
-        let is_coded = phases[0].len() as u64 * motion.period <= MOST_CODED_CELLS;
-        Self {
-            motion,
-            apgcode: apgcode(grid, motion, phases[0].len(), if is_coded { &phases } else { &[] }),
-            phases,
-            hull,
+        let Some(mut orbit) = self.follow(grid, phase, limit, life)? else { return Ok(None) };
+        if turns_ships(grid)
+            && let Some((_, ship)) = self.lapping_ship(phase, orbit.motion.period, life)?
+        {
+            (orbit.own_motion, orbit.apgcode) = (ship.motion(), ship.orbit.apgcode.clone());
         }
+        Ok(Some(Object { orbit: Rc::new(orbit), offset: (0, 0) }))
+    }
+
+    fn on_plane(&mut self, phase: &Phase, limit: u64, life: &Universe) -> Result<Option<Object>> {
+        let [(left, _), (top, _)] = extent(&phase.cells);
+        let cells = phase.cells.iter().map(|&(x, y)| (x - left, y - top)).collect();
+        let key = (cells, phase.is_odd && self.laws.rule.alternates());
+        let orbit = match self.known.get(&key) {
+            Some(known) => known.clone(),
+            None => {
+                let shape = Phase { cells: key.0, is_odd: key.1 };
+                let Some(orbit) = self.follow(Grid::PLANE, &shape, limit, life)? else { return Ok(None) };
+                self.known.entry((shape.cells, shape.is_odd)).or_insert(Rc::new(orbit)).clone()
+            }
+        };
+        Ok((orbit.motion.period <= limit).then_some(Object { orbit, offset: (left, top) }))
+    }
+
+    fn follow(&mut self, grid: Grid, first: &Phase, limit: u64, life: &Universe) -> Result<Option<Orbit>> {
+        // The phases are kept only on a second run, once it is known that they repeat and fit.
+        let Some((motion, cells)) = self.repetition(grid, first, limit, life)? else { return Ok(None) };
+        self.bytes += (size_of::<Cell>() * cells) as f64 + 48.0 * motion.period as f64 + 256.0;
+        require_room(life, self.bytes)?;
+        let (mut coder, mut hull, mut phases) = (Coder::new(&self.laws, grid), Hull::EMPTY, Vec::new());
+        for (age, mut phase) in
+            (0..motion.period as i64).zip(self.laws.phases(grid, &first.cells, first.is_odd))
+        {
+            life.require_not_cancelled()?;
+            coder.add(&phase);
+            hull = hull.union(Hull::of(&phase.cells).rewound(motion, age));
+            phase.cells.shrink_to_fit();
+            phases.push(phase.cells);
+        }
+        let apgcode = coder.finish(motion, first.cells.len());
+        Ok(Some(Orbit { motion, own_motion: motion, phases, hull, apgcode }))
+    }
+
+    /// How the cells repeat, and how many there are in all phases.
+    fn repetition(
+        &self,
+        grid: Grid,
+        first: &Phase,
+        limit: u64,
+        life: &Universe,
+    ) -> Result<Option<(Motion, usize)>> {
+        let (unit, mut cells) = (least_period(self.laws.rule), 0);
+        for (period, phase) in (1..=limit).zip(self.laws.phases(grid, &first.cells, first.is_odd).skip(1)) {
+            life.require_not_cancelled()?;
+            cells += phase.cells.len();
+            let shift = displacement(grid, &first.cells, &phase.cells, period);
+            if let Some((dx, dy)) =
+                shift.filter(|&shift| period % unit == 0 && (shift == (0, 0) || !turns_ships(grid)))
+            {
+                return Ok(Some((Motion { period, dx, dy }, cells)));
+            }
+            if phase.cells.is_empty() || phase.cells.len() > GROWTH_LIMIT * (first.cells.len() + 16) {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    /// The spaceship that cells are between the seams of a twisted grid, if they cross those unchanged on
+    /// their `lap`, and a phase in which they are that ship.
+    pub(super) fn lapping_ship(
+        &mut self,
+        first: &Phase,
+        lap: u64,
+        life: &Universe,
+    ) -> Result<Option<(Phase, Object)>> {
+        let (grid, mut populations, mut tried) = (self.laws.rule.grid(), Vec::new(), Vec::new());
+        for (age, phase) in (0..lap).zip(self.laws.phases(grid, &first.cells, first.is_odd)) {
+            life.require_not_cancelled()?;
+            populations.push(phase.cells.len() as u64);
+            if age % lap.div_ceil(TRIED_PHASES) == 0 && is_clear_of_edges(grid, extent(&phase.cells)) {
+                tried.push((age as usize, phase));
+            }
+        }
+        for (age, phase) in tried {
+            let keeps_pace = |ship: &Object| {
+                let mut from_then = (0..lap as i64).zip(populations.iter().cycle().skip(age));
+                from_then.all(|(time, &population)| population == ship.population_at(time))
+            };
+            let ship = self.on_plane(&phase, (lap / 2).min(LONGEST_LAPPING_PERIOD), life)?;
+            if let Some(ship) = ship.filter(|ship| ship.motion().is_moving() && keeps_pace(ship)) {
+                return Ok(Some((phase, ship)));
+            }
+        }
+        Ok(None)
     }
 }
 
-/// An orbit at a place. Times are counted from the survey that found it, and may be negative.
+/// An orbit at a place. Times are counted from when it was found, and may be negative.
+#[derive(Clone)]
 pub(super) struct Object {
     pub(super) orbit: Rc<Orbit>,
     pub(super) offset: Cell,
@@ -68,6 +174,10 @@ pub(super) struct Object {
 impl Object {
     pub(super) fn motion(&self) -> Motion {
         self.orbit.motion
+    }
+
+    pub(super) fn hull(&self) -> Hull {
+        self.orbit.hull.shifted(self.offset)
     }
 
     fn phase(&self, time: i64) -> &[Cell] {

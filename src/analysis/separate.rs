@@ -4,20 +4,29 @@
 //! like the blocks of a bi-block, unless one of them would give birth there without the other, like
 //! each half of an aircraft carrier. That is how Catagolue tells an object from a pseudo-object.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 
+use super::laws::{Laws, Phase, Square, scan};
+use super::{BYTES_PER_CELL, require_room, room};
 use crate::error::Result;
-use crate::rule::{Cell, Rule};
+use crate::rule::{Cell, Table};
+use crate::universe::Universe;
 
-/// The part of each live neighbour of a cell.
-type Neighbours = SmallVec<[u32; 8]>;
+/// Each part that has live cells in a square, in order, with their bits.
+type Shares = SmallVec<[(u32, u16); 4]>;
 
-/// Union-find over the numbers of the first generation's cells.
-struct Parts(Vec<u32>);
+/// A cell that stayed dead between several parts, and whether that was in an odd generation.
+type Contact = (Shares, bool);
+
+/// What a set takes for each, while it is being doubled.
+const BYTES_PER_CONTACT: f64 = 3.5 * size_of::<Contact>() as f64;
+
+/// Union-find over the indices of the first generation's cells.
+pub(super) struct Parts(Vec<u32>);
 
 impl Parts {
-    fn find(&mut self, mut part: u32) -> u32 {
+    pub(super) fn find(&mut self, mut part: u32) -> u32 {
         while self.0[part as usize] != part {
             let grandparent = self.0[self.0[part as usize] as usize];
             self.0[part as usize] = grandparent;
@@ -26,91 +35,154 @@ impl Parts {
         part
     }
 
-    fn merge(&mut self, a: u32, b: u32) -> u32 {
+    pub(super) fn merge(&mut self, a: u32, b: u32) -> u32 {
         let (a, b) = (self.find(a), self.find(b));
         self.0[a.max(b) as usize] = a.min(b);
         a.min(b)
     }
 
-    /// The current numbers of some parts, in order.
-    fn sorted(&mut self, parts: &[u32]) -> Neighbours {
-        let mut sorted: Neighbours = parts.iter().map(|&part| self.find(part)).collect();
-        sorted.sort_unstable();
-        sorted
+    /// The same shares by the parts' current numbers, so that those of merged parts are one.
+    fn updated(&mut self, shares: &[(u32, u16)]) -> Shares {
+        let mut updated: Shares = shares.iter().map(|&(part, bits)| (self.find(part), bits)).collect();
+        updated.sort_unstable();
+        updated.dedup_by(|next, kept| {
+            kept.1 |= if next.0 == kept.0 { next.1 } else { 0 };
+            next.0 == kept.0
+        });
+        updated
+    }
+
+    /// The cells of each part, given the part of each cell.
+    fn gather(&mut self, cells: &[Cell], labels: impl Iterator<Item = u32>, is_odd: bool) -> Vec<Phase> {
+        let mut placed: Vec<(u32, u32)> = labels.map(|label| self.find(label)).zip(0..).collect();
+        placed.sort_unstable();
+        let listed = |part: &[(u32, u32)]| part.iter().map(|&(_, index)| cells[index as usize]).collect();
+        placed.chunk_by(|a, b| a.0 == b.0).map(|part| Phase { cells: listed(part), is_odd }).collect()
     }
 }
 
-/// The cells of each part after `generations`. `proceed` is asked before each, and may stop the work.
-pub(super) fn separate(
-    cells: impl Iterator<Item = Cell>,
-    rule: Rule,
-    generations: u64,
-    proceed: impl Fn() -> Result<()>,
-) -> Result<Vec<Vec<Cell>>> {
-    let mut live: Vec<(Cell, u32)> = cells.zip(0..).collect();
-    let mut parts = Parts((0..live.len() as u32).collect());
-    // The neighbours of dead cells that stayed dead between several parts.
-    let mut contacts = HashSet::new();
-    let mut around: HashMap<Cell, (Option<u32>, Neighbours)> = HashMap::new();
-    for _ in 0..generations {
-        proceed()?;
-        around.clear();
-        for (cell, part) in live.drain(..) {
-            around.entry(cell).or_default().0 = Some(part);
-            for neighbour in rule.grid().neighbours(cell) {
-                around.entry(neighbour).or_default().1.push(part);
-            }
-        }
-        for (&cell, (own, neighbours)) in &around {
-            let lives = rule.next_state(own.is_some(), neighbours.len() as u8);
-            if lives || own.is_some() {
-                let part = own.iter().chain(neighbours).copied().reduce(|a, b| parts.merge(a, b));
-                live.extend(part.filter(|_| lives).map(|part| (cell, part)));
-            }
-        }
-        for (own, neighbours) in around.values() {
-            if own.is_none() && neighbours.iter().any(|&part| parts.find(part) != parts.find(neighbours[0])) {
-                contacts.insert(parts.sorted(neighbours));
-            }
-        }
-    }
-    let mut contacts: Vec<Neighbours> = contacts.into_iter().collect();
-    contacts.sort_unstable();
-    merge_dependent(&mut parts, &contacts, rule);
-
-    let mut placed: Vec<(u32, Cell)> =
-        live.into_iter().map(|(cell, part)| (parts.find(part), cell)).collect();
-    placed.sort_unstable();
-    Ok(placed.chunk_by(|a, b| a.0 == b.0).map(|part| part.iter().map(|&(_, cell)| cell).collect()).collect())
+pub(super) struct Separation {
+    pub(super) parts: Parts,
+    /// The last generation, and the part of each of its cells.
+    pub(super) last: Phase,
+    pub(super) labels: Vec<u32>,
+    /// Whether a part depended on any one of several others, so that another choice was as good.
+    pub(super) had_choice: bool,
 }
 
-/// Merges each part that would give birth on its own with a part that prevents it.
-///
-/// Where only one other part is there, the merge is forced. Those go first, as they may settle the rest.
-fn merge_dependent(parts: &mut Parts, contacts: &[Neighbours], rule: Rule) {
-    loop {
-        let (mut forced, mut chosen) = (false, None);
-        for contact in contacts {
-            let sorted = parts.sorted(contact);
-            let shares = || sorted.chunk_by(|a, b| a == b);
-            let Some(fertile) = shares().find(|share| rule.next_state(false, share.len() as u8)) else {
-                continue;
-            };
-            let Some(other) = shares().filter(|share| share[0] != fertile[0]).max_by_key(|share| share.len())
-            else {
-                continue;
-            };
-            if shares().count() == 2 {
-                parts.merge(fertile[0], other[0]);
-                forced = true;
-            } else {
-                chosen = chosen.or(Some((fertile[0], other[0])));
+impl Separation {
+    /// Watches `first` for `generations`.
+    pub(super) fn of(first: &Phase, generations: u64, laws: &Laws, life: &Universe) -> Result<Self> {
+        let labels: Vec<u32> = (0..first.cells.len() as u32).collect();
+        let last = Phase { cells: first.cells.clone(), is_odd: first.is_odd };
+        let mut separation = Self { parts: Parts(labels.clone()), last, labels, had_choice: false };
+        let mut contacts = HashSet::new();
+        for generation in 0..generations {
+            life.require_not_cancelled()?;
+            let bytes = BYTES_PER_CELL * separation.labels.len().max(first.cells.len()) as f64;
+            require_room(life, bytes)?;
+            if generation == 0 {
+                // Until the cells that touch have been merged, nearly every square looks like a contact.
+                separation.next(laws, |_| {});
+            }
+            let most_contacts = ((room(life) - bytes) / BYTES_PER_CONTACT) as usize;
+            (separation.last, separation.labels) = separation.next(laws, |contact| {
+                contacts.extend((contacts.len() <= most_contacts).then_some(contact));
+            });
+            require_room(life, bytes + BYTES_PER_CONTACT * contacts.len() as f64)?;
+        }
+        let mut contacts: Vec<Contact> = contacts.into_iter().collect();
+        contacts.sort_unstable();
+        separation.merge_dependent(&contacts, laws);
+        Ok(separation)
+    }
+
+    /// The parts as they were at the start, given the cells that were watched.
+    pub(super) fn first_parts(&mut self, first: &Phase) -> Vec<Phase> {
+        self.parts.gather(&first.cells, 0..first.cells.len() as u32, first.is_odd)
+    }
+
+    /// The parts as they are at the end.
+    pub(super) fn last_parts(&mut self) -> Vec<Phase> {
+        self.parts.gather(&self.last.cells, self.labels.iter().copied(), self.last.is_odd)
+    }
+
+    /// The generation after the last, and the part of each of its cells. It merges parts on the way.
+    fn next(&mut self, laws: &Laws, mut record: impl FnMut(Contact)) -> (Phase, Vec<u32>) {
+        let Self { parts, last, labels, .. } = self;
+        let (table, felt) = (laws.table(last.is_odd), laws.rule.neighbourhood().bits() | Table::CENTRE);
+        let (mut cells, mut next_labels) =
+            (Vec::with_capacity(labels.len()), Vec::with_capacity(labels.len()));
+        let is_odd = last.is_odd && laws.rule.alternates();
+        scan(laws.rule.grid(), &last.cells, |square: &Square| {
+            let lives = table.next(square.bits);
+            if lives || square.bits & Table::CENTRE != 0 {
+                let mut whole = None;
+                square.for_each_live(|bit, index| {
+                    if bit & felt != 0 && whole != Some(labels[index]) {
+                        whole = Some(whole.map_or(labels[index], |whole| parts.merge(whole, labels[index])));
+                    }
+                });
+                if lives {
+                    cells.push(square.middle);
+                    next_labels.extend(whole);
+                }
+            } else if might_give_birth(square.bits & felt, table) {
+                let mut shares = Shares::new();
+                square.for_each_live(|bit, index| {
+                    shares.extend((bit & felt != 0).then_some((labels[index], bit as u16)));
+                });
+                let shares = parts.updated(&shares);
+                if shares.len() > 2 || shares.iter().any(|share| table.next(share.1.into())) {
+                    record((shares, is_odd));
+                }
+            }
+        });
+        (Phase { cells, is_odd: !last.is_odd }, next_labels)
+    }
+
+    /// Merges each part that would give birth on its own with a part that prevents it.
+    ///
+    /// Where only one other part is there, the merge is forced. Those go first, as they may settle the rest.
+    fn merge_dependent(&mut self, contacts: &[Contact], laws: &Laws) {
+        loop {
+            let (mut forced, mut chosen) = (false, None);
+            for (shares, is_odd) in contacts {
+                let shares = self.parts.updated(shares);
+                let Some(&(fertile, _)) =
+                    shares.iter().find(|share| laws.table(*is_odd).next(share.1.into()))
+                else {
+                    continue;
+                };
+                let others = shares.iter().filter(|share| share.0 != fertile);
+                let Some(&(other, _)) = others.max_by_key(|share| share.1.count_ones()) else { continue };
+                if shares.len() == 2 {
+                    self.parts.merge(fertile, other);
+                    forced = true;
+                } else {
+                    chosen = chosen.or(Some((fertile, other)));
+                }
+            }
+            match chosen {
+                _ if forced => {}
+                Some((a, b)) => {
+                    self.parts.merge(a, b);
+                    self.had_choice = true;
+                }
+                None => return,
             }
         }
-        match chosen {
-            _ if forced => {}
-            Some((a, b)) => drop(parts.merge(a, b)),
-            None => return,
+    }
+}
+
+/// Whether only some of these neighbours of a dead cell might bring it to life.
+fn might_give_birth(neighbours: usize, table: &Table) -> bool {
+    let mut some = neighbours;
+    while some != 0 {
+        some = (some - 1) & neighbours;
+        if table.next(some) {
+            return true;
         }
     }
+    false
 }

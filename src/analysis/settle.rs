@@ -1,17 +1,22 @@
-//! When a board settles, and the census of what is left.
+//! When a board settles and the census of what is left, or why it does not.
 
-use std::collections::BTreeMap;
+use std::fmt;
 
-use super::names::name_of;
-use super::settler::Settler;
+use super::census::{CensusEntry, census};
+use super::growth::{Emitter, Trend, periodic_parts};
+use super::settler::{Ending, Limit, Settler};
 use super::survey::Survey;
-use super::{Kind, Motion};
+use super::{Snapshot, if_room};
 use crate::count::Count;
 use crate::error::Result;
+use crate::limits;
+use crate::pattern::Pattern;
 use crate::universe::Universe;
 
 /// The answer of [`Universe::settle`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+///
+/// Two are equal if their figures and censuses are, wherever the ash lies.
+#[derive(Clone, Debug, Eq)]
 #[non_exhaustive]
 pub struct Settlement {
     /// The first generation from which the board is only still lifes, oscillators and spaceships that
@@ -21,75 +26,154 @@ pub struct Settlement {
     pub population: Count,
     /// The objects, commonest first.
     pub census: Vec<CensusEntry>,
+    /// That generation without its spaceships.
+    pub ash: Pattern,
 }
 
-/// All the objects of one kind on a settled board.
+impl PartialEq for Settlement {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.lifespan, &self.population, &self.census)
+            == (&other.lifespan, &other.population, &other.census)
+    }
+}
+
+/// The answer of [`Universe::fate`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each run, and a box would be in the way")]
+pub enum Fate {
+    /// It settled.
+    Settled(Settlement),
+    /// It never will, or had not when the run ended.
+    Unsettled(Unsettled),
+}
+
+/// What is known of a board that did not settle.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct CensusEntry {
-    /// Their code as Catagolue defines it.
-    pub apgcode: String,
-    /// Their common name, if they are well known.
-    pub name: Option<&'static str>,
-    /// Still life, oscillator or spaceship.
-    pub kind: Kind,
-    /// How many there are.
-    pub count: u64,
-    /// Their live cells in all, at the generation of the lifespan.
-    pub population: u64,
-    /// How many move in each way. Only spaceships have more than one.
-    pub motions: Vec<(Motion, u64)>,
+pub struct Unsettled {
+    /// What stood in the way.
+    pub obstacle: Obstacle,
+    /// The guns, rakes and puffers, if they are the obstacle.
+    pub emitters: Vec<Emitter>,
+    /// How the population was seen to grow, if it did and no emitters account for that.
+    pub trend: Option<Trend>,
+    /// Beside emitters, all that is there but them and their regular output. Beside a trend, the
+    /// objects that were there when the run ended. Otherwise it is empty.
+    pub census: Vec<CensusEntry>,
+}
+
+/// Why a board is [`Unsettled`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// It grows for ever, which was confirmed cell for cell.
+    Growth,
+    /// The limit came first. A higher one goes further.
+    Limit,
+    /// It has more than [`SURVEYED_CELLS`](limits::SURVEYED_CELLS) live cells.
+    Population,
+    /// It may still change after 2^60 generations, which is as far as a census goes.
+    Distance,
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Growth => "growth",
+            Self::Limit => "limit",
+            Self::Population => "population",
+            Self::Distance => "distance",
+        })
+    }
 }
 
 impl Universe {
     /// Runs until the board is only still lifes, oscillators and spaceships that never interact again,
-    /// and leaves it at the first such generation. Gives `None` if the limit comes first.
+    /// and leaves it at the first such generation. Gives `None` if that does not happen, and
+    /// [`fate`](Self::fate) says why.
     ///
-    /// `limit` is in generations. The default ends a gun or a puffer within seconds: on the plane it is
-    /// 10^6 generations, not counting those in which ships only cruise towards a meeting, and a
-    /// population of 150,000 or four times the first. On a finite board it is 2 x 10^12 cell updates.
+    /// `limit` is in generations. By default the run ends once a gun or a puffer is confirmed, and
+    /// otherwise within seconds: on the plane after 10^6 generations, not counting those in which ships
+    /// only cruise towards a meeting, or above a population of 150,000 or four times the first. On a
+    /// finite board it ends after 2 x 10^12 cell updates.
     ///
     /// ```
     /// use lifeplane::{Pattern, Universe};
     ///
     /// let mut life = Universe::new("b2o$2o$bo!".parse::<Pattern>()?);
-    /// let ash = life.settle(None)?.expect("the R-pentomino settles");
-    /// assert_eq!(ash.lifespan, 1103);
-    /// assert_eq!((ash.census[0].name, ash.census[0].count), (Some("block"), 8));
+    /// let settled = life.settle(None)?.expect("the R-pentomino settles");
+    /// assert_eq!(settled.lifespan, 1103);
+    /// assert_eq!((settled.census[0].name, settled.census[0].count), (Some("block"), 8));
+    /// assert_eq!(settled.ash.population(), 116 - 6 * 5);
     /// # Ok::<(), lifeplane::Error>(())
     /// ```
     ///
     /// # Errors
-    /// As [`advance`](Self::advance), and if the cells lie more than 2^61 apart.
+    /// As [`advance`](Self::advance), if the census does not fit in memory, and if the cells lie more than
+    /// 2^61 apart.
     pub fn settle(&mut self, limit: Option<u64>) -> Result<Option<Settlement>> {
+        let mut settler = Settler::new(self, limit.map_or(Limit::Default, Limit::Exactly));
+        Ok(match settler.run()? {
+            Ending::Settles(survey, first) => Some(settlement(settler, &survey, &first)),
+            Ending::Grows(_) | Ending::Stops(_) => None,
+        })
+    }
+
+    /// As [`settle`](Self::settle), but a board that does not settle gets an answer too.
+    ///
+    /// ```
+    /// use lifeplane::analysis::{Fate, Kind, Obstacle};
+    /// use lifeplane::{Pattern, Universe};
+    ///
+    /// let (gun, block) = (Pattern::named("gosper-gun").unwrap(), Pattern::named("block").unwrap());
+    /// let Fate::Unsettled(found) = Universe::new(gun.union(&block.shift(0, 50))).fate(None)? else { panic!() };
+    /// assert_eq!((found.obstacle, found.emitters[0].kind), (Obstacle::Growth, Kind::Gun));
+    /// assert_eq!((found.census[0].name, found.census[0].count), (Some("block"), 1));
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`settle`](Self::settle).
+    pub fn fate(&mut self, limit: Option<u64>) -> Result<Fate> {
+        self.fate_within(limit.map_or(Limit::Default, Limit::Exactly))
+    }
+
+    pub(super) fn fate_within(&mut self, limit: Limit) -> Result<Fate> {
         let mut settler = Settler::new(self, limit);
-        let Some((survey, first)) = settler.run()? else { return Ok(None) };
-        let (census, board) = (census(&survey, first.age), first.pattern.shifted_by(&settler.origin));
-        *self = self.restarted_at(board);
-        Ok(Some(Settlement { lifespan: self.generation(), population: self.population(), census }))
+        let unsettled = match settler.run()? {
+            Ending::Settles(survey, first) => return Ok(Fate::Settled(settlement(settler, &survey, &first))),
+            Ending::Grows(growth) => {
+                let (census, origin) = (growth.census_at(settler.age), settler.origin);
+                Unsettled {
+                    obstacle: Obstacle::Growth,
+                    emitters: growth.emitters(&origin, self)?,
+                    trend: None,
+                    census,
+                }
+            }
+            Ending::Stops(obstacle) => {
+                let (trend, last) = (settler.trend(), settler.snapshot());
+                let objects = match trend.is_some() && last.population() <= limits::SURVEYED_CELLS as f64 {
+                    true => if_room(periodic_parts(&last, self).map(Some))?.unwrap_or_default(),
+                    false => Vec::new(),
+                };
+                Unsettled { obstacle, emitters: Vec::new(), trend, census: census(&objects, 0) }
+            }
+        };
+        Ok(Fate::Unsettled(unsettled))
     }
 }
 
-fn census(survey: &Survey, age: u64) -> Vec<CensusEntry> {
-    let mut kinds: BTreeMap<&str, (u64, BTreeMap<Motion, u64>)> = BTreeMap::new();
-    for object in &survey.objects {
-        let (population, motions) = kinds.entry(&object.orbit.apgcode).or_default();
-        *population += object.population_at(survey.time_at(age));
-        *motions.entry(object.motion()).or_default() += 1;
+/// Also takes the universe back to `first`, the board at its lifespan.
+fn settlement(mut settler: Settler, survey: &Survey, first: &Snapshot) -> Settlement {
+    settler.restart_at(first);
+    let time = survey.time_at(first.age);
+    let resting = survey.objects.iter().filter(|object| !object.orbit.own_motion.is_moving());
+    let ash: Pattern = resting.flat_map(|object| object.cells_at(time, survey.grid)).collect();
+    Settlement {
+        lifespan: first.pattern.generation(),
+        population: first.pattern.population(),
+        census: census(&survey.objects, time),
+        ash: first.with_cells_at(first.age, &ash).pattern.shifted_by(&settler.origin),
     }
-    let entry = |(apgcode, (population, motions)): (&str, (u64, BTreeMap<Motion, u64>))| {
-        let (kind, count) = (Kind::of(*motions.keys().next()?), motions.values().sum());
-        let motions = motions.into_iter().collect();
-        Some(CensusEntry {
-            apgcode: apgcode.into(),
-            name: name_of(apgcode),
-            kind,
-            count,
-            population,
-            motions,
-        })
-    };
-    let mut census: Vec<CensusEntry> = kinds.into_iter().filter_map(entry).collect();
-    census.sort_by_key(|entry| std::cmp::Reverse(entry.count));
-    census
 }

@@ -1,33 +1,29 @@
 //! A model of a board as periodic objects, and the proof that they never meet again.
 
-use std::ops::RangeInclusive;
-use std::rc::Rc;
+use std::collections::BTreeSet;
 
-use hashbrown::HashMap;
 use num_integer::Integer;
 
-use super::Snapshot;
-use super::encounter::{encounter, same_velocity};
-use super::orbit::{Object, Orbit};
-use super::separate::separate;
-use super::shapes::extent;
+use super::hull::{AXES, Times};
+use super::orbit::{Object, Orbits};
+use super::seams::{ends, is_torus};
+use super::separate::Separation;
+use super::traffic::Traffic;
+use super::{BYTES_PER_CELL, Motion, Snapshot, require_room};
 use crate::error::Result;
 use crate::pattern::Pattern;
-use crate::rule::{Cell, Edges, Rule};
+use crate::rule::{Cell, Grid, Topology};
 use crate::universe::Universe;
 
-/// The orbits of the shapes met so far.
-pub(super) type Orbits = HashMap<Vec<Cell>, Rc<Orbit>>;
+/// An object and its place in the [`Traffic`], with room for their lists to grow.
+const BYTES_PER_OBJECT: f64 = 320.0;
 
 pub(super) struct Survey {
     pub(super) objects: Vec<Object>,
-    pub(super) rule: Rule,
+    pub(super) traffic: Traffic,
+    pub(super) grid: Grid,
     /// The age that the objects' times are counted from.
     pub(super) age: u64,
-    /// For how long they were seen not to interact.
-    watched: u64,
-    /// Each pair of objects with different velocities that is ever within reach, and when.
-    pub(super) encounters: Vec<([usize; 2], RangeInclusive<i64>)>,
 }
 
 /// What the objects' motions say about the future.
@@ -49,76 +45,134 @@ impl Survey {
         orbits: &mut Orbits,
         life: &Universe,
     ) -> Result<Option<Self>> {
-        let rule = start.pattern.rule();
-        let mut objects = Vec::new();
-        for mut cells in separate(start.pattern.cells()?, rule, watched, || life.require_not_cancelled())? {
-            // Only on the plane does a shape behave the same everywhere.
-            let [(left, _), (top, _)] = if rule.grid().is_bounded() { [(0, 0); 2] } else { extent(&cells) };
-            cells.iter_mut().for_each(|cell| *cell = (cell.0 - left, cell.1 - top));
-            let known = orbits.get(&cells).cloned().or_else(|| Orbit::of(&cells, rule, watched).map(Rc::new));
-            let Some(orbit) = known.filter(|orbit| orbit.motion.period <= watched) else { return Ok(None) };
-            if !rule.grid().is_bounded() {
-                orbits.insert(cells, orbit.clone());
-            }
-            objects.push(Object { orbit, offset: (left, top) });
+        orbits.trim();
+        let parts = Separation::of(&start.phase(life)?, watched, &orbits.laws, life)?.last_parts();
+        let cells = start.pattern.population().to_f64();
+        require_room(life, BYTES_PER_CELL / 4.0 * cells + BYTES_PER_OBJECT * parts.len() as f64)?;
+        let mut objects = Vec::with_capacity(parts.len());
+        for part in parts {
+            let Some(object) = orbits.object(&part, watched, life)? else { return Ok(None) };
+            objects.push(object);
         }
-        let mut survey = Self { objects, rule, age: start.age + watched, watched, encounters: Vec::new() };
-        Ok(survey.find_encounters(life)?.then_some(survey))
+        let grid = start.pattern.rule().grid();
+        let traffic = Traffic::new(objects.iter().map(|object| (object.hull(), object.motion())), grid);
+        let survey = Self { objects, traffic, grid, age: start.age + watched };
+        Ok(survey.has_seen_all_phases(watched).then_some(survey))
     }
 
-    /// Returns whether all objects that stay together were watched in every combination of their phases.
-    fn find_encounters(&mut self, life: &Universe) -> Result<bool> {
-        let is_plain = |object: &Object| {
-            !object.motion().is_moving() && self.watched.is_multiple_of(object.motion().period)
+    /// Whether all objects that stay together were watched in every combination of their phases.
+    fn has_seen_all_phases(&self, watched: u64) -> bool {
+        let periods = self.objects.iter().map(|object| object.motion().period);
+        let is_seen_whole = |object: &Object| {
+            let mut joint = object.motion().period;
+            self.traffic.for_each_companion(&object.hull(), object.motion(), |other| {
+                joint = saturating_lcm(joint, self.objects[other].motion().period);
+            });
+            joint <= watched
         };
-        for (i, object) in self.objects.iter().enumerate().filter(|(_, object)| !is_plain(object)) {
-            life.require_not_cancelled()?;
-            let mut joint_period = object.motion().period;
-            for (j, other) in self.objects.iter().enumerate() {
-                let Some(times) = encounter(object, other, self.rule.grid()) else { continue };
-                if same_velocity(object, other) {
-                    joint_period = joint_period.lcm(&other.motion().period);
-                    if joint_period > self.watched {
-                        return Ok(false);
-                    }
-                } else if i < j || is_plain(other) {
-                    self.encounters.push(([i, j], times));
-                }
-            }
-        }
-        Ok(true)
+        periods.fold(1, saturating_lcm) <= watched
+            || self
+                .objects
+                .iter()
+                .all(|object| watched.is_multiple_of(object.motion().period) || is_seen_whole(object))
     }
 
     pub(super) fn outlook(&self) -> Outlook {
-        let ahead = || self.encounters.iter().map(|(_, times)| times).filter(|times| *times.end() >= 0);
-        let is_endless =
-            |times: &RangeInclusive<i64>| self.rule.edges() == Edges::Wrap && *times.end() == i64::MAX;
-        match ahead().map(|times| *times.start()).min() {
-            None => Outlook::Clear,
-            Some(_) if ahead().all(is_endless) => Outlook::ClearAfterLap(self.age.saturating_add(self.lap())),
-            Some(soonest) => Outlook::QuietUntil(self.age.saturating_add(soonest.max(0) as u64)),
+        let walls = self.objects.iter().filter_map(|object| self.arrival_at_edge(object));
+        let soonest = walls.chain(self.traffic.soonest_meeting(false)).min();
+        match (soonest, self.traffic.soonest_meeting(true)) {
+            (None, None) => Outlook::Clear,
+            (None, Some(_)) => Outlook::ClearAfterLap(self.age.saturating_add(self.lap())),
+            (Some(time), None) => Outlook::QuietUntil(self.age + time as u64),
+            (Some(_), Some(_)) => Outlook::QuietUntil(self.age),
         }
+    }
+
+    /// When a ship first touches a dead edge that lies across its way.
+    fn arrival_at_edge(&self, object: &Object) -> Option<i64> {
+        let (motion, extent) = (object.motion(), object.hull().extent());
+        let crossed = (0..2).filter(|&axis| [motion.dx, motion.dy][axis] != 0 && !is_torus(self.grid));
+        let arrivals = crossed.filter_map(|axis| {
+            let ((first, last), (least, most)) = (ends(self.grid)[axis]?, extent[axis]);
+            let at_first =
+                Times::FUTURE.unless_ahead(AXES[axis], (least - first).into(), motion, Motion::REST);
+            let at_last = Times::FUTURE.unless_ahead(AXES[axis], (last - most).into(), Motion::REST, motion);
+            at_first.into_iter().chain(at_last).map(|times| times.first).min()
+        });
+        arrivals.min()
     }
 
     /// Generations until every object is back in its place and phase on a torus.
     fn lap(&self) -> u64 {
-        let lcm = |a: u64, b: u64| (a / a.gcd(&b)).saturating_mul(b);
-        let laps =
-            |shift: i64, side: u32| (u64::from(side) / shift.unsigned_abs().gcd(&side.into()).max(1)).max(1);
-        let (width, height) = self.rule.grid().size();
-        let motions = self.objects.iter().map(Object::motion);
-        motions.map(|m| m.period.saturating_mul(lcm(laps(m.dx, width), laps(m.dy, height)))).fold(1, lcm)
+        let motions: BTreeSet<Motion> = self.objects.iter().map(Object::motion).collect();
+        let lap = |motion: &Motion| motion.period.saturating_mul(moves_in_lap(self.grid, motion.shift()));
+        motions.iter().map(lap).fold(1, saturating_lcm)
+    }
+
+    /// For how many generations from `age` nothing can meet on a torus. Only a vast and nearly empty one is
+    /// worth the look, for which it is unrolled onto the plane.
+    pub(super) fn quiet_on_torus(&self, age: u64) -> u64 {
+        const SHORTEST_SIDE: i64 = 1 << 12;
+        const MOST_OBJECTS: usize = 1 << 10;
+        let [width, height] = <[u32; 2]>::from(self.grid.size()).map(i64::from);
+        let side = [width, height].into_iter().filter(|&side| side > 0).min().unwrap_or(0);
+        if side < SHORTEST_SIDE || self.objects.len() > MOST_OBJECTS {
+            return 0;
+        }
+        let (mut images, mut widest) = (Vec::new(), 0);
+        for object in &self.objects {
+            let hull = object.hull().rewound(object.motion(), -self.time_at(age));
+            let [(left, right), (top, bottom)] = hull.extent();
+            widest = widest.max(right - left).max(bottom - top);
+            let (x, y) = self.grid.locate((left, top)).unwrap_or_default();
+            let around = (-2..=2).flat_map(|i| (-2..=2).map(move |j| (x + i * width, y + j * height)));
+            // Each position is a whole number of turns away from the cell that it stands for.
+            let turns =
+                around.filter_map(|at| self.grid.locate(at).map(|cell| (at.0 - cell.0, at.1 - cell.1)));
+            images
+                .extend(turns.map(|(dx, dy)| (hull.shifted((x + dx - left, y + dy - top)), object.motion())));
+        }
+        // Further images are too far away to meet in this time, even at the speed of light.
+        let longest = (side - widest - 4).max(0) / 2;
+        let soonest = Traffic::new(images.into_iter(), Grid::PLANE).soonest_meeting(false);
+        soonest.map_or(longest, |soonest| soonest.min(longest)) as u64
     }
 
     pub(super) fn time_at(&self, age: u64) -> i64 {
         age as i64 - self.age as i64
     }
 
-    /// Whether the board is just the objects, each where its motion puts it.
-    pub(super) fn matches(&self, board: &Snapshot) -> bool {
-        let (time, objects) = (self.time_at(board.age), self.objects.iter());
-        board.pattern.population() == objects.clone().map(|object| object.population_at(time)).sum::<u64>()
-            && board.pattern
-                == Pattern::from_cells(objects.flat_map(|object| object.cells_at(time, self.rule.grid())))
+    /// Just the objects, each where its motion puts it.
+    pub(super) fn cells_at(&self, age: u64) -> Pattern {
+        let time = self.time_at(age);
+        self.objects.iter().flat_map(|object| object.cells_at(time, self.grid)).collect()
     }
+
+    /// Whether the board is just the objects.
+    pub(super) fn matches(&self, board: &Snapshot) -> bool {
+        let time = self.time_at(board.age);
+        board.pattern.population()
+            == self.objects.iter().map(|object| object.population_at(time)).sum::<u64>()
+            && board.pattern == self.cells_at(board.age)
+    }
+}
+
+pub(super) fn saturating_lcm(a: u64, b: u64) -> u64 {
+    (a / a.gcd(&b)).saturating_mul(b)
+}
+
+/// How many equal moves make whole turns along the finite sides of a torus.
+fn moves_in_lap(grid: Grid, shift: Cell) -> u64 {
+    let sides = <[u32; 2]>::from(grid.size()).map(i64::from);
+    let mut left_over = [0, 1].map(|axis| if sides[axis] == 0 { 0 } else { <[i64; 2]>::from(shift)[axis] });
+    let mut moves = 1u64;
+    // Whole turns along one axis add to the move along a shifted one, which therefore comes last.
+    let is_x_shifted = matches!(grid.topology(), Topology::Torus { shift: [along_x, _] } if along_x != 0);
+    for axis in if is_x_shifted { [1, 0] } else { [0, 1] } {
+        let factor = if left_over[axis] == 0 { 1 } else { sides[axis] / left_over[axis].gcd(&sides[axis]) };
+        left_over = grid.locate(left_over.map(|along| along * factor).into()).unwrap_or_default().into();
+        moves = moves.saturating_mul(factor as u64);
+    }
+    debug_assert_eq!(left_over, [0, 0]);
+    moves
 }

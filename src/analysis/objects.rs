@@ -1,0 +1,177 @@
+//! A pattern as objects: its code, its parts, and the object that a code stands for.
+
+use super::Snapshot;
+use super::code::prefix;
+use super::cycle::test_period;
+use super::orbit::Orbits;
+use super::parts::parts_of;
+use super::snapshot::{HORIZON, origin_of};
+use super::survey::Survey;
+use crate::error::{Error, Result, quoted};
+use crate::format::{Reader, apgcode};
+use crate::limits;
+use crate::pattern::Pattern;
+use crate::rule::{Cell, Rule};
+use crate::universe::Universe;
+
+/// Parts are watched for longer and longer, up to about this many live cells summed over the generations.
+const WATCHED_CELLS: f64 = (1 << 22) as f64;
+/// The parts of a pattern that is not periodic are those that keep apart for this many generations.
+const SHORT_WATCH: u64 = 32;
+/// Cells that grow to this many are not the small object that their code says.
+const CODED_POPULATION: f64 = (1 << 20) as f64;
+
+impl Pattern {
+    /// The code of the still life, oscillator, spaceship, gun, rake or puffer that this is, as Catagolue
+    /// defines it. [`Universe::identify`] also says what other patterns become.
+    ///
+    /// ```
+    /// use lifeplane::Pattern;
+    ///
+    /// assert_eq!("bo$2bo$3o!".parse::<Pattern>()?.apgcode()?.as_deref(), Some("xq4_153"));
+    /// assert_eq!("2o$o!".parse::<Pattern>()?.apgcode()?, None);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Universe::identify`].
+    pub fn apgcode(&self) -> Result<Option<String>> {
+        Universe::new(self.clone()).apgcode()
+    }
+
+    /// The object that a code stands for, under `rule`.
+    ///
+    /// Parsing a code takes its cells on trust, as the rule may be set later. This checks the prefix too,
+    /// which must be true under `rule` or in Life.
+    ///
+    /// ```
+    /// use lifeplane::{Pattern, Rule};
+    ///
+    /// assert_eq!(Pattern::from_apgcode("xq4_153", Rule::LIFE)?.population(), 5);
+    /// assert!(Pattern::from_apgcode("xq4_33", Rule::LIFE).is_err());
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the text is not a code, its prefix is false, or the cells do not fit the rule's grid.
+    pub fn from_apgcode(code: &str, rule: Rule) -> Result<Pattern> {
+        let pattern = Reader::new().rule(rule).read(code.as_bytes())?;
+        let (kind, number) = apgcode::prefix_of(code)
+            .ok_or_else(|| Error::invalid(format!("{} is not an apgcode like xq4_153", quoted(code))))?;
+        let (stated, period) = (format!("{kind}{number}"), if kind == 's' { 1 } else { number });
+        let mut rules = vec![rule.unbounded(), rule, Rule::LIFE];
+        rules.dedup();
+        let mut truths = Vec::new();
+        for rule in rules {
+            truths.push(true_prefix(&pattern.clone().with_rule(rule), period)?);
+            if truths.last() == Some(&Some(stated.clone())) {
+                return Ok(pattern);
+            }
+        }
+        let truth = match &truths[0] {
+            Some(truth) => format!("its cells are x{truth}"),
+            None => format!("its cells do not repeat with period {period}"),
+        };
+        Err(Error::invalid(format!("the apgcode's prefix x{stated} is false: under {rule} {truth}")))
+    }
+
+    /// The pattern split into the parts that evolve independently, each in its place.
+    ///
+    /// Still lifes, oscillators and spaceships are separated as in a census. If anything else is there,
+    /// the parts are those that do not affect one another for the next 32 generations.
+    ///
+    /// ```
+    /// use lifeplane::Pattern;
+    ///
+    /// let (bi_block, carrier): (Pattern, Pattern) = ("2ob2o$2ob2o!".parse()?, "2o$o2bo$2b2o!".parse()?);
+    /// let objects = bi_block.union(&carrier.shift(0, 10)).objects()?;
+    /// assert_eq!(objects.len(), 3);
+    /// assert_eq!(objects[2], carrier.shift(0, 10));
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there are more than [`SURVEYED_CELLS`](limits::SURVEYED_CELLS), they do not fit in memory or on
+    /// the grid, or they lie more than 2^61 apart.
+    pub fn objects(&self) -> Result<Vec<Pattern>> {
+        Universe::new(self.clone()).objects()
+    }
+}
+
+impl Universe {
+    /// As [`Pattern::apgcode`], under this universe's options.
+    ///
+    /// ```
+    /// use lifeplane::{Pattern, Universe};
+    ///
+    /// let mut life = Universe::new("2o$o!".parse::<Pattern>()?);
+    /// life.advance(1)?;
+    /// assert_eq!(life.apgcode()?.as_deref(), Some("xs4_33"));
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`identify`](Self::identify).
+    pub fn apgcode(&self) -> Result<Option<String>> {
+        let found = self.identify(None)?;
+        let is_itself = found.generation == self.generation() || !found.emitters.is_empty();
+        Ok(if self.population() == 0 { Some("xs0_0".into()) } else { found.apgcode.filter(|_| is_itself) })
+    }
+
+    /// As [`Pattern::objects`], under this universe's options.
+    ///
+    /// ```
+    /// use lifeplane::{Pattern, Universe};
+    ///
+    /// let mut life = Universe::new("3o$bo!".parse::<Pattern>()?);
+    /// life.advance(10)?;
+    /// assert_eq!(life.objects()?.len(), 4);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Pattern::objects`], and if it is cancelled.
+    pub fn objects(&self) -> Result<Vec<Pattern>> {
+        let (pattern, mut orbits) = (self.to_pattern(), Orbits::new(self.rule()));
+        pattern.require_on_grid()?;
+        pattern.tree.require_listable(limits::SURVEYED_CELLS, "a census")?;
+        let origin = origin_of(self);
+        let board = Snapshot::of(self, 0, &origin);
+        board.require_within_reach()?;
+        let placed = |cells: Vec<Cell>| {
+            pattern.with_tree(Pattern::from_cells(cells).tree).with_name("").shifted_by(&origin)
+        };
+        for watch in (0..4).map(|i| 8 << (3 * i)) {
+            let survey = Survey::take(&board, watch, &mut orbits, self)?;
+            if let Some(survey) = survey.filter(|survey| survey.matches(&board)) {
+                let cells = survey
+                    .objects
+                    .iter()
+                    .map(|object| object.cells_at(survey.time_at(0), survey.grid).collect());
+                return Ok(cells.map(placed).collect());
+            }
+            if 8.0 * watch as f64 * board.population() > WATCHED_CELLS {
+                break;
+            }
+        }
+        let parts = parts_of(&board.phase(self)?, SHORT_WATCH, &mut orbits, self)?;
+        Ok(parts.into_iter().map(|part| placed(part.cells)).collect())
+    }
+}
+
+/// The prefix that the cells should have, if they repeat after `period`.
+fn true_prefix(pattern: &Pattern, period: u64) -> Result<Option<String>> {
+    let (life, start) = (Universe::default(), Snapshot { age: 0, pattern: pattern.clone() });
+    if pattern.is_empty() {
+        return Ok(Some("s0".into()));
+    }
+    let mut run = start.run(&life);
+    for age in (8..period.max(1).ilog2()).map(|bits| 1 << bits) {
+        if run.to(age)?.life.population().to_f64() > CODED_POPULATION {
+            return Ok(None);
+        }
+    }
+    let motion =
+        if (1..=HORIZON).contains(&period) { test_period(&start, period, &life)?.ok() } else { None };
+    Ok(motion.map(|motion| prefix(motion, pattern.population())))
+}
