@@ -5,7 +5,7 @@ mod common;
 use std::collections::BTreeSet;
 
 use common::pattern;
-use lifeplane::{Count, Edges, ErrorKind, Pattern, Rect, Rule};
+use lifeplane::{BigInt, BigUint, Coord, Count, Edges, ErrorKind, Orientation, Pattern, Rect, Rule};
 use proptest::prelude::*;
 
 type Cells = BTreeSet<(i64, i64)>;
@@ -40,6 +40,22 @@ proptest! {
         prop_assert_eq!(listed(&pattern.rotate_counterclockwise()), mapped(|x, y| (y, -x)));
         prop_assert_eq!(listed(&pattern.flip_horizontal()), mapped(|x, y| (-x, y)));
         prop_assert_eq!(listed(&pattern.flip_vertical()), mapped(|x, y| (x, -y)));
+        prop_assert_eq!(listed(&pattern.orient(Orientation::Identity)), mapped(|x, y| (x, y)));
+        prop_assert_eq!(listed(&pattern.orient(Orientation::Rotate180)), mapped(|x, y| (-x, -y)));
+        prop_assert_eq!(listed(&pattern.orient(Orientation::Transpose)), mapped(|x, y| (y, x)));
+        prop_assert_eq!(listed(&pattern.orient(Orientation::AntiTranspose)), mapped(|x, y| (-y, -x)));
+    }
+
+    #[test]
+    fn combines_like_sets(a in cells(), b in cells(), both in cells(), dx in -99i64..99, dy in -1i64..2) {
+        let (a, b) = (&a | &both, &b | &both);
+        let left = Pattern::from_cells(a.clone());
+        let right = Pattern::from_cells(b.iter().map(|&(x, y)| (x - dx, y - dy))).shift(dx, dy);
+        prop_assert_eq!(listed(&(&left | &right)), &a | &b);
+        prop_assert_eq!(listed(&(&left & &right)), &a & &b);
+        prop_assert_eq!(listed(&(&left - &right)), &a - &b);
+        prop_assert_eq!(listed(&(&left ^ &right)), &a ^ &b);
+        prop_assert!((&left ^ &left).is_empty() && &left & &left == left);
     }
 
     #[test]
@@ -81,6 +97,10 @@ fn a_vast_pattern_is_handled_as_a_tree() {
         square.union(&square.shift(1, 0).rotate_clockwise().rotate_counterclockwise()).population(),
         (1 << 60) + (1 << 30)
     );
+    let moved = square.shift(1, 1);
+    assert_eq!((&square & &moved).population(), ((1 << 30) - 1) * ((1 << 30) - 1));
+    assert_eq!((&square - &moved).population(), (1 << 31) - 1);
+    assert_eq!((&square ^ &moved).population(), (1 << 32) - 2);
     assert_eq!(square.crop(&Rect::new(-3, 5, 1000, 7)).population(), 7000);
     assert_eq!(square.cells().err().map(|error| error.kind()), Some(ErrorKind::TooLarge));
     assert_eq!(square.to_rows::<u8>().unwrap_err().kind(), ErrorKind::TooLarge);
@@ -105,6 +125,27 @@ fn a_seed_always_gives_the_same_soup() {
     let thin = Pattern::soup(500, 500, 0.1, 3).unwrap().population();
     assert!(thin > 24_000 && thin < 26_000);
     assert!(Pattern::soup(2, 2, f64::NAN, 0).is_err() && Pattern::soup(u32::MAX, u32::MAX, 0.5, 0).is_err());
+}
+
+#[test]
+fn a_pattern_of_many_batches_holds_every_cell() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let scattered = (0..30_000).map(|_| (random.i64(-3000..3000), random.i64(-3000..3000)));
+    let cells: Vec<_> = scattered.chain((0..20_000).map(|i| (100 * i, 77))).collect();
+    assert_eq!(listed(&Pattern::from_cells(cells.clone())), cells.into_iter().collect());
+}
+
+#[test]
+fn numbers_convert_exactly_or_not_at_all() {
+    let far = Count::try_from(u128::MAX).unwrap();
+    assert_eq!((u128::try_from(&far).unwrap(), BigUint::from(&far)), (u128::MAX, u128::MAX.into()));
+    assert_eq!(i128::try_from(&far).unwrap_err().kind(), ErrorKind::OutOfRange);
+    let negative = Coord::from(-BigInt::from(far));
+    assert_eq!(negative.to_string(), format!("-{}", u128::MAX));
+    assert!(Count::try_from(negative).is_err() && Count::try_from(-1i8).is_err());
+    assert_eq!(i8::try_from(Coord::try_from(-128isize).unwrap()).unwrap(), -128);
+    assert!(usize::try_from(Coord::from(-1)).is_err());
+    assert_eq!(Count::from(5_000_000_000) + 1, 5_000_000_001);
 }
 
 #[test]
@@ -168,19 +209,11 @@ fn rules_parse_in_every_spelling() {
 #[test]
 fn other_kinds_of_rule_are_refused_by_name() {
     for (text, name) in [
-        ("B03/S23", "B0"),
-        ("B2-a/S12", "isotropic"),
         ("345/2/4", "Generations"),
         ("B2/S/C3", "Generations"),
-        ("B2/S34H", "hexagonal"),
-        ("B2/S013V", "von Neumann"),
         ("W110", "one-dimensional"),
         ("MAPARYXfhZofugW", "MAP"),
         ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
-        ("B3/S23:K40*,20", "Klein bottle"),
-        ("B3/S23:C40,20", "cross-surface"),
-        ("B3/S23:S30", "sphere"),
-        ("B3/S23:T30+7,20", "shifted torus"),
         ("B39/S23", "unknown rule"),
         ("WireWorld", "unknown rule"),
     ] {

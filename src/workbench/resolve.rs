@@ -1,0 +1,39 @@
+//! From what a user has typed to a pattern.
+
+use crate::error::Result;
+use crate::format::{Reader, apgcode};
+use crate::pattern::Pattern;
+
+impl Reader {
+    /// The pattern that a user means by `text`: a built-in name, an apgcode, or the text of a file.
+    ///
+    /// Bare runs start at (0, 0), even on a bounded grid if they fit there.
+    ///
+    /// ```
+    /// use lifeplane::format::Reader;
+    ///
+    /// assert_eq!(Reader::new().resolve("glider")?, Reader::new().resolve("bo$2bo$3o!")?);
+    /// assert_eq!(Reader::new().resolve("xs4_33")?.population(), 4);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Pattern::read`] and [`Pattern::from_apgcode`].
+    pub fn resolve(&self, text: &str) -> Result<Pattern> {
+        if let Some(built_in) = Pattern::named(text) {
+            // Read like a file, so that it is centred on a bounded grid like one.
+            return self.read(built_in.to_string().as_bytes());
+        }
+        if apgcode::prefix_of(text).is_some() {
+            return Pattern::from_apgcode(text, self.rule.unwrap_or_default());
+        }
+        let is_bare_runs = text.contains(['$', '!']) && !text.contains(['=', '#', '\n']);
+        if let Some(rule) = self.rule.filter(|_| is_bare_runs) {
+            let at_origin = self.clone().rule(rule.unbounded()).read(text.as_bytes())?.with_rule(rule);
+            if at_origin.require_on_grid().is_ok() {
+                return Ok(at_origin);
+            }
+        }
+        self.read(text.as_bytes())
+    }
+}
