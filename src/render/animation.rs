@@ -3,14 +3,23 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use super::allowance::{Allowance, buffer};
+use super::ash::AshFinder;
+use super::counter::Counter;
 use super::layout::Layout;
-use super::picture::Renderer;
+use super::picture::{ENCODER_BYTES, Renderer};
+use super::raster::Raster;
+use super::shades::Shader;
 use crate::analysis::Motion;
 use crate::count::Count;
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Rect};
+use crate::geometry::Rect;
 use crate::limits::FRAMES;
+use crate::pattern::Pattern;
 use crate::universe::Universe;
+
+/// A trail takes in at most this many generations over all the frames, and at least those that are shown.
+const TRAILED_GENERATIONS: u64 = 20_000;
 
 /// Which generations an animation shows, and how fast.
 ///
@@ -32,17 +41,33 @@ pub struct Animation {
     delay: Duration,
     /// How far the camera moves over all the frames.
     travel: (i64, i64),
+    is_loop: bool,
+    has_trail: bool,
+    /// The cells to show at the first frame, in place of all of them.
+    window: Option<Rect>,
 }
 
 impl Animation {
     /// `frames` pictures, `step` generations apart, in one steady frame that holds them all.
     pub fn new(frames: u32, step: impl Into<Count>) -> Self {
-        Self { frames: frames.into(), step: step.into(), delay: Duration::from_millis(100), travel: (0, 0) }
+        Self {
+            frames: frames.into(),
+            step: step.into(),
+            delay: Duration::from_millis(100),
+            travel: (0, 0),
+            is_loop: false,
+            has_trail: false,
+            window: None,
+        }
     }
 
     /// Exactly one period. The camera glides along with a spaceship, so that the loop has no seam.
     pub fn looping(motion: Motion) -> Self {
-        Self { frames: motion.period, travel: (motion.dx, motion.dy), ..Self::new(0, 1) }
+        Self { frames: motion.period, travel: (motion.dx, motion.dy), is_loop: true, ..Self::new(0, 1) }
+    }
+
+    pub(super) fn within(self, window: Rect) -> Self {
+        Self { window: Some(window), ..self }
     }
 
     /// How long each picture is shown: 0.1 s by default. GIF counts in hundredths, from 0.02 s.
@@ -50,27 +75,74 @@ impl Animation {
         Self { delay, ..self }
     }
 
-    /// Where the camera is at a frame: whole cells, and pixels into the next.
-    fn camera(&self, frame: u64, dot: u32) -> ((i64, i64), (u32, u32)) {
-        let along = |cells: i64| {
-            let pixels =
-                (i128::from(cells) * i128::from(dot) * i128::from(frame)).div_euclid(self.frames.into());
-            (pixels.div_euclid(dot.into()) as i64, pixels.rem_euclid(dot.into()) as u32)
-        };
-        let (x, y) = (along(self.travel.0), along(self.travel.1));
-        ((x.0, y.0), (x.1, y.1))
+    /// Tints every cell that has been alive, in addition to any [`Renderer::trail`].
+    ///
+    /// ```
+    /// use lifeplane::{Pattern, Universe, render::{Animation, Renderer}};
+    ///
+    /// let life = Universe::new("bo$2bo$3o!".parse::<Pattern>()?);
+    /// Renderer::new().write_gif(&life, &Animation::new(20, 1).trail(true), Vec::new())?;
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    pub fn trail(self, has_trail: bool) -> Self {
+        Self { has_trail, ..self }
     }
 
-    /// Runs a copy of `life`, and shows `visit` each frame's number and universe.
-    fn play(&self, life: &Universe, mut visit: impl FnMut(u64, &Universe) -> Result<()>) -> Result<Universe> {
-        let mut life = life.clone();
+    /// Shows `visit` each frame's number, cells and trail, and returns the last cells.
+    fn play(
+        &self,
+        mut life: Universe,
+        mut trail: Pattern,
+        mut visit: impl FnMut(u64, &Pattern, &Pattern) -> Result<()>,
+    ) -> Result<Pattern> {
+        let most_traced = (TRAILED_GENERATIONS / self.frames).min(self.step.to_u64().unwrap_or(u64::MAX));
+        let traced = if self.has_trail { most_traced } else { 0 };
+        let mut cells = life.to_pattern();
         for frame in 0..self.frames {
             if frame > 0 {
-                life.advance(&self.step)?;
+                life.advance(self.step.checked_sub(traced).unwrap_or_default())?;
+                if self.has_trail {
+                    trail = life.advance_with_trail(traced)?.union(&trail).union(&cells);
+                }
+                cells = life.to_pattern();
             }
-            visit(frame, &life)?;
+            visit(frame, &cells, &trail)?;
         }
-        Ok(life)
+        Ok(cells)
+    }
+
+    /// The trail that a loop would have left had it always run, so that it has no seam.
+    fn endless_trail(&self, life: &Universe) -> Result<Pattern> {
+        // Enough periods for the slowest ship to cross the widest picture.
+        const DOUBLINGS: u32 = 16;
+        let lap = life.clone().advance_with_trail(self.frames)?;
+        let behind = |trail: &Pattern, laps: i64| {
+            trail.shift(self.travel.0.saturating_mul(-laps), self.travel.1.saturating_mul(-laps))
+        };
+        Ok((0..DOUBLINGS)
+            .fold(behind(&lap, 1), |trail, doubling| trail.union(&behind(&trail, 1 << doubling))))
+    }
+
+    /// The upright rectangle that holds every frame, as the camera sees it, and the last frame.
+    fn survey(
+        &self,
+        life: &Universe,
+        renderer: &Renderer,
+        allowance: &Allowance,
+    ) -> Result<(Option<Rect>, Pattern)> {
+        let (mut subject, mut ash) = (None::<Rect>, AshFinder::default());
+        let last = self.clone().trail(false).play(life.clone(), Pattern::new(), |frame, cells, _| {
+            let along =
+                |cells: i64| (i128::from(cells) * i128::from(frame)).div_euclid(self.frames.into()) as i64;
+            let seen = renderer.subject(
+                &cells.shift(-along(self.travel.0), -along(self.travel.1)),
+                &mut ash,
+                allowance,
+            )?;
+            subject = subject.take().into_iter().chain(seen).reduce(|a, b| a.union(&b));
+            Ok(())
+        })?;
+        Ok((subject, last))
     }
 }
 
@@ -90,29 +162,47 @@ impl Renderer {
         // A bounded board is shown whole, so its camera stands still.
         let travel = if life.rule().grid().is_bounded() { (0, 0) } else { animation.travel };
         let animation = Animation { travel, ..animation.clone() };
+        let allowance = self.allowance.clone().unwrap_or_else(|| Allowance::of(life.options()));
+
+        let renderer = animation.window.clone().into_iter().fold(self.clone(), Self::region);
+
         // The run is made twice, so that only one frame at a time is in memory.
-        let mut subject: Option<Rect> = None;
-        let last = animation.play(life, |frame, life| {
-            let ((x, y), _) = animation.camera(frame, 1);
-            let seen = life.bounds().map(|bounds| bounds.shifted(&Point::new(-x, -y)));
-            subject = subject.take().into_iter().chain(seen).reduce(|a, b| a.union(&b));
-            Ok(())
-        })?;
-        let first = life.to_pattern();
-        let layout = Layout::new(self, &first, subject)?;
+        let (first, (subject, last)) = (life.to_pattern(), animation.survey(life, &renderer, &allowance)?);
+        let layout = Layout::new(&renderer.framing, &first, subject)?;
+        let shader = Shader::new(&layout, &allowance);
+        let pixels = layout.width as usize * layout.height as usize;
+        // The encoder compresses a whole frame into a buffer that it grows by doubling.
+        let picture_bytes = shader.bytes() + 2 * pixels + ENCODER_BYTES;
+        allowance.require_memory(picture_bytes, &first)?;
         // One scale of shades for all frames, or they would flicker.
-        let peak =
-            [first, last.to_pattern()].iter().map(|p| layout.densities(p, (0, 0)).peak()).fold(1.0, f64::max);
+        let (peak, last_generation) = (shader.peak(&first)?.max(shader.peak(&last)?), last.generation());
         drop(last);
+        let trail = match animation.is_loop && animation.has_trail {
+            true => animation.endless_trail(life)?.union(&self.trail),
+            false => self.trail.clone(),
+        };
+        let engine_bytes = Allowance::of(life.options()).memory().min(allowance.memory() - picture_bytes);
+        let life = Universe::with_options(first, life.options().clone().memory(engine_bytes))?;
 
         let (width, height) = (layout.width as u16, layout.height as u16);
         let mut encoder = gif::Encoder::new(out, width, height, &self.theme.palette()).map_err(failed)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
         let delay = (animation.delay.as_millis() / 10).clamp(2, u16::MAX.into()) as u16;
-        animation.play(life, |frame, life| {
-            let (cells, skipped) = animation.camera(frame, layout.dot);
-            let shades = layout.shades(&layout.densities(&life.to_pattern(), cells), peak);
-            let buffer = layout.pixels(&shades, skipped).into();
+        let mut image = buffer(pixels)?;
+        animation.play(life, trail, |frame, cells, trail| {
+            let camera = layout.camera(travel, frame, animation.frames);
+            let counter = Counter::new(&cells.generation(), &last_generation, layout.width);
+            let raster = Raster {
+                layout: &layout,
+                shades: shader.shade(cells, trail, camera, peak)?,
+                camera,
+                counter,
+            };
+            for (y, row) in (0..).zip(image.chunks_mut(width.into())) {
+                allowance.require_not_cancelled()?;
+                raster.fill(y, row);
+            }
+            let buffer = image.as_slice().into();
             encoder
                 .write_frame(&gif::Frame { width, height, delay, buffer, ..gif::Frame::default() })
                 .map_err(failed)

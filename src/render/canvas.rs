@@ -4,8 +4,8 @@ use std::io::Write;
 
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
+use super::encode::{escape_xml, svg_header, write_png};
 use super::theme::{Color, Theme};
-use super::{escape_xml, svg_header, write_png};
 use crate::error::Result;
 
 const GLYPH_HEIGHT: RasterHeight = RasterHeight::Size16;
@@ -54,18 +54,8 @@ impl Canvas {
                         points.join(" ")
                     )?;
                 }
-                Mark::Label { text, at: (x, y), anchor } => {
-                    let (anchor, ink) =
-                        (["start", "middle", "end"][*anchor as usize], self.theme.colors().ink);
-                    let style = format!(
-                        "font-family=\"sans-serif\" font-size=\"13\" fill=\"{ink}\" text-anchor=\"{anchor}\""
-                    );
-                    writeln!(
-                        out,
-                        "<text x=\"{x:.1}\" y=\"{:.1}\" {style}>{}</text>",
-                        y + 4.5,
-                        escape_xml(text)
-                    )?;
+                Mark::Label { text, at, anchor } => {
+                    out.write_all(svg_label(text, *at, *anchor, self.theme).as_bytes())?;
                 }
             }
         }
@@ -97,14 +87,19 @@ impl Canvas {
                 *pixel = pixel.towards(color, share);
             }
         }
-        write_png(
-            out,
-            self.width,
-            self.height,
-            None,
-            &pixels.iter().flat_map(|pixel| pixel.0).collect::<Vec<_>>(),
-        )
+        write_png(out, (self.width, self.height), None, |y, row| {
+            let colors = &pixels[(y * self.width) as usize..];
+            row.as_chunks_mut().0.iter_mut().zip(colors).for_each(|(pixel, color)| *pixel = color.0);
+            Ok(())
+        })
     }
+}
+
+pub(super) fn svg_label(text: &str, (x, y): (f32, f32), anchor: Anchor, theme: Theme) -> String {
+    let (anchor, ink) = (["start", "middle", "end"][anchor as usize], theme.colors().ink);
+    let style =
+        format!("font-family=\"sans-serif\" font-size=\"13\" fill=\"{ink}\" text-anchor=\"{anchor}\"");
+    format!("<text x=\"{x:.1}\" y=\"{:.1}\" {style}>{}</text>\n", y + 4.5, escape_xml(text))
 }
 
 fn trace_segment(from: (f32, f32), to: (f32, f32), width: f32, cover: &mut impl FnMut(i32, i32, f32)) {
@@ -119,7 +114,7 @@ fn trace_segment(from: (f32, f32), to: (f32, f32), width: f32, cover: &mut impl 
     }
 }
 
-fn trace_label(text: &str, at: (f32, f32), anchor: Anchor, cover: &mut impl FnMut(i32, i32, f32)) {
+pub(super) fn trace_label(text: &str, at: (f32, f32), anchor: Anchor, cover: &mut impl FnMut(i32, i32, f32)) {
     let left = at.0 - text.chars().count() as f32 * GLYPH_WIDTH * f32::from(anchor as u8) / 2.0;
     let glyph = |c| get_raster(c, FontWeight::Regular, GLYPH_HEIGHT);
     for (i, glyph) in text.chars().filter_map(|c| glyph(c).or(glyph('?'))).enumerate() {

@@ -82,6 +82,10 @@ impl DensityMap {
         }
     }
 
+    pub(super) fn row(&self, row: u32) -> &[f64] {
+        &self.counts[row as usize * self.columns..][..self.columns]
+    }
+
     /// The live cells under a dot: exact below 2^53, and 0 outside the map.
     pub fn get(&self, column: u32, row: u32) -> f64 {
         let (column, row) = (column as usize, row as usize);

@@ -1,20 +1,30 @@
 //! Still pictures.
 
-use std::collections::BTreeMap;
-use std::fmt::Write as _;
 use std::io::Write;
 
-use super::layout::Layout;
-use super::theme::{BACKGROUND, GRID, Theme};
-use super::{svg_header, write_png};
+use super::allowance::Allowance;
+use super::ash::AshFinder;
+use super::counter::Counter;
+use super::encode::write_png;
+use super::lattice::Lattice;
+use super::layout::{Camera, Framing, Layout};
+use super::raster::Raster;
+use super::shades::Shader;
+use super::svg::write_svg;
+use super::theme::Theme;
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
+use crate::universe::Options;
+
+/// What an encoder keeps while it works, in bytes.
+pub(super) const ENCODER_BYTES: usize = 1 << 19;
 
 /// Draws patterns. By default it fits the cells, or a bounded board, into 1024 x 1024 pixels.
 ///
 /// When there are more cells than pixels, a pixel covers a power of two of them and is shaded by how
 /// many are alive. A pixel with any live cell is never faint, and one that stands alone gets a halo.
+/// Under a hexagonal rule the cells are hexagons.
 ///
 /// ```
 /// use lifeplane::{Pattern, render::{Renderer, Theme}};
@@ -28,10 +38,10 @@ use crate::pattern::Pattern;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Renderer {
-    pub(super) region: Option<Rect>,
-    pub(super) size: Option<(u32, u32)>,
-    pub(super) cell_size: Option<u32>,
-    pub(super) grid: Option<bool>,
+    pub(super) framing: Framing,
+    pub(super) frames_ash: bool,
+    pub(super) trail: Pattern,
+    pub(super) allowance: Option<Allowance>,
     pub(super) theme: Theme,
 }
 
@@ -43,22 +53,22 @@ impl Renderer {
 
     /// Shows exactly these cells.
     pub fn region(self, region: Rect) -> Self {
-        Self { region: Some(region), ..self }
+        Self { framing: Framing { region: Some(region), ..self.framing }, ..self }
     }
 
     /// Makes the picture exactly this many pixels, with the cells in the middle.
     pub fn size(self, width: u32, height: u32) -> Self {
-        Self { size: Some((width, height)), ..self }
+        Self { framing: Framing { size: Some((width, height)), ..self.framing }, ..self }
     }
 
     /// Draws each cell this many pixels a side.
     pub fn cell_size(self, pixels: u32) -> Self {
-        Self { cell_size: Some(pixels), ..self }
+        Self { framing: Framing { cell_size: Some(pixels), ..self.framing }, ..self }
     }
 
     /// Turns grid lines on or off. By default cells of 6 pixels or more have them.
     pub fn grid(self, lines: bool) -> Self {
-        Self { grid: Some(lines), ..self }
+        Self { framing: Framing { grid: Some(lines), ..self.framing }, ..self }
     }
 
     /// Chooses the light or the dark look.
@@ -66,52 +76,120 @@ impl Renderer {
         Self { theme, ..self }
     }
 
+    /// Fits the picture to what stays, and leaves out of the frame the ships that are flying away from it.
+    /// It knows ships of up to 300 cells and period 100, among at most
+    /// [`SURVEYED_CELLS`](crate::limits::SURVEYED_CELLS).
+    ///
+    /// ```
+    /// use lifeplane::{Pattern, Universe, render::Renderer};
+    ///
+    /// let mut life = Universe::new("b2o$2o$bo!".parse::<Pattern>()?);
+    /// life.advance(1_000_000)?;
+    /// Renderer::new().ash(true).write_png(&life.to_pattern(), Vec::new())?;
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    pub fn ash(self, frames_ash: bool) -> Self {
+        Self { frames_ash, ..self }
+    }
+
+    /// Writes the generation in a strip below the cells.
+    ///
+    /// ```
+    /// use lifeplane::{Pattern, render::Renderer};
+    ///
+    /// let mut svg = Vec::new();
+    /// Renderer::new().counter(true).write_svg(&"3o!".parse::<Pattern>()?.with_generation(7), &mut svg)?;
+    /// assert!(String::from_utf8_lossy(&svg).contains("generation 7"));
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    pub fn counter(self, has_counter: bool) -> Self {
+        Self { framing: Framing { has_counter, ..self.framing }, ..self }
+    }
+
+    /// Tints these cells wherever they are not alive, to show where a pattern has been.
+    ///
+    /// ```
+    /// use lifeplane::{Pattern, Universe, render::Renderer};
+    ///
+    /// let mut life = Universe::new("bo$2bo$3o!".parse::<Pattern>()?);
+    /// let trail = life.advance_with_trail(40)?;
+    /// Renderer::new().trail(trail).write_png(&life.to_pattern(), Vec::new())?;
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    pub fn trail(self, trail: Pattern) -> Self {
+        Self { trail, ..self }
+    }
+
+    /// Draws within the memory limit of `options`, and stops at its cancel token. Without this, an
+    /// animation obeys those of its universe.
+    ///
+    /// ```
+    /// use lifeplane::{ErrorKind, Options, Pattern, render::Renderer};
+    ///
+    /// let poster = Renderer::new().size(9000, 9000).cell_size(1).options(&Options::new().memory(8 << 20));
+    /// assert_eq!(poster.write_png(&Pattern::new(), Vec::new()).unwrap_err().kind(), ErrorKind::OutOfMemory);
+    /// ```
+    pub fn options(self, options: &Options) -> Self {
+        Self { allowance: Some(Allowance::of(options)), ..self }
+    }
+
     /// Writes a PNG.
     ///
     /// # Errors
-    /// If the write fails, or a side is 0 or above [`PICTURE_SIDE`](crate::limits::PICTURE_SIDE).
+    /// If the write fails, a side is 0 or above [`PICTURE_SIDE`](crate::limits::PICTURE_SIDE), the picture
+    /// does not fit in memory, or it is cancelled.
     pub fn write_png(&self, pattern: &Pattern, out: impl Write) -> Result<()> {
-        let layout = Layout::new(self, pattern, pattern.bounds())?;
-        let map = layout.densities(pattern, (0, 0));
-        let pixels = layout.pixels(&layout.shades(&map, map.peak()), (0, 0));
-        write_png(out, layout.width, layout.height, Some(self.theme.palette()), &pixels)
+        self.draw(pattern, |raster, allowance| {
+            let size = (raster.layout.width, raster.layout.height);
+            write_png(out, size, Some(self.theme.palette()), |y, row| {
+                raster.fill(y, row);
+                allowance.require_not_cancelled()
+            })
+        })
     }
 
     /// Writes an SVG of the same picture, titled with the pattern's name.
     ///
     /// # Errors
     /// As [`write_png`](Self::write_png).
-    pub fn write_svg(&self, pattern: &Pattern, mut out: impl Write) -> Result<()> {
-        let layout = Layout::new(self, pattern, pattern.bounds())?;
-        let Layout { dot, width, height, .. } = layout;
-        let map = layout.densities(pattern, (0, 0));
-        // One path for each colour, with a rectangle for each run of dots.
-        let mut paths: BTreeMap<u8, String> = BTreeMap::new();
-        let mut rectangle = |entry: u8, x: u32, y: u32, width: u32, height: u32| {
-            let _ = write!(paths.entry(entry).or_default(), "M{x} {y}h{width}v{height}h-{width}z");
-        };
-        for (row, shades) in (0..height.div_ceil(dot)).zip(layout.shades(&map, map.peak())) {
-            let mut x = 0;
-            for run in shades[..width.div_ceil(dot) as usize].chunk_by(|a, b| a == b) {
-                if run[0] != BACKGROUND {
-                    rectangle(run[0], x, row * dot, run.len() as u32 * dot, dot);
-                }
-                x += run.len() as u32 * dot;
-            }
+    pub fn write_svg(&self, pattern: &Pattern, out: impl Write) -> Result<()> {
+        self.draw(pattern, |raster, allowance| write_svg(raster, pattern.name(), self.theme, allowance, out))
+    }
+
+    /// The upright rectangle that the picture must hold, if the cells decide that.
+    pub(super) fn subject(
+        &self,
+        cells: &Pattern,
+        ash: &mut AshFinder,
+        allowance: &Allowance,
+    ) -> Result<Option<Rect>> {
+        if self.framing.fixed_cells(cells).is_some() {
+            return Ok(None);
         }
-        if layout.has_grid {
-            (dot - 1..width).step_by(dot as usize).for_each(|x| rectangle(GRID, x, 0, 1, height));
-            (dot - 1..height).step_by(dot as usize).for_each(|y| rectangle(GRID, 0, y, width, 1));
+        let lattice = Lattice::of(cells.rule());
+        if self.frames_ash
+            && let Some(ash) = ash.bounds(cells, allowance)?
+        {
+            return Ok(lattice.bounds(&cells.crop(&ash)));
         }
-        out.write_all(svg_header(width, height, pattern.name(), self.theme).as_bytes())?;
-        // In reverse, so that the grid lies on top.
-        for (&entry, path) in paths.iter().rev() {
-            writeln!(
-                out,
-                "<path fill=\"{}\" shape-rendering=\"crispEdges\" d=\"{path}\"/>",
-                self.theme.color(entry)
-            )?;
-        }
-        Ok(writeln!(out, "</svg>")?)
+        Ok([cells, &self.trail]
+            .into_iter()
+            .filter_map(|shown| lattice.bounds(shown))
+            .reduce(|a, b| a.union(&b)))
+    }
+
+    fn draw(
+        &self,
+        pattern: &Pattern,
+        encode: impl FnOnce(&Raster<'_>, &Allowance) -> Result<()>,
+    ) -> Result<()> {
+        let allowance = self.allowance.clone().unwrap_or_default();
+        let subject = self.subject(pattern, &mut AshFinder::default(), &allowance)?;
+        let layout = Layout::new(&self.framing, pattern, subject)?;
+        let (shader, camera) = (Shader::new(&layout, &allowance), Camera::default());
+        allowance.require_memory(shader.bytes() + ENCODER_BYTES, pattern)?;
+        let shades = shader.shade(pattern, &self.trail, camera, shader.peak(pattern)?)?;
+        let counter = Counter::new(&pattern.generation(), &pattern.generation(), layout.width);
+        encode(&Raster { layout: &layout, shades, camera, counter }, &allowance)
     }
 }

@@ -2,9 +2,13 @@
 
 use std::io::Write;
 
+use super::axis::Axis;
 use super::canvas::{Anchor, Canvas, GLYPH_WIDTH, Mark};
+use super::encode::shortened;
+use super::schedule::{Coverage, Schedule};
 use super::theme::Theme;
 use crate::analysis::Sample;
+use crate::count::Count;
 use crate::error::Result;
 use crate::pattern::one_line;
 
@@ -15,7 +19,8 @@ const MOST_POINTS: usize = 1 << 16;
 /// Larger values are drawn as this, so that no sum of them overflows.
 const LARGEST: f64 = 1e300;
 
-/// A line chart of population against generation, with labelled axes.
+/// A line chart of population against generation, with labelled axes. It says which generations were
+/// sampled, and no peak among them is smoothed away.
 ///
 /// ```
 /// use lifeplane::{Pattern, Universe, render::Plot};
@@ -34,6 +39,9 @@ pub struct Plot {
     points: Vec<(f64, f64)>,
     title: Option<String>,
     theme: Theme,
+    has_log_generation: bool,
+    has_log_population: bool,
+    coverage: Coverage,
 }
 
 impl Plot {
@@ -44,7 +52,7 @@ impl Plot {
 
     /// Puts a title above it.
     pub fn title(self, title: &str) -> Self {
-        Self { title: Some(one_line(title)), ..self }
+        Self { title: Some(shortened(&one_line(title), 100)), ..self }
     }
 
     /// Chooses the light or the dark look.
@@ -52,11 +60,46 @@ impl Plot {
         Self { theme, ..self }
     }
 
+    /// Makes the axis of generations logarithmic. It then starts at generation 1 or later.
+    ///
+    /// ```
+    /// use lifeplane::render::Plot;
+    ///
+    /// // Quadratic growth is a line of slope 2.
+    /// let plot = Plot::new().log_generation(true).log_population(true);
+    /// ```
+    pub fn log_generation(self, has_log_generation: bool) -> Self {
+        Self { has_log_generation, ..self }
+    }
+
+    /// Makes the axis of population logarithmic, as [`log_generation`](Self::log_generation) does the
+    /// other. An empty board is drawn at its foot.
+    pub fn log_population(self, has_log_population: bool) -> Self {
+        Self { has_log_population, ..self }
+    }
+
+    /// The generations from `first` to `last` that are worth sampling for this plot.
+    ///
+    /// ```
+    /// use lifeplane::{Pattern, Universe, render::Plot};
+    ///
+    /// let (mut life, mut plot) = (Universe::new("3o!".parse::<Pattern>()?), Plot::new());
+    /// for generation in plot.schedule(&life.generation(), &1_000_000.into()) {
+    ///     life.advance_to(generation)?;
+    ///     plot.add(&life.sample());
+    /// }
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    pub fn schedule(&self, first: &Count, last: &Count) -> Schedule {
+        Schedule::new(first, last, self.has_log_generation)
+    }
+
     /// Adds the next sample. Memory stays bounded however many there are.
     pub fn add(&mut self, sample: &Sample) {
         self.points.push((sample.generation.to_f64().min(LARGEST), sample.population.to_f64().min(LARGEST)));
+        self.coverage.add(&sample.generation);
         if self.points.len() > MOST_POINTS {
-            self.points = envelope(&self.points, MOST_POINTS / 8);
+            self.points = envelope(&self.points, &self.across(), MOST_POINTS / 8);
         }
     }
 
@@ -76,11 +119,30 @@ impl Plot {
         self.canvas().write_svg(self.title.as_deref(), out)
     }
 
+    /// The least and greatest of one coordinate of the points.
+    fn span(&self, coordinate: impl Fn(&(f64, f64)) -> f64 + Copy) -> (f64, f64) {
+        let values = || self.points.iter().map(coordinate);
+        (values().reduce(f64::min).unwrap_or(0.0), values().reduce(f64::max).unwrap_or(0.0))
+    }
+
+    fn across(&self) -> Axis {
+        let (first, last) = self.span(|point| point.0);
+        if self.has_log_generation { Axis::logarithmic(first, last) } else { Axis::linear(first, last) }
+    }
+
+    fn up(&self) -> Axis {
+        let (least, greatest) = self.span(|point| point.1);
+        let axis = if self.has_log_population {
+            Axis::logarithmic(least, greatest)
+        } else {
+            Axis::linear(0.0, greatest)
+        };
+        axis.widened_to_ticks()
+    }
+
     fn canvas(&self) -> Canvas {
-        let (first, last) = span(&self.points);
-        let across = Axis::new(first, last, false);
-        let up = Axis::new(0.0, self.points.iter().map(|point| point.1).fold(0.0, f64::max), true);
-        let longest = up.ticks().map(|(_, label)| label.len()).max().unwrap_or(0);
+        let (across, up) = (self.across(), self.up());
+        let longest = up.ticks().iter().map(|(_, label)| label.len()).max().unwrap_or(0);
         let (left, right) = (24.5 + longest as f32 * GLYPH_WIDTH, WIDTH as f32 - 48.5);
         let (top, bottom) = (56.5, HEIGHT as f32 - 58.5);
         let (x_at, y_at) =
@@ -104,25 +166,20 @@ impl Plot {
         marks.push(line(&[(left, top), (left, bottom), (right, bottom)], 1.0, colors.ink));
         marks.push(label("generation", (x_at(0.5), bottom + 41.0), Anchor::Middle));
         marks.push(label("population", (16.0, top - 22.0), Anchor::Start));
-        marks.extend(self.title.as_ref().map(|title| label(title, (x_at(0.5), 20.0), Anchor::Middle)));
+        marks.push(label(&self.coverage.to_string(), (right, top - 22.0), Anchor::End));
+        marks.extend(self.title.as_ref().map(|title| label(title, (x_at(0.5), 15.0), Anchor::Middle)));
         // The first point is given twice, so that a single sample still shows as a dot.
-        let points = self.points.first().copied().into_iter().chain(envelope(&self.points, WIDTH as usize));
+        let points =
+            self.points.first().copied().into_iter().chain(envelope(&self.points, &across, WIDTH as usize));
         let points: Vec<_> = points.map(|(x, y)| (x_at(across.share(x)), y_at(up.share(y)))).collect();
         marks.push(line(&points, 1.5, colors.accent));
         Canvas { width: WIDTH, height: HEIGHT, theme: self.theme, marks }
     }
 }
 
-/// The least and greatest generation.
-fn span(points: &[(f64, f64)]) -> (f64, f64) {
-    let generations = || points.iter().map(|point| point.0);
-    (generations().reduce(f64::min).unwrap_or(0.0), generations().reduce(f64::max).unwrap_or(0.0))
-}
-
 /// In each of so many columns the first, lowest, highest and last point, which draw the same line.
-fn envelope(points: &[(f64, f64)], columns: usize) -> Vec<(f64, f64)> {
-    let (first, last) = span(points);
-    let column = |point: &(f64, f64)| ((point.0 - first) / (last - first) * columns as f64) as usize;
+fn envelope(points: &[(f64, f64)], across: &Axis, columns: usize) -> Vec<(f64, f64)> {
+    let column = |point: &(f64, f64)| (across.share(point.0) * columns as f32) as usize;
     let mut kept = Vec::new();
     for group in points.chunk_by(|a, b| column(a) == column(b)) {
         let by_height = |a: &usize, b: &usize| group[*a].1.total_cmp(&group[*b].1);
@@ -131,44 +188,4 @@ fn envelope(points: &[(f64, f64)], columns: usize) -> Vec<(f64, f64)> {
         kept.extend((0..group.len()).filter(is_kept).map(|i| group[i]));
     }
     kept
-}
-
-/// A range with ticks at 1, 2 or 5 times a power of ten.
-struct Axis {
-    start: f64,
-    end: f64,
-    step: f64,
-}
-
-impl Axis {
-    fn new(start: f64, end: f64, ends_on_a_tick: bool) -> Self {
-        let length = (end - start).max(1.0).max(start * 1e-9);
-        let power = 10f64.powf((length / 7.0).log10().floor()).max(1.0);
-        let step = [1.0, 2.0, 5.0]
-            .map(|digit| digit * power)
-            .into_iter()
-            .find(|step| length / step <= 7.0)
-            .unwrap_or(10.0 * power);
-        Self { start, end: start + if ends_on_a_tick { (length / step).ceil() * step } else { length }, step }
-    }
-
-    fn share(&self, value: f64) -> f32 {
-        ((value - self.start) / (self.end - self.start)) as f32
-    }
-
-    /// Each tick's share of the axis, and its label.
-    fn ticks(&self) -> impl Iterator<Item = (f32, String)> {
-        let values = (0..10).map(|i| ((self.start / self.step).ceil() + f64::from(i)) * self.step);
-        values.filter(|&value| self.share(value) <= 1.0001).map(|value| {
-            let digits = (value.log10().floor() - self.step.log10().floor()).max(0.0) as usize;
-            (
-                self.share(value),
-                if value == 0.0 || self.end < 1e8 {
-                    format!("{value:.0}")
-                } else {
-                    format!("{value:.digits$e}")
-                },
-            )
-        })
-    }
 }

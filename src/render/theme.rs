@@ -2,12 +2,16 @@
 
 use std::fmt;
 
-/// Palette entries: the background, the grid, a speck's halo, then shades from the faintest to a live cell.
+/// Palette entries: the background, the grid, a trail, a speck's halo, and then shades from the faintest to a
+/// live cell. After those come the steps from the background to ink that smooth the counter's letters.
 pub(super) const BACKGROUND: u8 = 0;
 pub(super) const GRID: u8 = 1;
-pub(super) const HALO: u8 = 2;
-pub(super) const FAINTEST: u8 = 3;
-pub(super) const LIVE: u8 = 31;
+pub(super) const TRAIL: u8 = 2;
+pub(super) const HALO: u8 = 3;
+pub(super) const FAINTEST: u8 = 4;
+pub(super) const LIVE: u8 = 32;
+pub(super) const LETTERING: u8 = 33;
+pub(super) const LETTERING_STEPS: u8 = 8;
 
 /// The look of a picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -63,6 +67,10 @@ impl Theme {
         match entry {
             BACKGROUND => colors.background,
             GRID => colors.grid,
+            TRAIL => colors.background.towards(colors.accent, 0.3),
+            LETTERING.. => colors
+                .background
+                .towards(colors.ink, f32::from(entry - LETTERING) / f32::from(LETTERING_STEPS - 1)),
             HALO => colors.background.towards(colors.accent, 0.55),
             _ => colors.accent.towards(colors.ink, f32::from(entry - FAINTEST) / f32::from(LIVE - FAINTEST)),
         }
@@ -70,6 +78,6 @@ impl Theme {
 
     /// Three bytes for each entry.
     pub(super) fn palette(self) -> Vec<u8> {
-        (0..=LIVE).flat_map(|entry| self.color(entry).0).collect()
+        (0..LETTERING + LETTERING_STEPS).flat_map(|entry| self.color(entry).0).collect()
     }
 }

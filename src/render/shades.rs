@@ -1,0 +1,187 @@
+//! The colour of each dot of a picture.
+//!
+//! It takes a byte a dot. The counts behind it take eight, so they are made a band of rows at a time.
+
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use super::allowance::{Allowance, buffer};
+use super::density::DensityMap;
+use super::lattice::Lattice;
+use super::layout::{Camera, Layout};
+use super::theme::{BACKGROUND, FAINTEST, GRID, HALO, LIVE, TRAIL};
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::pattern::Pattern;
+
+/// A band's counts take at most this many bytes, and at most this share of the memory limit.
+const BAND_BYTES: usize = 16 << 20;
+const BANDS_IN_THE_LIMIT: usize = 4;
+
+/// Palette entries, in upright rows.
+pub(super) struct Shades {
+    columns: usize,
+    entries: Vec<u8>,
+}
+
+impl Shades {
+    pub(super) fn rows(&self) -> impl Iterator<Item = &[u8]> {
+        self.entries.chunks(self.columns)
+    }
+
+    pub(super) fn row(&self, row: usize) -> &[u8] {
+        &self.entries[row * self.columns..][..self.columns]
+    }
+
+    /// The background, outside the picture.
+    pub(super) fn get(&self, column: i32, row: i32) -> u8 {
+        let is_inside = (0..self.columns as i32).contains(&column) && row >= 0;
+        let entry = is_inside.then(|| self.entries.get(row as usize * self.columns + column as usize));
+        entry.flatten().copied().unwrap_or(BACKGROUND)
+    }
+
+    /// Rings each speck that has little else near it, such as a glider, which one pixel would hardly show.
+    fn add_halos(&mut self, allowance: &Allowance) -> Result<()> {
+        const LONELY_RADIUS: usize = 4;
+        const MOST_IN_A_SPECK: usize = 4;
+        let (columns, rows) = (self.columns, self.entries.len() / self.columns);
+        let around = |x: usize, y: usize, radius: usize| {
+            let span = move |at: usize, end: usize| at.saturating_sub(radius)..end.min(at + radius + 1);
+            span(y, rows).flat_map(move |y| span(x, columns).map(move |x| y * columns + x))
+        };
+        for y in 0..rows {
+            allowance.require_not_cancelled()?;
+            for x in 0..columns {
+                let is_lit = |&dot: &usize| self.entries[dot] >= FAINTEST;
+                if is_lit(&(y * columns + x))
+                    && around(x, y, LONELY_RADIUS).filter(is_lit).nth(MOST_IN_A_SPECK).is_none()
+                {
+                    around(x, y, 1).for_each(|dot| self.entries[dot] = self.entries[dot].max(HALO));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Turns patterns into shades under one layout.
+pub(super) struct Shader<'a> {
+    layout: &'a Layout,
+    allowance: &'a Allowance,
+    band_rows: u32,
+}
+
+impl<'a> Shader<'a> {
+    pub(super) fn new(layout: &'a Layout, allowance: &'a Allowance) -> Self {
+        let [_, rows] = layout.dots();
+        let band_bytes = BAND_BYTES.min(allowance.memory() / BANDS_IN_THE_LIMIT);
+        // An even number, so that each band of hexagons starts with a row that is not shifted.
+        let band_rows = ((band_bytes / counts_bytes_per_row(layout)) as u32 & !1).max(2).min(rows);
+        Self { layout, allowance, band_rows }
+    }
+
+    /// The most memory that [`Self::shade`] takes.
+    pub(super) fn bytes(&self) -> usize {
+        let [columns, rows] = self.layout.dots();
+        columns as usize * rows as usize + self.band_rows as usize * counts_bytes_per_row(self.layout)
+    }
+
+    /// The most live cells under any one dot, and at least 1.
+    pub(super) fn peak(&self, pattern: &Pattern) -> Result<f64> {
+        let mut peak = 1f64;
+        if self.layout.zoom > 0 {
+            self.for_each_row(pattern, Camera::default(), |_, counts| {
+                peak = counts.iter().copied().fold(peak, f64::max);
+            })?;
+        }
+        Ok(peak)
+    }
+
+    /// The cells over their trail. A dot with `peak` cells gets the full colour.
+    pub(super) fn shade(
+        &self,
+        cells: &Pattern,
+        trail: &Pattern,
+        camera: Camera,
+        peak: f64,
+    ) -> Result<Shades> {
+        let [columns, rows] = self.layout.dots().map(|dots| dots as usize);
+        let mut shades = Shades { columns, entries: buffer(columns * rows)? };
+        if let Some(fixed) =
+            self.layout.fixed_cells.as_ref().filter(|_| self.layout.lattice == Lattice::Hexagonal)
+        {
+            self.mask_outside(fixed, &mut shades);
+        }
+        let mut paint = |pattern: &Pattern, shade: &dyn Fn(f64) -> u8| {
+            self.for_each_row(pattern, camera, |row, counts| {
+                let dots = shades.entries[row * columns..].iter_mut().zip(counts);
+                dots.filter(|(_, count)| **count > 0.0).for_each(|(entry, &count)| *entry = shade(count));
+            })
+        };
+        paint(trail, &|_| TRAIL)?;
+        paint(cells, &|count| match count >= peak {
+            true => LIVE,
+            false => FAINTEST + ((count / peak).sqrt() * f64::from(LIVE - FAINTEST)) as u8,
+        })?;
+        if self.layout.zoom > 0 {
+            shades.add_halos(self.allowance)?;
+        }
+        Ok(shades)
+    }
+
+    /// Shows `visit` the live cells under each dot of each upright row. Empty bands may be left out.
+    fn for_each_row(
+        &self,
+        pattern: &Pattern,
+        camera: Camera,
+        mut visit: impl FnMut(usize, &[f64]),
+    ) -> Result<()> {
+        let Layout { lattice, zoom, .. } = *self.layout;
+        let (moved, [columns, rows]) = (Point::new(camera.cells.0, camera.cells.1), self.layout.dots());
+        let shown = match &self.layout.fixed_cells {
+            _ if pattern.is_empty() => return Ok(()),
+            Some(fixed) => {
+                // A camera that is part of the way into a dot sees part of one more.
+                let glimpsed = Point::new(camera.pixels.0.min(1), camera.pixels.1.min(1));
+                pattern.crop(&Rect::between(fixed.corner(), &fixed.end() + &glimpsed).shifted(&moved))
+            }
+            None => pattern.clone(),
+        };
+        for top in (0..rows).step_by(self.band_rows as usize) {
+            self.allowance.require_not_cancelled()?;
+            let height = self.band_rows.min(rows - top);
+            let start = Point::new(BigInt::from(lattice.lean(top)) << zoom, BigInt::from(top) << zoom);
+            let corner = &(&self.layout.corner + &moved) + &start;
+            let map = DensityMap::at(&shown, &corner, zoom, columns + lattice.lean(height), height);
+            for row in 0..height {
+                visit((top + row) as usize, &map.row(row)[lattice.lean(row) as usize..][..columns as usize]);
+            }
+        }
+        Ok(())
+    }
+
+    /// A rectangle of hexagons is a parallelogram, which leaves two corners of the picture over.
+    fn mask_outside(&self, cells: &Rect, shades: &mut Shades) {
+        let dot_of = |cell: Point| {
+            let offset = &cell - &self.layout.corner;
+            let dot = |cells: BigInt| {
+                let far = if cells < BigInt::ZERO { i64::MIN } else { i64::MAX };
+                (cells >> self.layout.zoom).to_i64().unwrap_or(far)
+            };
+            (dot(offset.x), dot(offset.y))
+        };
+        let (first, last) = (dot_of(cells.corner()), dot_of(&cells.end() - &Point::new(1, 1)));
+        for (y, row) in (0..).zip(shades.entries.chunks_mut(shades.columns)) {
+            for (x, entry) in (i64::from(self.layout.lattice.lean(y as u32))..).zip(row) {
+                if !(first.0..=last.0).contains(&x) || !(first.1..=last.1).contains(&y) {
+                    *entry = GRID;
+                }
+            }
+        }
+    }
+}
+
+fn counts_bytes_per_row(layout: &Layout) -> usize {
+    let [columns, rows] = layout.dots();
+    (columns + layout.lattice.lean(rows)) as usize * size_of::<f64>()
+}
