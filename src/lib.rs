@@ -45,19 +45,23 @@ mod pattern;
 #[cfg(feature = "render")]
 pub mod render;
 mod rule;
+pub mod search;
 mod system;
 mod universe;
+mod workbench;
 
-pub use array::{CellValue, step_flat_in_place, step_in_place};
+pub use array::{ArrayValue, CellValue, step_flat_in_place, step_in_place};
 pub use count::{Coord, Count};
 pub use engine::Engine;
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::Rect;
-pub use pattern::Pattern;
-pub use rule::{Edges, Rule};
-pub use universe::{CancelToken, Options, Universe};
+pub use num_bigint::{BigInt, BigUint};
+pub use pattern::{Orientation, Pattern};
+pub use rule::{Edges, Neighbourhood, Rule};
+pub use universe::{ArrayStep, CancelToken, Options, Universe};
+pub use workbench::{Match, Matches};
 
 /// Runs the examples in the manual as tests.
 #[cfg(all(doctest, feature = "render"))]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/library.md"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/library.md"), include_str!("../docs/search.md"))]
 struct Manual;

@@ -1,0 +1,198 @@
+//! The result of a search.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::Soups;
+use super::ranges::Ranges;
+use crate::analysis::name_of;
+use crate::error::{Error, Result};
+
+/// How many soups are kept as samples of an object.
+pub(super) const SAMPLES: usize = 10;
+/// How many unfinished soups are listed.
+pub(super) const LISTED_UNFINISHED: usize = 1000;
+
+/// What some soups left: exact for the [`ranges`](Self::ranges) that it covers, however it was put together.
+///
+/// ```
+/// use lifeplane::search::{Census, Soups};
+///
+/// let soups = Soups::new("k_abc")?;
+/// let mut census = soups.census(0..20)?;
+/// let sent = soups.census(20..50)?.to_json();
+/// census.merge(&Census::from_json(&sent)?)?;
+/// assert_eq!(census, soups.census(0..50)?);
+/// assert!(census.merge(&soups.census(49..51)?).is_err());
+/// # Ok::<(), lifeplane::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Census {
+    pub(super) soups: Soups,
+    pub(super) ranges: Ranges,
+    pub(super) tallies: BTreeMap<String, Tally<SAMPLES>>,
+    pub(super) unfinished: Tally<LISTED_UNFINISHED>,
+    pub(super) longest_lived: Option<LongLived>,
+}
+
+/// All the objects of one kind in a [`Census`].
+///
+/// ```
+/// let census = lifeplane::search::Soups::new("k_anchor")?.census(87_530..87_531)?;
+/// let blinkers = census.get("xp2_7").expect("this soup leaves blinkers");
+/// assert_eq!((blinkers.name, blinkers.count, blinkers.samples), (Some("blinker"), 4, &[87_530][..]));
+/// # Ok::<(), lifeplane::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry<'a> {
+    /// Their code as Catagolue defines it. A few codes, such as `methuselah_25k`, count whole soups.
+    pub apgcode: &'a str,
+    /// Their common name, if they are well known.
+    pub name: Option<&'static str>,
+    /// How many there were.
+    pub count: u64,
+    /// The lowest numbers of soups that left one, at most 10.
+    pub samples: &'a [u64],
+}
+
+/// A soup that took at least [`LEAST`](Self::LEAST) generations to settle.
+///
+/// ```
+/// let census = lifeplane::search::Soups::new("k_abc")?.census(0..10)?;
+/// if let Some(record) = census.longest_lived() {
+///     println!("{} lives for {}", census.soups().seed(record.soup), record.lifespan);
+/// }
+/// # Ok::<(), lifeplane::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LongLived {
+    /// Its number.
+    pub soup: u64,
+    /// Its lifespan, as [`Universe::settle`](crate::Universe::settle) gives it.
+    pub lifespan: u64,
+}
+
+impl LongLived {
+    /// The shortest lifespan that a census notes.
+    pub const LEAST: u64 = 10_000;
+
+    /// The longer lived, or of two equals the first.
+    pub(super) fn best(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        a.into_iter().chain(b).max_by_key(|record| (record.lifespan, Reverse(record.soup)))
+    }
+}
+
+/// A count, and the lowest numbers of the soups that added to it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Tally<const KEPT: usize> {
+    pub(super) count: u64,
+    pub(super) soups: Vec<u64>,
+}
+
+impl<const KEPT: usize> Tally<KEPT> {
+    #[inline]
+    pub(super) fn add(&mut self, soup: u64, count: u64) {
+        self.count = self.count.saturating_add(count);
+        if self.soups.get(KEPT - 1).is_none_or(|&last| soup < last)
+            && let Err(place) = self.soups.binary_search(&soup)
+        {
+            self.soups.insert(place, soup);
+            self.soups.truncate(KEPT);
+        }
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.count = self.count.saturating_add(other.count);
+        other.soups.iter().for_each(|&soup| self.add(soup, 0));
+    }
+}
+
+impl Census {
+    /// A census of none of the soups yet.
+    pub fn new(soups: Soups) -> Self {
+        Self {
+            soups,
+            ranges: Ranges::default(),
+            tallies: BTreeMap::new(),
+            unfinished: Tally::default(),
+            longest_lived: None,
+        }
+    }
+
+    /// The root, symmetry and rule.
+    pub fn soups(&self) -> &Soups {
+        &self.soups
+    }
+
+    /// The numbers of the soups that it covers, in order. Ranges that touch are joined.
+    pub fn ranges(&self) -> &[Range<u64>] {
+        self.ranges.as_slice()
+    }
+
+    /// The stretches of `numbers` that it does not cover, in order.
+    pub fn missing(&self, numbers: Range<u64>) -> Vec<Range<u64>> {
+        self.ranges.gaps(numbers)
+    }
+
+    /// How many soups it covers, the unfinished ones included.
+    pub fn soup_count(&self) -> u64 {
+        self.ranges.count()
+    }
+
+    /// The sum of all counts.
+    pub fn object_count(&self) -> u64 {
+        self.tallies.values().fold(0, |sum, tally| sum.saturating_add(tally.count))
+    }
+
+    /// Every kind of object, by count and then by code, both descending.
+    pub fn objects(&self) -> Vec<Entry<'_>> {
+        let mut entries: Vec<Entry> = self.tallies.keys().filter_map(|code| self.get(code)).collect();
+        entries.sort_unstable_by_key(|entry| Reverse((entry.count, entry.apgcode)));
+        entries
+    }
+
+    /// One kind of object, if a soup left it.
+    pub fn get(&self, apgcode: &str) -> Option<Entry<'_>> {
+        let (apgcode, tally) = self.tallies.get_key_value(apgcode)?;
+        Some(Entry { apgcode, name: name_of(apgcode), count: tally.count, samples: &tally.soups })
+    }
+
+    /// How many soups passed the bound on work of [`Universe::settle`](crate::Universe::settle). None of
+    /// their objects is counted.
+    pub fn unfinished_count(&self) -> u64 {
+        self.unfinished.count
+    }
+
+    /// The lowest numbers of those soups, at most 1,000.
+    pub fn unfinished(&self) -> &[u64] {
+        &self.unfinished.soups
+    }
+
+    /// The soup that took longest to settle, if any took [`LongLived::LEAST`] generations.
+    pub fn longest_lived(&self) -> Option<LongLived> {
+        self.longest_lived
+    }
+
+    /// Adds a census of other soups of the same series.
+    ///
+    /// # Errors
+    /// If the rules, symmetries or roots differ, or both cover some soup. Nothing is changed then.
+    pub fn merge(&mut self, other: &Census) -> Result<()> {
+        self.soups.require_same(&other.soups)?;
+        if let Some(shared) = other.ranges().iter().find_map(|range| self.ranges.overlap(range)) {
+            let message =
+                format!("the searches overlap: both cover soups {} to {}", shared.start, shared.end - 1);
+            return Err(Error::invalid(message));
+        }
+        other.ranges().iter().for_each(|range| self.ranges.insert(range.clone()));
+        for (code, tally) in &other.tallies {
+            self.tallies.entry(code.clone()).or_default().merge(tally);
+        }
+        self.unfinished.merge(&other.unfinished);
+        self.longest_lived = LongLived::best(self.longest_lived, other.longest_lived);
+        Ok(())
+    }
+}

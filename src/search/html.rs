@@ -1,0 +1,143 @@
+//! A census as a web page that needs no other file and runs no script.
+
+use std::fmt::Write as _;
+use std::io::Write;
+
+use super::{Census, Entry};
+use crate::error::Result;
+use crate::pattern::Pattern;
+
+const STYLE: &str = include_str!("report.css");
+/// A picture is this many cells wide at least, so that small objects are drawn to one scale.
+const LEAST_SIDE: i64 = 8;
+
+/// Each section's title and the prefixes of its codes. The last takes the rest.
+const SECTIONS: [(&str, &[&str]); 5] = [
+    ("Spaceships", &["xq", "ov_q"]),
+    ("Oscillators", &["xp", "ov_p"]),
+    ("Growing objects", &["yl", "zz_", "PATHOLOGICAL"]),
+    ("Still lifes", &["xs", "ov_s"]),
+    ("Remarkable soups", &[""]),
+];
+
+impl Census {
+    /// Writes a self-contained HTML report with a picture of each object. A code that spells no cells, such
+    /// as a growing object's, is shown by its first soup.
+    ///
+    /// ```
+    /// let mut page = Vec::new();
+    /// lifeplane::search::Soups::new("k_abc")?.census(0..10)?.write_html(&mut page)?;
+    /// assert!(String::from_utf8_lossy(&page).contains("xs4_33"));
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the write fails.
+    pub fn write_html(&self, mut out: impl Write) -> Result<()> {
+        let title =
+            format!("Soup search in {}, {}", escaped(&self.soups.rule().to_string()), self.soups.symmetry());
+        writeln!(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">")?;
+        writeln!(out, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">")?;
+        writeln!(out, "<title>{title}</title>\n<style>\n{STYLE}</style>\n<h1>{title}</h1>")?;
+        self.write_summary(&mut out)?;
+        let (mut entries, objects) = (self.objects(), self.object_count());
+        for (heading, prefixes) in SECTIONS {
+            let belongs = |entry: &mut Entry| prefixes.iter().any(|prefix| entry.apgcode.starts_with(prefix));
+            let section: Vec<Entry> = entries.extract_if(.., belongs).collect();
+            if !section.is_empty() {
+                writeln!(
+                    out,
+                    "<h2>{heading} <small>{}</small></h2>\n<section>",
+                    grouped(section.len() as u64)
+                )?;
+                section.iter().try_for_each(|entry| self.write_card(&mut out, entry, objects))?;
+                writeln!(out, "</section>")?;
+            }
+        }
+        let (rule, symmetry) = (escaped(&self.soups.rule().to_string()), self.soups.symmetry());
+        let command = format!("lifeplane soup --catagolue SEED --symmetry {symmetry} --rule {rule}");
+        writeln!(out, "<footer>To get a soup back: <code>{command}</code></footer>\n</html>")?;
+        Ok(())
+    }
+
+    fn write_summary(&self, out: &mut impl Write) -> Result<()> {
+        let ranges = self.ranges().iter().map(|range| format!("{} to {}", range.start, range.end - 1));
+        let mut facts = vec![
+            ("Root", format!("<code>{}</code>", escaped(self.soups.root()))),
+            ("Soups", grouped(self.soup_count())),
+            ("Numbered", ranges.collect::<Vec<_>>().join(", ")),
+            (
+                "Objects",
+                format!("{} of {} kinds", grouped(self.object_count()), grouped(self.tallies.len() as u64)),
+            ),
+        ];
+        if let Some(record) = self.longest_lived {
+            let seed = self.seeds(&[record.soup]);
+            facts.push(("Longest lived", format!("{seed}, {} generations", grouped(record.lifespan))));
+        }
+        if self.unfinished_count() > 0 {
+            let seeds = self.seeds(self.unfinished());
+            let count = grouped(self.unfinished_count());
+            facts.push(("Unfinished", format!("<details><summary>{count}</summary>{seeds}</details>")));
+        }
+        let rows: String =
+            facts.iter().map(|(label, text)| format!("<dt>{label}</dt><dd>{text}</dd>\n")).collect();
+        Ok(writeln!(out, "<dl>\n{rows}</dl>")?)
+    }
+
+    fn write_card(&self, out: &mut impl Write, entry: &Entry, objects: u64) -> Result<()> {
+        let picture = match entry.apgcode.starts_with('x') {
+            true => entry.apgcode.parse().map(|object| svg(&object, "object")),
+            false => self.soups.pattern(entry.samples[0]).map(|soup| svg(&soup, "soup")),
+        };
+        let share = match entry.count as f64 / objects as f64 {
+            share if share >= 0.001 => format!("{:.2}%", 100.0 * share),
+            share => format!("1 in {}", grouped(share.recip().round() as u64)),
+        };
+        writeln!(out, "<article>{}<div>", picture.ok().flatten().unwrap_or_default())?;
+        if let Some(name) = entry.name {
+            writeln!(out, "<h3>{}</h3>", escaped(name))?;
+        }
+        writeln!(out, "<code>{}</code>", escaped(entry.apgcode))?;
+        writeln!(out, "<p><b>{}</b> <small>{share}</small></p>", grouped(entry.count))?;
+        let [first, rest] = [&entry.samples[..1], &entry.samples[1..]].map(|soups| self.seeds(soups));
+        match rest.is_empty() {
+            true => writeln!(out, "<p>{first}</p></div></article>")?,
+            false => writeln!(out, "<details><summary>{first}</summary>{rest}</details></div></article>")?,
+        }
+        Ok(())
+    }
+
+    fn seeds(&self, soups: &[u64]) -> String {
+        let seeds = soups.iter().map(|&soup| format!("<code>{}</code>", escaped(&self.soups.seed(soup))));
+        seeds.collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// The cells, in the middle of a square. `what` is its class, and its label for a screen reader.
+fn svg(pattern: &Pattern, what: &str) -> Option<String> {
+    let pattern = pattern.move_to(0, 0).ok()?;
+    let (mut path, mut width, mut height) = (String::new(), 0, 0);
+    for (x, y) in pattern.cells().ok()? {
+        write!(path, "M{x} {y}h.9v.9h-.9z").ok()?;
+        (width, height) = (width.max(x + 1), height.max(y + 1));
+    }
+    let side = width.max(height).max(LEAST_SIDE) + 2;
+    let [left, top] = [width, height].map(|length| (length - side) as f64 / 2.0);
+    let attributes =
+        format!(r#"class="{what}" role="img" aria-label="{what}" viewBox="{left} {top} {side} {side}""#);
+    Some(format!(r#"<svg {attributes}><title>The {what}</title><path d="{path}"/></svg>"#))
+}
+
+fn escaped(text: &str) -> String {
+    let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
+    entities.iter().fold(text.into(), |text: String, (raw, entity)| text.replace(raw, entity))
+}
+
+fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}

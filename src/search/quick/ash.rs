@@ -1,0 +1,117 @@
+//! Names the objects on a settled board.
+//!
+//! Two sets of cells that share no neighbour in any phase evolve as they would alone, so each can be named
+//! alone. The board is cut into such sets twice: quickly along rectangles, and where that gives a cluster
+//! that has not been seen, cell by cell. Only a *piece* that is new even then goes to `settle`'s separation.
+
+use hashbrown::HashSet;
+
+use super::memory::Memory;
+use super::ship::REACH;
+use crate::analysis::objects_of;
+use crate::kernel::{Area, Board, Phases, Shape};
+use crate::rule::{Cell, Rule};
+use crate::search::ledger::{Kind, Ledger};
+
+type Piece = Vec<(i16, i16)>;
+
+pub(super) struct Ash {
+    rule: Rule,
+    /// 8 if a piece has the same objects whichever way it is turned, or else 1.
+    orientations: u8,
+    clusters: Memory<Shape, Box<[Kind]>>,
+    pieces: Memory<Piece, Box<[Kind]>>,
+    shape: Shape,
+}
+
+impl Ash {
+    pub(super) fn new(rule: Rule) -> Self {
+        let is_isotropic =
+            (1..8).all(|orientation| rule.is_symmetric_under(|cell| oriented(cell, orientation)));
+        let orientations = if is_isotropic { 8 } else { 1 };
+        Self { rule, orientations, clusters: Memory::new(), pieces: Memory::new(), shape: Shape::default() }
+    }
+
+    /// Lists the objects of a board whose planes hold all the cells of its period. Gives whether it could
+    /// tell them all apart.
+    pub(super) fn list(
+        &mut self,
+        board: &mut Board,
+        period: u64,
+        ledger: &mut Ledger,
+        found: &mut Vec<Kind>,
+    ) -> bool {
+        let mut is_known = true;
+        board.take_apart(|board, cluster| {
+            board.read(cluster, &mut self.shape);
+            match self.clusters.get(&self.shape) {
+                Some(kinds) => kinds.iter().for_each(|&kind| found.push(kind)),
+                None => {
+                    is_known &=
+                        self.learn(board, cluster, period, ledger).map(|kinds| found.extend(kinds)).is_some()
+                }
+            }
+        });
+        is_known
+    }
+
+    #[cold]
+    fn learn(&mut self, board: &Board, cluster: Area, period: u64, ledger: &mut Ledger) -> Option<Vec<Kind>> {
+        let (mut kinds, mut even) = (Vec::new(), board.cells(cluster, Phases::Even));
+        for piece in pieces(board.cells(cluster, Phases::Both)) {
+            let cells: Vec<Cell> = even.extract_if(.., |cell| piece.binary_search(cell).is_ok()).collect();
+            kinds.extend(self.objects_in(&cells, period, ledger)?);
+        }
+        self.clusters.learn(self.shape.clone(), self.shape.bytes(), kinds[..].into());
+        Some(kinds)
+    }
+
+    /// The objects in cells that repeat after `period`, unless only `settle` can tell them apart.
+    pub(super) fn objects_in(
+        &mut self,
+        cells: &[Cell],
+        period: u64,
+        ledger: &mut Ledger,
+    ) -> Option<Vec<Kind>> {
+        let key = (0..self.orientations).map(|orientation| normal_form(cells, orientation)).min()?;
+        if let Some(kinds) = self.pieces.get(&key) {
+            return Some(kinds.to_vec());
+        }
+        let kinds: Vec<Kind> =
+            objects_of(cells, self.rule, period)?.iter().map(|code| ledger.kind(code)).collect();
+        let bytes = size_of_val(&key[..]);
+        self.pieces.learn(key, bytes, kinds[..].into());
+        Some(kinds)
+    }
+}
+
+/// One of the eight rotations and reflections. Number 0 changes nothing.
+fn oriented((x, y): Cell, orientation: u8) -> Cell {
+    let (x, y) = (if orientation & 1 == 0 { x } else { -x }, if orientation & 2 == 0 { y } else { -y });
+    if orientation & 4 == 0 { (x, y) } else { (y, x) }
+}
+
+/// The cells in order, counted from the first.
+fn normal_form(cells: &[Cell], orientation: u8) -> Piece {
+    let turned = cells.iter().map(|&cell| oriented(cell, orientation));
+    let (left, top) = turned.clone().min().unwrap_or_default();
+    let mut piece: Piece = turned.map(|(x, y)| ((x - left) as i16, (y - top) as i16)).collect();
+    piece.sort_unstable();
+    piece
+}
+
+/// The smallest sets that are out of one another's reach, each in order.
+fn pieces(cells: Vec<Cell>) -> Vec<Vec<Cell>> {
+    let (mut left, mut pieces): (HashSet<Cell>, _) = (cells.iter().copied().collect(), Vec::new());
+    let offsets = || -i64::from(REACH)..=i64::from(REACH);
+    for seed in cells {
+        let (mut piece, mut visited) = (Vec::from_iter(left.take(&seed)), 0);
+        while let Some(&(x, y)) = piece.get(visited) {
+            offsets().for_each(|dx| piece.extend(offsets().filter_map(|dy| left.take(&(x + dx, y + dy)))));
+            visited += 1;
+        }
+        piece.sort_unstable();
+        pieces.extend(Some(piece).filter(|piece| !piece.is_empty()));
+    }
+    pieces
+}

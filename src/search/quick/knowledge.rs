@@ -1,0 +1,97 @@
+//! What a thread has learned about shapes, which outlives a soup. It changes only the speed.
+
+use std::rc::Rc;
+
+use super::ash::Ash;
+use super::memory::Memory;
+use super::ship::{Design, Phase, Ship};
+use crate::kernel::{Area, Board, Kernel, Phases, Shape, Tray};
+use crate::rule::Rule;
+use crate::search::ledger::Ledger;
+
+/// A cluster that has not come back after this many rounds is not taken for a ship.
+const LONGEST_LAP: usize = 128;
+
+pub(super) struct Knowledge {
+    /// For trying things out.
+    spare: Tray,
+    pub(super) ash: Ash,
+    /// Each phase of each known ship.
+    ships: Memory<Shape, (Rc<Design>, usize)>,
+    shape: Shape,
+}
+
+impl Knowledge {
+    pub(super) fn new(rule: Rule, kernel: Kernel) -> Self {
+        Self { spare: Tray::new(kernel), ash: Ash::new(rule), ships: Memory::new(), shape: Shape::default() }
+    }
+
+    /// The cluster as a ship, if it is a known one.
+    pub(super) fn recognise(&mut self, board: &Board, cluster: Area) -> Option<Ship> {
+        board.read(cluster, &mut self.shape);
+        let (design, phase) = self.ships.get(&self.shape)?;
+        Some(Ship::new(design.clone(), *phase, cluster.corner()))
+    }
+
+    /// As [`Self::recognise`], but an unknown cluster is run alone to find out.
+    pub(super) fn identify(&mut self, board: &Board, cluster: Area, ledger: &mut Ledger) -> Option<Ship> {
+        self.recognise(board, cluster).or_else(|| {
+            let flight = self.test_flight();
+            self.spare.board(0).clear();
+            let (phases, shift) = flight?;
+            let kinds = self
+                .ash
+                .objects_in(&board.cells(cluster, Phases::Even), 2 * phases.len() as u64, ledger)?
+                .into();
+            let design = Rc::new(Design::new(phases, shift, kinds));
+            for (i, phase) in design.phases.iter().enumerate() {
+                self.ships.learn(phase.shape.clone(), phase.shape.bytes(), (design.clone(), i));
+            }
+            Some(Ship::new(design, 0, cluster.corner()))
+        })
+    }
+
+    /// The phases of the shape last read, and how far it moves, if it comes back elsewhere.
+    fn test_flight(&mut self) -> Option<(Vec<Phase>, (i32, i32))> {
+        let size = self.shape.area_at((0, 0));
+        let start = self.spare.board(0).middle(size.width(), size.height());
+        self.spare.board(0).set(&self.shape, start.corner(), true);
+        let (mut phases, mut shape, mut area) = (Vec::new(), self.shape.clone(), start);
+        let from_start = |area: Area| area.shifted((-start.left, -start.top));
+        while phases.len() < LONGEST_LAP && !self.spare.board(0).is_outgrown() {
+            self.spare.run(1);
+            let board = self.spare.board(0);
+            let span = from_start(board.extent(area.grown(1), Phases::Both).union(area));
+            phases.push(Phase { shape: shape.clone(), corner: from_start(area).corner(), span });
+            area = board.extent(area.grown(2), Phases::Even);
+            if area.is_empty() || board.is_asleep() {
+                break;
+            }
+            board.read(area, &mut shape);
+            if shape == self.shape {
+                return (area != start).then(|| (phases, from_start(area).corner()));
+            }
+        }
+        None
+    }
+
+    /// Runs a copy of the board for up to `rounds`, and gives its period in generations if it comes back.
+    ///
+    /// The board's odd plane gains every cell that was alive meanwhile, so it cannot be run on.
+    pub(super) fn prove_period(&mut self, board: &mut Board, rounds: u32) -> Option<u64> {
+        let (number, mut period) = (board.number(), None);
+        self.spare.board(number).copy(board);
+        for round in 1..=rounds {
+            if self.spare.board(number).is_outgrown() {
+                break;
+            }
+            self.spare.run(1);
+            if board.trace(&self.spare.board(number)) {
+                period = Some(2 * u64::from(round));
+                break;
+            }
+        }
+        self.spare.board(number).clear();
+        period
+    }
+}

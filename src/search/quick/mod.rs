@@ -1,0 +1,114 @@
+//! The fast way to count soups. It proves each count, or else leaves the soup to `settle`.
+//!
+//! Soups run on the boards of a [`Tray`], and are inspected at intervals:
+//!
+//! 1. A spaceship is lifted off its board, and put back if anything comes near it (`trial.rs`).
+//! 2. The soup has settled once the board repeats, and no ship can meet it or another ship (`ship.rs`).
+//! 3. The board is cut into clusters that never share a neighbour. Each evolves as it would alone, so its
+//!    objects depend only on its shape, and are remembered (`ash.rs`).
+
+mod ash;
+mod knowledge;
+mod memory;
+mod ship;
+mod trial;
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use super::Soups;
+use super::ledger::Ledger;
+use crate::error::Result;
+use crate::kernel::{BOARDS, Kernel, Tray, Vectors};
+use knowledge::Knowledge;
+use trial::{Trial, Verdict};
+
+/// Rounds of two generations between inspections.
+const INTERVAL: u32 = 16;
+
+pub(super) struct Quick {
+    soups: Soups,
+    tray: Tray,
+    trials: [Trial; BOARDS],
+    knowledge: Knowledge,
+    seed: String,
+}
+
+impl Quick {
+    /// `None` on a bounded grid.
+    pub(super) fn new(soups: &Soups, vectors: Vectors) -> Option<Self> {
+        let kernel = Kernel::new(Some(soups.rule()).filter(|rule| rule.grid_size().is_none())?, vectors);
+        Some(Self {
+            soups: soups.clone(),
+            tray: Tray::new(kernel.clone()),
+            trials: Default::default(),
+            knowledge: Knowledge::new(soups.rule(), kernel),
+            seed: String::new(),
+        })
+    }
+
+    /// Counts each soup in `ledger`, or else gives it to `hard`, with a generation by which it has settled
+    /// if that is known.
+    pub(super) fn count(
+        &mut self,
+        mut numbers: Range<u64>,
+        ledger: &mut Ledger,
+        mut hard: impl FnMut(u64, Option<u64>, &mut Ledger) -> Result<()>,
+    ) -> Result<()> {
+        let mut running: [Option<u64>; BOARDS] = [None; BOARDS];
+        loop {
+            for (board, soup) in running.iter_mut().enumerate().filter(|(_, soup)| soup.is_none()) {
+                *soup = numbers.next().inspect(|&number| self.sow(board, number));
+            }
+            if running == [None; BOARDS] {
+                return Ok(());
+            }
+            self.run_interval();
+            for (board, soup) in running.iter_mut().enumerate() {
+                let Some(number) = *soup else { continue };
+                let (trial, mut board) = (&mut self.trials[board], self.tray.board(board));
+                let period = match trial.inspect(&mut board, &mut self.knowledge, ledger) {
+                    Verdict::Running => continue,
+                    Verdict::Settled { period } => Some(period),
+                    Verdict::Hard => None,
+                };
+                let is_counted = period.is_some_and(|period| {
+                    trial.count(number, period, &mut board, &mut self.knowledge, ledger)
+                });
+                let settled_by = period.map(|_| trial.age());
+                board.clear();
+                trial.reset();
+                *soup = None;
+                if !is_counted {
+                    hard(number, settled_by, ledger)?;
+                }
+            }
+        }
+    }
+
+    fn sow(&mut self, board: usize, number: u64) {
+        self.seed.clear();
+        write!(self.seed, "{}{number}", self.soups.root()).expect("a string takes any text");
+        let (symmetry, mut board) = (self.soups.symmetry(), self.tray.board(board));
+        let [(left, width), (top, height)] = symmetry.frame();
+        let area = board.middle(width, height);
+        symmetry.draw(&self.seed, |stroke| {
+            board.set_row(
+                (area.left + stroke.x - left, area.top + stroke.y - top),
+                stroke.cells.into(),
+                true,
+            );
+        });
+        board.wake(area);
+    }
+
+    fn run_interval(&mut self) {
+        let mut done = self.tray.run(INTERVAL);
+        while done < INTERVAL {
+            for (board, trial) in self.trials.iter_mut().enumerate() {
+                trial.answer_alarm(&mut self.tray.board(board), done);
+            }
+            done += self.tray.run(INTERVAL - done);
+        }
+    }
+}

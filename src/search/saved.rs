@@ -1,0 +1,216 @@
+//! A census as JSON: what the command prints, what a checkpoint holds, and what travels between machines.
+
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+use serde::{Deserialize, Serialize};
+
+use super::census::Tally;
+use super::ranges::Ranges;
+use super::{Census, LongLived, Soups};
+use crate::error::{Error, Result, quoted};
+use crate::format::OutputFile;
+
+const FORMAT: &str = "lifeplane search";
+const VERSION: u64 = 1;
+/// Far above any real census, and a guard against a device or a compressed file without end.
+const MOST_BYTES: u64 = 1 << 30;
+
+/// What every version has, and is read first.
+#[derive(Deserialize)]
+struct Heading {
+    format: String,
+    version: u64,
+}
+
+/// `objects`, `name` and `frequency` follow from the rest, and are only written.
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    format: String,
+    version: u64,
+    root: String,
+    rule: String,
+    symmetry: String,
+    soups: u64,
+    ranges: Vec<SavedRange>,
+    #[serde(skip_deserializing)]
+    objects: u64,
+    census: Vec<SavedEntry>,
+    unfinished: SavedUnfinished,
+    longest_lived: Option<SavedRecord>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedRange {
+    first: u64,
+    soups: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedEntry {
+    apgcode: String,
+    #[serde(skip_deserializing)]
+    name: Option<String>,
+    count: u64,
+    #[serde(skip_deserializing)]
+    frequency: f64,
+    samples: Vec<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedUnfinished {
+    count: u64,
+    samples: Vec<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedRecord {
+    soup: u64,
+    lifespan: u64,
+}
+
+impl Census {
+    /// One line of JSON, as `lifeplane search --json` prints it. It carries a version, and later releases
+    /// will read it.
+    pub fn to_json(&self) -> String {
+        let objects = self.object_count();
+        let entries = self.objects().into_iter().map(|entry| SavedEntry {
+            apgcode: entry.apgcode.into(),
+            name: entry.name.map(str::to_owned),
+            count: entry.count,
+            frequency: entry.count as f64 / objects as f64,
+            samples: entry.samples.into(),
+        });
+        let ranges = self
+            .ranges()
+            .iter()
+            .map(|range| SavedRange { first: range.start, soups: range.end - range.start });
+        let saved = Saved {
+            format: FORMAT.into(),
+            version: VERSION,
+            root: self.soups.root().into(),
+            rule: self.soups.rule().to_string(),
+            symmetry: self.soups.symmetry().to_string(),
+            soups: self.soup_count(),
+            ranges: ranges.collect(),
+            objects,
+            census: entries.collect(),
+            unfinished: SavedUnfinished { count: self.unfinished_count(), samples: self.unfinished().into() },
+            longest_lived: self
+                .longest_lived
+                .map(|LongLived { soup, lifespan }| SavedRecord { soup, lifespan }),
+        };
+        serde_json::to_string(&saved).expect("strings and numbers always serialise")
+    }
+
+    /// Reads what [`to_json`](Self::to_json) wrote.
+    ///
+    /// # Errors
+    /// If the text is no saved search, contradicts itself, or is of a later version.
+    pub fn from_json(text: &str) -> Result<Census> {
+        let malformed = |error: serde_json::Error| Error::invalid(format!("not a saved search: {error}"));
+        let heading: Heading = serde_json::from_str(text).map_err(malformed)?;
+        if heading.format != FORMAT {
+            return Err(Error::invalid(format!(
+                "not a saved search: its format is {}",
+                quoted(&heading.format)
+            )));
+        }
+        if heading.version != VERSION {
+            let message = format!(
+                "the search is saved in version {}, and this release reads {VERSION}",
+                heading.version
+            );
+            return Err(Error::unsupported(message));
+        }
+        serde_json::from_str::<Saved>(text).map_err(malformed)?.into_census()
+    }
+
+    /// Replaces a file with the JSON, whole or not at all. A name that ends in `.gz` is compressed.
+    ///
+    /// ```
+    /// use lifeplane::search::{Census, Soups};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// let (census, path) = (Soups::new("k_abc")?.census(0..10)?, folder.path().join("search.json"));
+    /// census.save(&path)?;
+    /// assert_eq!(Census::load(&path)?, census);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        OutputFile::prepare(path)?.write_with(|out| Ok(writeln!(out, "{}", self.to_json())?))
+    }
+
+    /// Reads a file that [`save`](Self::save) wrote.
+    ///
+    /// # Errors
+    /// If it cannot be read, and as [`from_json`](Self::from_json).
+    pub fn load(path: impl AsRef<Path>) -> Result<Census> {
+        let load = || Self::from_json(&read_text(File::open(&path)?)?);
+        load().map_err(|error| error.in_file(path.as_ref()))
+    }
+}
+
+fn read_text(file: File) -> Result<String> {
+    let mut file = BufReader::new(file);
+    let is_gzip = std::io::BufRead::fill_buf(&mut file)?.starts_with(&[0x1f, 0x8b]);
+    let source: Box<dyn Read> = if is_gzip { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
+    let mut bytes = Vec::new();
+    if source.take(MOST_BYTES).read_to_end(&mut bytes)? as u64 == MOST_BYTES {
+        return Err(Error::too_large("a saved search must be under 1 GiB"));
+    }
+    String::from_utf8(bytes).map_err(|_| Error::invalid("not a saved search: it is not text"))
+}
+
+fn damaged(what: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("the saved search is damaged: {what}"))
+}
+
+impl Saved {
+    fn into_census(self) -> Result<Census> {
+        let soups =
+            Soups::new(&self.root)?.with_symmetry(self.symmetry.parse()?).with_rule(self.rule.parse()?);
+        let mut census = Census::new(soups);
+        for SavedRange { first, soups } in self.ranges {
+            let range = first.checked_add(soups).map(|end| first..end);
+            let range = range.filter(|range| census.ranges.overlap(range).is_none());
+            census.ranges.insert(range.ok_or_else(|| damaged("its ranges overlap or overflow"))?);
+        }
+        if census.soup_count() != self.soups {
+            return Err(damaged("its ranges do not add up to its soups"));
+        }
+        for SavedEntry { apgcode, count, samples, .. } in self.census {
+            let is_code =
+                !apgcode.is_empty() && apgcode.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
+            let tally = tally(count, samples, &census.ranges).filter(|_| is_code && count > 0);
+            let tally = tally.ok_or_else(|| damaged(format!("the entry {} is wrong", quoted(&apgcode))))?;
+            if census.tallies.insert(apgcode, tally).is_some() {
+                return Err(damaged("an object is listed twice"));
+            }
+        }
+        census.unfinished = tally(self.unfinished.count, self.unfinished.samples, &census.ranges)
+            .ok_or_else(|| damaged("its list of unfinished soups is wrong"))?;
+        census.longest_lived =
+            self.longest_lived.map(|SavedRecord { soup, lifespan }| LongLived { soup, lifespan });
+        if census
+            .longest_lived
+            .is_some_and(|l| l.lifespan < LongLived::LEAST || !census.ranges.contains(l.soup))
+        {
+            return Err(damaged("its longest-lived soup is wrong"));
+        }
+        Ok(census)
+    }
+}
+
+/// `None` unless counting soups of `ranges` could have given it.
+fn tally<const KEPT: usize>(count: u64, soups: Vec<u64>, ranges: &Ranges) -> Option<Tally<KEPT>> {
+    let is_sound = (count.min(1)..=count.min(KEPT as u64)).contains(&(soups.len() as u64))
+        && soups.is_sorted_by(|a, b| a < b)
+        && soups.iter().all(|&soup| ranges.contains(soup));
+    is_sound.then_some(Tally { count, soups })
+}

@@ -1,0 +1,213 @@
+//! Catagolue's symmetries, and how each turns a seed into cells.
+
+use std::fmt;
+use std::str::FromStr;
+
+use sha2::{Digest, Sha256};
+
+use crate::error::{Error, Result, quoted};
+use crate::kernel::set_bits;
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+
+/// The shape of a soup: one of Catagolue's 20 symmetries. It parses from its name, and displays as that.
+///
+/// ```
+/// use lifeplane::{Rule, search::Symmetry};
+///
+/// let soup = "D4_+4".parse::<Symmetry>()?.soup("k_abc0", Rule::LIFE)?;
+/// assert_eq!(soup.flip_horizontal().shift(-1, 0), soup);
+/// # Ok::<(), lifeplane::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Symmetry {
+    name: &'static str,
+    layout: Layout,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Layout {
+    /// The hash's 256 bits, in rows of this many.
+    Rows(i32),
+    /// A square as it is, mirrored in x, in y and in both. On each axis, a gap of 0 makes the mirror images
+    /// share a line, and 1 puts them side by side.
+    Mirrored { squares: [Square; 4], gaps: (i32, i32) },
+}
+
+/// A 16 x 16 square made from the hash.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Square {
+    Empty,
+    Plain,
+    Swapped,
+    /// The half on and above the diagonal, reflected in it.
+    Upper,
+    /// The half on and below the diagonal, reflected in it.
+    Lower,
+}
+
+/// Sixteen cells in a row, from (`x`, `y`) rightwards, lowest bit first. Strokes may overlap.
+#[derive(Clone, Copy)]
+pub(super) struct Stroke {
+    pub(super) x: i32,
+    pub(super) y: i32,
+    pub(super) cells: u16,
+}
+
+impl Symmetry {
+    /// No symmetry: a random 16 x 16 square. It is the default.
+    pub const C1: Symmetry = Self::rows("C1", 16);
+
+    /// All 20.
+    pub const ALL: &[Symmetry] = {
+        use Square::{Empty, Lower, Plain, Swapped, Upper};
+        &[
+            Self::C1,
+            Self::mirrored("C2_1", [Plain, Empty, Empty, Plain], (0, 0)),
+            Self::mirrored("C2_2", [Swapped, Empty, Empty, Swapped], (1, 0)),
+            Self::mirrored("C2_4", [Plain, Empty, Empty, Plain], (1, 1)),
+            Self::mirrored("C4_1", [Plain, Swapped, Swapped, Plain], (0, 0)),
+            Self::mirrored("C4_4", [Plain, Swapped, Swapped, Plain], (1, 1)),
+            Self::mirrored("D2_+1", [Plain, Empty, Plain, Empty], (0, 0)),
+            Self::mirrored("D2_+2", [Plain, Empty, Plain, Empty], (0, 1)),
+            Self::mirrored("D2_x", [Upper, Empty, Empty, Empty], (0, 0)),
+            Self::mirrored("D4_+1", [Plain; 4], (0, 0)),
+            Self::mirrored("D4_+2", [Plain; 4], (1, 0)),
+            Self::mirrored("D4_+4", [Plain; 4], (1, 1)),
+            Self::mirrored("D4_x1", [Upper, Lower, Lower, Upper], (0, 0)),
+            Self::mirrored("D4_x4", [Upper, Lower, Lower, Upper], (1, 1)),
+            Self::mirrored("D8_1", [Upper; 4], (0, 0)),
+            Self::mirrored("D8_4", [Upper; 4], (1, 1)),
+            Self::rows("8x32", 32),
+            Self::rows("4x64", 64),
+            Self::rows("2x128", 128),
+            Self::rows("1x256", 256),
+        ]
+    };
+
+    const fn rows(name: &'static str, width: i32) -> Self {
+        Self { name, layout: Layout::Rows(width) }
+    }
+
+    const fn mirrored(name: &'static str, squares: [Square; 4], gaps: (i32, i32)) -> Self {
+        Self { name, layout: Layout::Mirrored { squares, gaps } }
+    }
+
+    /// Catagolue's name for it.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// The soup that Catagolue has under `seed`. On a bounded grid it is centred.
+    ///
+    /// # Errors
+    /// If the rule's grid is too small for soups of this symmetry.
+    pub fn soup(self, seed: &str, rule: Rule) -> Result<Pattern> {
+        let [(left, width), (top, height)] = self.frame();
+        let (dx, dy) = match rule.grid_size() {
+            None => (0, 0),
+            Some((across, down)) => {
+                let fits = |length: i32, side: u32| side == 0 || side >= length as u32;
+                if !fits(width, across) || !fits(height, down) {
+                    let message = format!("{self} soups are {width} x {height}, too large for {rule}");
+                    return Err(Error::invalid(message));
+                }
+                (-left - width / 2, -top - height / 2)
+            }
+        };
+        let mut cells = Vec::new();
+        self.draw(seed, |Stroke { x, y, cells: bits }| {
+            cells
+                .extend(set_bits(bits.into()).map(|bit| (i64::from(x + dx) + bit as i64, i64::from(y + dy))));
+        });
+        Ok(Pattern::from_cells(cells).with_rule(rule))
+    }
+
+    /// The first coordinate and the length of every soup, along x and then y.
+    pub(super) fn frame(self) -> [(i32, i32); 2] {
+        match self.layout {
+            Layout::Rows(width) => [(0, width), (0, 256 / width)],
+            Layout::Mirrored { squares: [_, in_x, in_y, in_both], gaps } => [(in_x, gaps.0), (in_y, gaps.1)]
+                .map(|(mirrored, gap)| match (mirrored, in_both) {
+                    (Square::Empty, Square::Empty) => (0, 16),
+                    _ => (-15 - gap, 31 + gap),
+                }),
+        }
+    }
+
+    /// Gives the soup's cells to `draw`.
+    pub(super) fn draw(self, seed: &str, mut draw: impl FnMut(Stroke)) {
+        let seed = seed.strip_prefix('@').unwrap_or(seed);
+        let hash = Sha256::digest(seed);
+        let plain: [u16; 16] =
+            std::array::from_fn(|row| u16::from_be_bytes([hash[2 * row], hash[2 * row + 1]]).reverse_bits());
+        match self.layout {
+            Layout::Rows(width) => {
+                for (first, cells) in (0..).step_by(16).zip(plain) {
+                    draw(Stroke { x: first % width, y: first / width, cells });
+                }
+            }
+            Layout::Mirrored { squares, gaps } => {
+                // Catagolue keeps an older layout of this one symmetry for these seeds.
+                let is_legacy = self.name == "C2_2" && seed.starts_with("l_");
+                for (mirror, square) in squares.into_iter().enumerate().filter(|(_, s)| *s != Square::Empty) {
+                    for (y, cells) in (0..).zip(if is_legacy { plain } else { square.rows(plain) }) {
+                        let (x, cells) =
+                            if mirror & 1 == 0 { (0, cells) } else { (-15 - gaps.0, cells.reverse_bits()) };
+                        draw(Stroke { x, y: if mirror & 2 == 0 { y } else { -y - gaps.1 }, cells });
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Square {
+    fn rows(self, plain: [u16; 16]) -> [u16; 16] {
+        let reflected = |half: fn(usize) -> u16| {
+            let half: [u16; 16] = std::array::from_fn(|y| plain[y] & half(y));
+            let other = swapped(half);
+            std::array::from_fn(|y| half[y] | other[y])
+        };
+        match self {
+            Square::Empty => [0; 16],
+            Square::Plain => plain,
+            Square::Swapped => swapped(plain),
+            Square::Upper => reflected(|y| u16::MAX << y),
+            Square::Lower => reflected(|y| u16::MAX >> (15 - y)),
+        }
+    }
+}
+
+fn swapped(rows: [u16; 16]) -> [u16; 16] {
+    std::array::from_fn(|x| (0..16).fold(0, |column, y| column | (rows[y] >> x & 1) << y))
+}
+
+impl Default for Symmetry {
+    fn default() -> Self {
+        Self::C1
+    }
+}
+
+impl FromStr for Symmetry {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::ALL.iter().copied().find(|symmetry| symmetry.name.eq_ignore_ascii_case(text)).ok_or_else(|| {
+            let names: Vec<&str> = Self::ALL.iter().map(|symmetry| symmetry.name).collect();
+            Error::invalid(format!("{} is no symmetry; there are {}", quoted(text), names.join(", ")))
+        })
+    }
+}
+
+impl fmt::Display for Symmetry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name)
+    }
+}
+
+impl fmt::Debug for Symmetry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,207 @@
+//! The soup search, in the library.
+
+mod common;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use common::{at_origin, case, pattern, table};
+use lifeplane::search::{Census, Event, Search, Soups, Symmetry};
+use lifeplane::{CancelToken, ErrorKind, Rule};
+
+fn soups(root: &str, symmetry: &str, rule: &str) -> Soups {
+    Soups::new(root).unwrap().with_symmetry(symmetry.parse().unwrap()).with_rule(rule.parse().unwrap())
+}
+
+fn life(root: &str, numbers: Range<u64>) -> Census {
+    Soups::new(root).unwrap().census(numbers).unwrap()
+}
+
+fn written(write: impl FnOnce(&mut Vec<u8>) -> lifeplane::Result<()>) -> String {
+    let mut bytes = Vec::new();
+    write(&mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+#[test]
+fn seeds_give_catagolues_soups() {
+    let rows = table("search/seeds.tsv");
+    for row in &rows {
+        let soup = row["symmetry"].parse::<Symmetry>().unwrap().soup(&row["seed"], Rule::LIFE).unwrap();
+        assert_eq!(at_origin(&soup), at_origin(&pattern(&row["rle"])), "{row:?}");
+    }
+    assert!(Symmetry::ALL.iter().all(|symmetry| rows.iter().any(|row| row["symmetry"] == symmetry.name())));
+    assert_eq!(Symmetry::C1.soup("@k_a", Rule::LIFE).unwrap(), Symmetry::C1.soup("k_a", Rule::LIFE).unwrap());
+}
+
+#[test]
+fn a_soup_is_centred_on_a_bounded_grid_or_refused() {
+    let soup = soups("k_a", "C4_4", "B3/S23:T32,32").pattern(0).unwrap();
+    assert_eq!(soup.bounds(), Some(lifeplane::Rect::new(-16, -16, 32, 32)));
+    let error = soups("k_a", "C4_4", "B3/S23:T31,32").census(0..5).unwrap_err();
+    assert!(error.to_string().contains("too large"), "{error}");
+}
+
+#[test]
+fn censuses_agree_with_lifelibs_classifier() {
+    for row in table("search/censuses.tsv") {
+        let census =
+            soups(&row["root"], &row["symmetry"], "B3/S23").census(0..row["soups"].parse().unwrap()).unwrap();
+        let words: Vec<&str> = row["census"].split(' ').collect();
+        let expected: BTreeMap<&str, u64> =
+            words.chunks(2).map(|pair| (pair[1], pair[0].parse().unwrap())).collect();
+        let objects = census.objects().into_iter().filter(|entry| entry.apgcode.starts_with('x'));
+        let found: BTreeMap<&str, u64> = objects.map(|entry| (entry.apgcode, entry.count)).collect();
+        assert_eq!(found, expected, "{}", row["symmetry"]);
+    }
+}
+
+#[test]
+fn threads_and_cuts_change_nothing() {
+    let whole = life("k_cuts", 0..300);
+    assert_eq!(whole.get("xs4_33").unwrap().samples.len(), 10);
+    let mut alone = Census::new(whole.soups().clone());
+    Search::new().threads(1).run(&mut alone, 0..300).unwrap();
+    assert_eq!(alone, whole);
+
+    let mut merged = life("k_cuts", 200..300);
+    for part in [3..7, 0..3, 100..200, 7..100] {
+        merged.merge(&life("k_cuts", part)).unwrap();
+    }
+    assert_eq!(merged, whole);
+
+    let mut resumed = life("k_cuts", 50..120);
+    resumed.merge(&life("k_cuts", 150..151)).unwrap();
+    assert_eq!(resumed.ranges(), [50..120, 150..151]);
+    Search::new().run(&mut resumed, 0..300).unwrap();
+    assert_eq!(resumed, whole);
+}
+
+#[test]
+fn merging_refuses_what_would_miscount() {
+    let mut census = life("k_a", 10..20);
+    let before = census.clone();
+    for (other, reason) in [
+        (life("k_a", 19..25), "soups 19 to 19"),
+        (life("k_a", 0..30), "soups 10 to 19"),
+        (life("k_b", 0..5), "different roots"),
+        (soups("k_a", "D2_x", "B3/S23").census(0..5).unwrap(), "different symmetries"),
+        (soups("k_a", "C1", "B36/S23").census(0..5).unwrap(), "different rules"),
+    ] {
+        let error = census.merge(&other).unwrap_err();
+        assert!(error.to_string().contains(reason), "{error}");
+        assert_eq!(census, before);
+    }
+}
+
+#[test]
+fn a_cancelled_search_is_exact_for_a_start_of_its_range() {
+    let (mut census, token) = (Census::new(Soups::new("k_stop").unwrap()), CancelToken::new());
+    let ending =
+        Search::new().cancel_token(token.clone()).run_with(&mut census, 5..u64::MAX, |event, census| {
+            if event == Event::Progress && census.soup_count() > 0 {
+                token.cancel();
+            }
+        });
+    assert_eq!(ending.unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(census, life("k_stop", 5..5 + census.soup_count()));
+}
+
+#[test]
+fn the_first_saved_version_keeps_opening() {
+    let saved = Census::load(case("search/version_1.json")).unwrap();
+    let mut fresh = soups("k_saved", "D2_+1", "B36/S23").census(0..20).unwrap();
+    Search::new().run(&mut fresh, 30..40).unwrap();
+    assert_eq!(saved, fresh);
+    assert_eq!(Census::from_json(&saved.to_json()).unwrap(), saved);
+}
+
+#[test]
+fn a_damaged_search_is_refused() {
+    let text = life("k_anchor", 87_530..87_531).to_json();
+    for (from, to) in [
+        (r#""version":1"#, r#""version":2"#),
+        ("lifeplane search", "lifeplane"),
+        (r#""soups":1,"ranges""#, r#""soups":2,"ranges""#),
+        (r#""first":87530"#, r#""first":18446744073709551615"#),
+        ("[87530]", "[]"),
+        ("[87530]", "[5]"),
+        ("xs5_253", "xp2_7"),
+        ("xs5_253", "<b>"),
+        (r#""count":4"#, r#""count":-4"#),
+        ("k_anchor", r"k\n"),
+        ("null}", ""),
+    ] {
+        assert!(text.contains(from), "{from}");
+        assert!(Census::from_json(&text.replace(from, to)).is_err(), "{to}");
+    }
+}
+
+#[test]
+fn a_haul_has_apgsearchs_layout() {
+    let census = life("k_anchor", 0..2);
+    let haul = written(|out| census.write_haul(out));
+    let lines: Vec<&str> = haul.lines().collect();
+    assert_eq!(lines[..2], ["testing", &format!("@VERSION lifeplane-{}", env!("CARGO_PKG_VERSION"))]);
+    assert_eq!(
+        lines[2..7],
+        [
+            "@MD5 f15da1249e57452949a21dd532128e5a",
+            "@ROOT k_anchor",
+            "@RULE b3s23",
+            "@SYMMETRY C1",
+            "@NUM_SOUPS 2"
+        ]
+    );
+    let tables: Vec<Vec<&str>> = haul.split("\n\n").skip(1).map(|table| table.lines().collect()).collect();
+    assert_eq!([tables[0][0], tables[1][0]], ["@CENSUS TABLE", "@SAMPLE_SOUPIDS"]);
+    let counts = tables[0][1..].iter().map(|line| line.split_once(' ').unwrap());
+    let counts: Vec<(u64, &str)> = counts.map(|(code, count)| (count.parse().unwrap(), code)).collect();
+    assert!(counts.is_sorted_by(|a, b| a > b));
+    assert_eq!(lines[7], format!("@NUM_OBJECTS {}", counts.iter().map(|entry| entry.0).sum::<u64>()));
+    assert!(tables[1].contains(&"xs4_33 0 1"));
+    assert!(life("k_anchor", 1..2).write_haul(Vec::new()).is_err());
+}
+
+#[test]
+fn a_root_stays_text() {
+    let census = life(r#"=a,"<script>&"#, 0..3);
+    let page = written(|out| census.write_html(out));
+    assert!(page.contains("=a,&quot;&lt;script&gt;&amp;0") && !page.contains("<script"));
+    assert_eq!(page.matches("<svg").count(), census.objects().len());
+    assert!(written(|out| census.write_csv(out)).contains(r#","'=a,""<script>&0","#));
+    assert!(Soups::new("k\n@RULE").is_err());
+}
+
+#[test]
+fn a_growing_soup_gets_its_code() {
+    let census = life("k_million", 14_329..14_330);
+    assert_eq!(census.get("yl144_1_16_afb5f3db909e60548f086e22ee3353ac").unwrap().count, 1);
+
+    let census = soups("k_race", "C1", "B368/S245").census(110..120).unwrap();
+    let growing = census.objects().into_iter().find(|entry| entry.apgcode.starts_with("yl170_")).unwrap();
+    assert_eq!((growing.count, growing.samples, census.unfinished_count()), (1, &[116][..], 0));
+}
+
+#[test]
+fn an_explosive_rule_is_announced() {
+    let (mut census, token) = (Census::new(soups("k_a", "C1", "B2/S")), CancelToken::new());
+    let mut counted = None;
+    let ending =
+        Search::new().threads(1).cancel_token(token.clone()).run_with(&mut census, 0..3, |event, census| {
+            if event == Event::Explosive {
+                counted = Some(census.soup_count());
+                token.cancel();
+            }
+        });
+    assert!(counted.is_some_and(|soups| soups <= 2), "{counted:?}, {ending:?}");
+}
+
+#[test]
+fn an_unfinished_soup_is_counted_and_listed() {
+    let census = soups("k_race", "C1", "B3/S12345").census(1..2).unwrap();
+    assert_eq!((census.soup_count(), census.unfinished_count(), census.unfinished()), (1, 1, &[1][..]));
+    assert!(census.objects().is_empty());
+    assert_eq!(Census::from_json(&census.to_json()).unwrap(), census);
+    assert!(written(|out| census.write_csv(out)).ends_with(",unfinished soup,1,,k_race1,1\n"));
+}
