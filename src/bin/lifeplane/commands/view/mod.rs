@@ -1,5 +1,7 @@
 //! The terminal viewer. The universe runs on a thread of its own, so keys answer at once.
 
+mod camera;
+mod history;
 mod screen;
 mod state;
 mod worker;
@@ -11,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueHint};
-use crossterm::event::{self, Event, KeyEventKind};
+use crossterm::event::{Event, KeyEventKind};
 use lifeplane::format::OutputFile;
 use lifeplane::{Count, ErrorKind, Pattern};
 
@@ -27,14 +29,15 @@ use worker::Worker;
 /// How long to wait for a key before looking at the worker again.
 const POLL_TIME: Duration = Duration::from_millis(8);
 
-/// Play a pattern in the terminal
+/// Play and edit a pattern in the terminal
 ///
-/// Keys: space plays and pauses, n steps, + and - change the speed, the arrows or hjkl pan, i and o zoom,
-/// f fits, c follows, b switches to braille, s saves, and q quits.
+/// Space plays and pauses, the arrows pan, the wheel or i and o zoom, the mouse or d draws, u undoes, s saves
+/// and q quits. ? lists every key.
 #[derive(Args)]
 #[command(after_help = "Examples:
   lifeplane view gosper-gun
   lifeplane view acorn --paused --braille
+  lifeplane view 'b!' --paused -o mine.rle
   lifeplane soup --size 64x64 --seed 3 --edges wrap | lifeplane view -")]
 pub(crate) struct View {
     #[command(flatten)]
@@ -78,9 +81,11 @@ impl View {
         }
         let mut saving = None;
         let status = self.play(&mut state, &mut worker, &mut screen, &mut saving);
+        // Whatever failed when the terminal went away, there is nobody to tell.
+        let status = if screen.is_closed() { Ok(Status::Interrupted) } else { status };
         drop(screen);
         // A save that is under way is finished, but a step is not waited for.
-        if let Some(Ok(message)) = saving.map(JoinHandle::join) {
+        if let Some(Ok(Ok(message) | Err(message))) = saving.map(JoinHandle::join) {
             crate::tell(message);
         }
         status
@@ -91,16 +96,16 @@ impl View {
         state: &mut State,
         worker: &mut Worker,
         screen: &mut Screen,
-        saving: &mut Option<JoinHandle<String>>,
+        saving: &mut Option<JoinHandle<Result<String, String>>>,
     ) -> Result<Status> {
         let (mut asked_at, mut is_stale) = (Instant::now(), true);
-        while !supervisor::is_interrupted() {
+        while !supervisor::is_interrupted() && !screen.is_closed() {
             while let Some(frame) = worker.next_frame() {
                 state.show(frame);
                 is_stale = true;
             }
-            if let Some(Ok(message)) = saving.take_if(|save| save.is_finished()).map(JoinHandle::join) {
-                state.message = Some(message);
+            if let Some(Ok(outcome)) = saving.take_if(|save| save.is_finished()).map(JoinHandle::join) {
+                state.saved(outcome);
                 is_stale = true;
             }
             if state.is_playing && worker.is_idle() && asked_at.elapsed() >= state.frame_time() {
@@ -111,23 +116,32 @@ impl View {
                 screen.draw(&state.lines())?;
             }
             let mut patience = POLL_TIME;
-            while event::poll(std::mem::take(&mut patience))? {
+            while let Some(event) = screen.next_event(std::mem::take(&mut patience))? {
                 is_stale = true;
-                match event::read()? {
-                    Event::Resize(columns, rows) => state.resize((columns, rows)),
-                    Event::Key(key) if key.kind != KeyEventKind::Release => match state.press(key) {
-                        Action::None => {}
-                        Action::Halt => worker.halt(),
-                        Action::Step(generations) => worker.advance(generations),
-                        Action::Save if saving.is_some() => {}
-                        Action::Save => {
-                            let (pattern, path) = (state.pattern().clone(), self.output.clone());
-                            *saving = Some(std::thread::spawn(move || save(&pattern, path)));
-                        }
-                        Action::Quit => return Ok(Status::Done),
-                        Action::Interrupt => return Ok(Status::Interrupted),
-                    },
-                    _ => {}
+                let action = match event {
+                    Event::Key(key) if key.kind != KeyEventKind::Release => state.press(key),
+                    Event::Mouse(mouse) => state.point(mouse),
+                    Event::Resize(..) => {
+                        state.resize(screen.size()?);
+                        Action::None
+                    }
+                    _ => Action::None,
+                };
+                match action {
+                    Action::None => {}
+                    Action::Halt => worker.halt(),
+                    Action::Step(generations) => worker.advance(generations),
+                    Action::Restart(start, generations) => worker.restart(*start, generations),
+                    Action::Save => {
+                        let (pattern, path, earlier) =
+                            (state.pattern().clone(), self.output.clone(), saving.take());
+                        *saving = Some(std::thread::spawn(move || {
+                            drop(earlier.map(JoinHandle::join));
+                            save(&pattern, path)
+                        }));
+                    }
+                    Action::Quit => return Ok(Status::Done),
+                    Action::Interrupt => return Ok(Status::Interrupted),
                 }
             }
         }
@@ -136,7 +150,7 @@ impl View {
 }
 
 /// Returns what to tell the user. A name that is made up here never replaces a file.
-fn save(pattern: &Pattern, chosen: Option<PathBuf>) -> String {
+fn save(pattern: &Pattern, chosen: Option<PathBuf>) -> Result<String, String> {
     let generation = pattern.generation().to_u64().map_or("far".into(), |generation| generation.to_string());
     let unused = |ending: &str| {
         let copy = |n: u32| if n == 1 { String::new() } else { format!("-{n}") };
@@ -151,5 +165,5 @@ fn save(pattern: &Pattern, chosen: Option<PathBuf>) -> String {
             if error.kind() == ErrorKind::TooLarge { save_as(unused("mc")) } else { Err(error) }
         }),
     };
-    saved.map_or_else(|error| error.to_string(), |path| format!("saved {}", label(&path)))
+    saved.map(|path| format!("saved {}", label(&path))).map_err(|error| error.to_string())
 }

@@ -1,7 +1,8 @@
 //! The thread that owns the universe.
 
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -25,57 +26,92 @@ impl Frame {
     }
 }
 
+/// Requests are numbered from 1, and answered in order.
+struct Request {
+    start: Option<Pattern>,
+    generations: Count,
+}
+
 pub(super) struct Worker {
-    requests: Sender<Count>,
+    requests: Sender<Request>,
     frames: Receiver<Frame>,
     cancel: CancelToken,
-    unanswered: usize,
+    /// The last request that is no longer wanted.
+    halted: Arc<AtomicU64>,
+    sent: u64,
+    answered: u64,
+    /// Frames up to this request's answer are of a board that has been replaced.
+    outdated: u64,
 }
 
 impl Worker {
     pub(super) fn start(pattern: Pattern, options: Options) -> Result<Self> {
-        let ((requests, inbox), (outbox, frames)) = (mpsc::channel::<Count>(), mpsc::channel());
-        let (cancel, interim, shown_at) =
-            (CancelToken::new(), outbox.clone(), std::sync::Arc::new(Mutex::new(Instant::now())));
-        let last_shown = shown_at.clone();
+        let ((requests, inbox), (outbox, frames)) = (mpsc::channel::<Request>(), mpsc::channel());
+        let (cancel, halted) = (CancelToken::new(), Arc::new(AtomicU64::new(0)));
+        let shown_at = Arc::new(Mutex::new(Instant::now()));
+        let (interim, last_shown) = (outbox.clone(), shown_at.clone());
         let options = options.cancel_token(cancel.clone()).on_progress(move |life| {
             if let Some(mut shown_at) = last_shown.lock().ok().filter(|at| at.elapsed() >= INTERIM_TIME) {
                 let _ = interim.send(Frame::of(life, false));
                 *shown_at = Instant::now();
             }
         });
-        let (mut life, token) = (Universe::with_options(pattern, options)?, cancel.clone());
-        std::thread::Builder::new().stack_size(8 << 20).spawn(move || {
-            for generations in inbox {
-                token.reset();
-                if let Ok(mut shown_at) = shown_at.lock() {
-                    *shown_at = Instant::now();
-                }
-                let failure =
-                    life.advance(generations).err().filter(|error| error.kind() != ErrorKind::Cancelled);
-                let _ = outbox.send(Frame {
-                    failure: failure.map(|error| error.to_string()),
-                    ..Frame::of(&life, true)
-                });
+        let mut life = Universe::with_options(pattern, options.clone())?;
+        let (token, unwanted) = (cancel.clone(), halted.clone());
+        let mut serve = move |number: u64, request: Request| {
+            token.reset();
+            if let Ok(mut shown_at) = shown_at.lock() {
+                *shown_at = Instant::now();
             }
+            let mut run = || {
+                if let Some(start) = request.start.clone() {
+                    life = Universe::with_options(start, options.clone())?;
+                }
+                if number <= unwanted.load(Ordering::SeqCst) {
+                    Ok(())
+                } else {
+                    life.advance(&request.generations)
+                }
+            };
+            let failure = run().err().filter(|error| error.kind() != ErrorKind::Cancelled);
+            Frame { failure: failure.map(|error| error.to_string()), ..Frame::of(&life, true) }
+        };
+        std::thread::Builder::new().stack_size(8 << 20).spawn(move || {
+            (1..).zip(inbox).try_for_each(|(number, request)| outbox.send(serve(number, request)).ok())
         })?;
-        Ok(Self { requests, frames, cancel, unanswered: 0 })
+        Ok(Self { requests, frames, cancel, halted, sent: 0, answered: 0, outdated: 0 })
     }
 
     pub(super) fn advance(&mut self, generations: Count) {
-        self.unanswered += usize::from(self.requests.send(generations).is_ok());
+        self.send(Request { start: None, generations });
     }
 
-    /// Ends the step in progress where it is.
+    /// Drops the board and all that was asked of it, and runs `start` instead.
+    pub(super) fn restart(&mut self, start: Pattern, generations: Count) {
+        self.halt();
+        self.outdated = self.sent;
+        self.send(Request { start: Some(start), generations });
+    }
+
+    fn send(&mut self, request: Request) {
+        self.sent += u64::from(self.requests.send(request).is_ok());
+    }
+
+    /// Ends the step in progress where it is, and skips those that wait.
     pub(super) fn halt(&self) {
+        self.halted.store(self.sent, Ordering::SeqCst);
         self.cancel.cancel();
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        self.unanswered == 0
+        self.answered == self.sent
     }
 
     pub(super) fn next_frame(&mut self) -> Option<Frame> {
-        self.frames.try_recv().ok().inspect(|frame| self.unanswered -= usize::from(frame.is_answer))
+        self.frames.try_iter().find(|frame| {
+            let is_current = self.answered >= self.outdated;
+            self.answered += u64::from(frame.is_answer);
+            is_current
+        })
     }
 }

@@ -1,67 +1,101 @@
-//! What the viewer shows, and what each key does to that. It knows no terminal and no thread.
+//! What the viewer shows, and what can be done to it. It knows no terminal and no thread.
+
+mod keys;
+mod lines;
+mod mouse;
 
 use std::time::Duration;
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use lifeplane::render::DensityMap;
-use lifeplane::{Coord, Count, Engine, Pattern, Rect, limits};
+use lifeplane::{Count, Engine, Pattern};
 
+use super::camera::{Camera, Cell, Place};
+use super::history::History;
 use super::worker::Frame;
 use crate::dots::Dots;
-use crate::report::brief;
 
-const KEYS: &str =
-    "q quit  space play  n step  +/- speed  arrows pan  i/o zoom  f fit  c follow  s save  b braille";
-const SHORT_KEYS: &str = "q quit  space play  n step  +- speed  ←→ pan  io zoom  f fit  c follow  s save";
 /// At speed 0 there is one generation a frame. Each step up doubles that, and each down halves the frames.
 const FRAME_TIME: Duration = Duration::from_micros(31_250);
 const SPEEDS: std::ops::RangeInclusive<i32> = -5..=1000;
-/// At zoom z a dot is 2^z cells a side. Below 0, a cell is several dots.
-const ZOOMS: std::ops::RangeInclusive<i32> = -3..=limits::GENERATION_BITS as i32;
 
-/// What a key asks of the rest of the viewer.
+/// What a key or the mouse asks of the rest of the viewer.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Action {
     None,
     Halt,
     Step(Count),
+    /// Replace the board with this one, and advance it so far.
+    Restart(Box<Pattern>, Count),
     Save,
     Quit,
     Interrupt,
 }
 
+/// What the keys go to.
+#[derive(PartialEq, Eq)]
+enum Mode {
+    Viewing,
+    Help,
+    /// A generation is being typed.
+    GoingTo(String),
+    /// The user has asked to quit with a drawing unsaved.
+    Leaving,
+}
+
+/// What the mouse does while a button is down.
+enum Drag {
+    Paint { alive: bool, last: Place },
+    Pan(Cell),
+}
+
 pub(super) struct State {
     pattern: Pattern,
     engine: Engine,
-    /// The terminal's columns and rows.
-    size: (u16, u16),
-    dots: Dots,
-    center: (Coord, Coord),
-    zoom: i32,
+    history: History,
+    /// The generation that a jump is on its way to.
+    target: Option<Count>,
+    /// Whether undo already has the start of the present run.
+    is_run_marked: bool,
+    has_unsaved_edits: bool,
+    /// The terminal's rows.
+    rows: u16,
+    camera: Camera,
+    mode: Mode,
+    /// The cell that the keys draw on, while they do.
+    cursor: Option<Cell>,
+    pointer: Option<Place>,
+    drag: Option<Drag>,
     speed: i32,
     is_following: bool,
     fits_next_frame: bool,
     pub(super) is_playing: bool,
     /// Shown instead of the keys, until the next key.
-    pub(super) message: Option<String>,
+    message: Option<String>,
 }
 
 impl State {
     pub(super) fn new(pattern: Pattern, size: (u16, u16), dots: Dots, is_playing: bool) -> Self {
         let mut state = Self {
+            history: History::new(pattern.clone()),
+            camera: Camera::new(dots, pattern.rule()),
             pattern,
             engine: Engine::Auto,
-            size,
-            dots,
-            center: Default::default(),
-            zoom: 0,
+            target: None,
+            is_run_marked: false,
+            has_unsaved_edits: false,
+            rows: 0,
+            mode: Mode::Viewing,
+            cursor: None,
+            pointer: None,
+            drag: None,
             speed: -1,
             is_following: false,
             fits_next_frame: false,
             is_playing,
             message: None,
         };
-        state.fit(0);
+        state.resize(size);
+        // Hexagons can be told from squares only when a cell is two dots wide.
+        state.fit(if state.camera.is_hexagonal() { -1 } else { 0 });
         state
     }
 
@@ -82,151 +116,106 @@ impl State {
     }
 
     pub(super) fn show(&mut self, frame: Frame) {
+        let is_run = self.target.is_none() && frame.pattern.generation() != self.pattern.generation();
+        if is_run && !std::mem::replace(&mut self.is_run_marked, true) {
+            self.history.mark(&self.pattern);
+        }
         (self.pattern, self.engine) = (frame.pattern, frame.engine);
+        self.history.pass(&self.pattern);
         if frame.failure.is_some() {
             (self.is_playing, self.message) = (false, frame.failure);
         }
-        if frame.is_answer && std::mem::take(&mut self.fits_next_frame) {
-            self.fit(0);
+        if frame.is_answer {
+            self.target = None;
+            if std::mem::take(&mut self.fits_next_frame) {
+                self.fit(0);
+            }
         }
         self.follow();
     }
 
-    pub(super) fn resize(&mut self, size: (u16, u16)) {
-        self.size = size;
+    /// The outcome of [`Action::Save`].
+    pub(super) fn saved(&mut self, outcome: Result<String, String>) {
+        self.has_unsaved_edits |= outcome.is_err();
+        self.message = Some(outcome.unwrap_or_else(|failure| failure));
+    }
+
+    pub(super) fn resize(&mut self, (columns, rows): (u16, u16)) {
+        self.rows = rows;
+        self.camera.resize(columns.into(), rows.saturating_sub(2).into());
         self.follow();
     }
 
-    pub(super) fn press(&mut self, key: KeyEvent) -> Action {
-        use KeyCode::{Char, Down, Enter, Esc, Left, Right, Up};
-        self.message = None;
-        match key.code {
-            Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => return Action::Interrupt,
-            Char('q' | 'Q') | Esc => return Action::Quit,
-            Char('s') => return Action::Save,
-            Char(' ' | 'p') => {
-                self.is_playing = !self.is_playing;
-                return if self.is_playing { Action::None } else { Action::Halt };
-            }
-            Char('n' | '.') | Enter => {
-                return if std::mem::take(&mut self.is_playing) {
-                    Action::Halt
-                } else {
-                    Action::Step(1.into())
-                };
-            }
-            Char('+' | '=') => self.speed = (self.speed + 1).min(*SPEEDS.end()),
-            Char('-' | '_') => {
-                self.speed = (self.speed - 1).max(*SPEEDS.start());
-                // The step in progress may be far longer than the user now wants.
-                return Action::Halt;
-            }
-            Char('i') => self.zoom = (self.zoom - 1).max(*ZOOMS.start()),
-            Char('o') => self.zoom = (self.zoom + 1).min(*ZOOMS.end()),
-            Char('h') | Left => self.pan(-1, 0),
-            Char('l') | Right => self.pan(1, 0),
-            Char('k') | Up => self.pan(0, -1),
-            Char('j') | Down => self.pan(0, 1),
-            Char('f') => self.fit(-1),
-            Char('c') => self.is_following = !self.is_following,
-            Char('b') => {
-                self.dots = if self.dots == Dots::Braille { Dots::HalfBlocks } else { Dots::Braille }
-            }
-            _ => {}
-        }
-        self.follow();
-        Action::None
-    }
-
-    /// Characters across and down that show cells.
-    fn field(&self) -> (u32, u32) {
-        (u32::from(self.size.0).min(4096), u32::from(self.size.1).saturating_sub(2).min(4096))
-    }
-
-    /// The squares of 2^zoom cells, or the single cells if they are magnified, across and down the field.
-    fn squares(&self) -> (u32, u32) {
-        let ((columns, rows), (across, down)) = (self.field(), self.dots.per_character());
-        let magnified = |dots: u32| dots.div_ceil(1 << (-self.zoom).max(0)).max(1);
-        (magnified(columns * across), magnified(rows * down))
-    }
-
-    fn square_side(&self) -> Count {
-        Count::power_of_two(self.zoom.max(0) as u32)
-    }
-
-    fn visible(&self) -> Rect {
-        let ((across, down), side) = (self.squares(), self.square_side());
-        let length = |squares: u32| &side * u64::from(squares);
-        Rect::new(
-            &self.center.0 - length(across / 2),
-            &self.center.1 - length(down / 2),
-            length(across),
-            length(down),
-        )
-    }
-
-    fn shows(&self, rect: &Rect) -> bool {
-        let visible = self.visible();
-        visible.union(rect) == visible
-    }
-
-    fn pan(&mut self, dx: i64, dy: i64) {
-        let stride = Coord::from(self.square_side() * u64::from(self.squares().1.div_ceil(4)));
-        self.center = (&self.center.0 + &stride * dx, &self.center.1 + &stride * dy);
-        self.is_following = false;
-    }
-
-    /// Centres on the cells, at the closest zoom from `closest` on that shows them all.
     fn fit(&mut self, closest: i32) {
-        let Some(bounds) = self.pattern.bounds() else { return };
-        (self.center, self.zoom) = (bounds.center(), closest);
-        while !self.shows(&bounds) && self.zoom < *ZOOMS.end() {
-            self.zoom += 1;
+        if let Some(bounds) = self.pattern.bounds() {
+            self.camera.fit(&bounds, closest);
         }
     }
 
     /// The view moves only when cells would leave it, so that it does not tremble with every phase.
     fn follow(&mut self) {
-        if self.is_following && self.pattern.bounds().is_some_and(|bounds| !self.shows(&bounds)) {
-            self.fit(self.zoom);
+        if self.is_following && self.pattern.bounds().is_some_and(|bounds| !self.camera.shows_all(&bounds)) {
+            self.fit(self.camera.zoom());
         }
     }
 
-    /// Every line of the screen: the cells, the status, and the keys.
-    pub(super) fn lines(&self) -> Vec<String> {
-        let (visible, (across, down), (columns, rows)) = (self.visible(), self.squares(), self.field());
-        let map =
-            DensityMap::new(&self.pattern, visible.x, visible.y, self.zoom.max(0) as u32, across, down).ok();
-        let magnified = (-self.zoom).max(0);
-        let is_lit =
-            |x: u32, y: u32| map.as_ref().is_some_and(|map| map.get(x >> magnified, y >> magnified) > 0.0);
-        let mut lines = self.dots.draw(columns, rows, is_lit);
-
-        let width = columns as usize;
-        let keys = self.message.as_deref().unwrap_or(if width >= KEYS.len() { KEYS } else { SHORT_KEYS });
-        lines.extend([&self.status(), keys].map(|text| format!("{text:width$.width$}")));
-        lines.truncate(self.size.1.into());
-        lines
+    fn refuse(&mut self, reason: impl ToString) -> Action {
+        self.message = Some(reason.to_string());
+        Action::None
     }
 
-    fn status(&self) -> String {
-        let power =
-            |exponent: i32| if exponent < 20 { (1 << exponent).to_string() } else { format!("2^{exponent}") };
-        let (generation, population) =
-            (brief(self.pattern.generation().to_f64()), brief(self.pattern.population().to_f64()));
-        let scale = if self.zoom < 0 {
-            format!("{}:1", power(-self.zoom))
-        } else {
-            format!("1:{}", power(self.zoom))
-        };
-        let (engine, rate) = (self.engine, power(self.speed - SPEEDS.start()));
-        let (paused, following) = (
-            if self.is_playing { "" } else { "  paused" },
-            if self.is_following { "  following" } else { "" },
-        );
-        format!(
-            " generation {generation}  population {population}  {engine}  {rate}/s  {scale}{paused}{following}"
-        )
+    /// Lets undo come back to the board as it stands.
+    fn mark(&mut self) {
+        self.history.mark(&self.pattern);
+        self.is_run_marked = false;
+    }
+
+    /// Pauses at a board that the run did not lead to.
+    fn replace(&mut self, board: Pattern) -> Action {
+        (self.pattern, self.target, self.is_playing, self.is_run_marked) = (board, None, false, false);
+        Action::Restart(self.pattern.clone().into(), 0.into())
+    }
+
+    /// Makes cells alive or dead. Those beyond the edges of a grid are left out.
+    fn paint(&mut self, cells: impl IntoIterator<Item = Cell>, alive: bool) -> Action {
+        let mut board = self.pattern.clone();
+        for cell in cells.into_iter().filter(|cell| self.camera.is_on_grid(cell)) {
+            match cell.0.to_i64().zip(cell.1.to_i64()) {
+                Some((x, y)) => board.set(x, y, alive),
+                None => match Pattern::from_cells([(0, 0)]).move_to(cell.0, cell.1) {
+                    Ok(far) => board = if alive { board.union(&far) } else { board.difference(&far) },
+                    Err(error) => return self.refuse(error),
+                },
+            }
+        }
+        self.edit(board)
+    }
+
+    fn edit(&mut self, board: Pattern) -> Action {
+        self.history.edit(&board);
+        (self.has_unsaved_edits, self.is_following) = (true, false);
+        self.replace(board)
+    }
+
+    fn is_alive(&self, (x, y): &Cell) -> bool {
+        !self.pattern.crop(&lifeplane::Rect::new(x, y, 1, 1)).is_empty()
+    }
+
+    /// The generation shown, or the one about to be.
+    fn due_generation(&self) -> Count {
+        self.target.clone().unwrap_or_else(|| self.pattern.generation())
+    }
+
+    fn go_to(&mut self, generation: Count) -> Action {
+        let first = self.history.first_generation();
+        if generation < first {
+            return self.refuse(format!("nothing is known before generation {first}"));
+        }
+        self.mark();
+        let start = self.history.rewind(&generation);
+        let remaining = generation.checked_sub(start.generation()).unwrap_or_default();
+        (self.target, self.is_playing) = (Some(generation), false);
+        Action::Restart(start.into(), remaining)
     }
 }
 

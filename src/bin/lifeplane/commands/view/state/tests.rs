@@ -1,4 +1,5 @@
-use lifeplane::Universe;
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use lifeplane::{Coord, Universe};
 
 use super::*;
 
@@ -14,6 +15,36 @@ fn advance(state: &mut State, generations: impl Into<Count>) {
     let mut life = Universe::new(state.pattern().clone());
     life.advance(generations).unwrap();
     state.show(Frame { pattern: life.to_pattern(), engine: life.engine(), failure: None, is_answer: true });
+}
+
+/// Does what the worker would.
+fn obey(state: &mut State, action: Action) {
+    match action {
+        Action::Step(generations) => advance(state, generations),
+        Action::Restart(start, generations) => {
+            let pattern = start.advance(generations).unwrap();
+            state.show(Frame { pattern, engine: Engine::Auto, failure: None, is_answer: true });
+        }
+        _ => {}
+    }
+}
+
+fn work(state: &mut State, keys: &str) {
+    for key in keys.chars() {
+        let action = state.press(if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) }.into());
+        obey(state, action);
+    }
+}
+
+fn mouse(state: &mut State, kind: MouseEventKind, column: u16, row: u16) {
+    let action = state.point(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE });
+    obey(state, action);
+}
+
+fn drag(state: &mut State, button: MouseButton, from: Place, to: Place) {
+    mouse(state, MouseEventKind::Down(button), from.0, from.1);
+    mouse(state, MouseEventKind::Drag(button), to.0, to.1);
+    mouse(state, MouseEventKind::Up(button), to.0, to.1);
 }
 
 /// The lines that have cells on them.
@@ -95,4 +126,91 @@ fn a_failure_pauses_and_is_shown() {
     let failure = Some("no memory".into());
     state.show(Frame { pattern: Pattern::new(), engine: Engine::Tiles, failure, is_answer: true });
     assert!(!state.is_playing && state.lines()[11].starts_with("no memory"));
+}
+
+#[test]
+fn keys_draw_and_undo_and_redo_take_turns() {
+    let mut state = viewing("block");
+    let block = state.pattern().clone();
+    work(&mut state, "dxllx");
+    let drawn = Pattern::from_cells([(0, 0), (1, 0), (0, 1), (3, 1)]);
+    assert_eq!((state.pattern(), state.is_playing), (&drawn, false));
+    assert!(state.lines()[11].ends_with("x 3 y 1 ") && trimmed(&state)[1] == "██    ▓▓");
+    work(&mut state, "nnu");
+    assert_eq!((state.pattern(), state.pattern().generation()), (&drawn, 0.into()));
+    work(&mut state, "uu");
+    assert_eq!(state.pattern(), &block);
+    work(&mut state, "UUXu");
+    assert_eq!(state.pattern(), &drawn);
+    assert_eq!([press(&mut state, "q"), press(&mut state, "q")], [Action::None, Action::Quit]);
+}
+
+#[test]
+fn the_mouse_draws_erases_pans_and_zooms_at_the_pointer() {
+    let mut state = viewing("block");
+    drag(&mut state, MouseButton::Left, (10, 2), (14, 2));
+    assert_eq!(state.pattern().population(), 4, "cells this small cannot be pointed at");
+    mouse(&mut state, MouseEventKind::ScrollUp, 20, 3);
+    assert!(
+        state.lines()[10].contains("2:1")
+            && state.camera.cell_at((20, 3)) == (Coord::from(-23), Coord::from(-3))
+    );
+    drag(&mut state, MouseButton::Left, (0, 0), (19, 0));
+    assert_eq!(picture(&state)[0], "█".repeat(20));
+    drag(&mut state, MouseButton::Left, (2, 0), (17, 0));
+    drag(&mut state, MouseButton::Right, (0, 0), (4, 1));
+    assert_eq!(state.lines()[1].trim_end(), format!("    ██{:16}██", ""));
+    work(&mut state, "uu");
+    assert_eq!(state.pattern().population(), 4);
+}
+
+#[test]
+fn time_goes_back_through_edits() {
+    let mut state = viewing("r-pentomino");
+    let start = state.pattern().clone();
+    (0..100).for_each(|_| advance(&mut state, 3));
+    work(&mut state, "NNN");
+    assert_eq!(state.pattern(), &start.advance(297).unwrap());
+    work(&mut state, "dx");
+    let edited = state.pattern().clone();
+    work(&mut state, "g1e3\ng-3\n");
+    assert_eq!(state.pattern(), &edited.advance(700).unwrap());
+    work(&mut state, "r");
+    assert_eq!(state.pattern(), &edited);
+    work(&mut state, "g+1\ng40\n");
+    assert_eq!(state.pattern(), &start.advance(40).unwrap());
+    work(&mut state, "urrN");
+    assert!(state.pattern() == &start && state.lines()[11].starts_with("nothing is known"));
+    work(&mut state, "gsoon\n");
+    assert!(state.lines()[11].contains("not a whole number"));
+}
+
+#[test]
+fn draws_at_any_distance_but_not_beyond_an_edge() {
+    let mut state = viewing("glider");
+    work(&mut state, "g2^200\nfdx");
+    assert_eq!(state.pattern().population(), 6);
+    work(&mut state, "x");
+    assert_eq!(state.pattern().population(), 5);
+
+    let mut state =
+        State::new("x = 1, y = 1, rule = B3/S23:T3,3\no!".parse().unwrap(), (12, 7), Dots::HalfBlocks, false);
+    work(&mut state, "dllx");
+    assert_eq!(state.pattern().population(), 1);
+    assert_eq!(picture(&state)[..3], ["············", "····      ··", "····  ██  ░░"]);
+}
+
+#[test]
+fn hexagonal_neighbours_surround_their_cell() {
+    let ring = "x = 3, y = 3, rule = B2/S34H\n2o$obo$b2o!".parse().unwrap();
+    let state = State::new(ring, (16, 7), Dots::HalfBlocks, false);
+    assert_eq!(picture(&state), ["       ████", "      ██  ██", "       ████"]);
+}
+
+#[test]
+fn help_lists_the_keys_until_one_is_pressed() {
+    let mut state = viewing("glider");
+    press(&mut state, "?");
+    assert!(state.lines().concat().contains("go to a generation"));
+    assert_eq!((press(&mut state, "q"), trimmed(&state).len()), (Action::None, 2));
 }

@@ -1,0 +1,66 @@
+//! What the mouse does.
+
+use crossterm::event::MouseEventKind::{Down, Drag as Dragged, ScrollDown, ScrollUp, Up};
+use crossterm::event::{MouseButton, MouseEvent};
+
+use super::super::camera::Place;
+use super::{Action, Drag, Mode, State};
+
+impl State {
+    pub(in super::super) fn point(&mut self, mouse: MouseEvent) -> Action {
+        let (place, (columns, rows)) = ((mouse.column, mouse.row), self.camera.field());
+        let is_in_field = u32::from(place.0) < columns && u32::from(place.1) < rows;
+        self.pointer = (is_in_field && self.mode == Mode::Viewing).then_some(place);
+        match (mouse.kind, &mut self.drag) {
+            (Up(_), drag) => *drag = None,
+            _ if self.pointer.is_none() => {}
+            (ScrollUp | ScrollDown, _) => {
+                let further = if mouse.kind == ScrollUp { -1 } else { 1 };
+                self.camera.zoom_to(self.camera.zoom() + further, Some(place));
+                self.is_following = false;
+            }
+            (Down(button), _) => return self.begin_drag(button, place),
+            (Dragged(_), Some(Drag::Pan(cell))) => self.camera.put(cell, place),
+            (Dragged(_), Some(Drag::Paint { alive, last })) => {
+                let (alive, from) = (*alive, std::mem::replace(last, place));
+                let cells: Vec<_> = line(from, place).map(|place| self.camera.cell_at(place)).collect();
+                return self.paint(cells, alive);
+            }
+            _ => {}
+        }
+        Action::None
+    }
+
+    /// The left button draws, or erases if it starts on a live cell. The others move the view, as it does
+    /// when cells are too small to point at.
+    fn begin_drag(&mut self, button: MouseButton, place: Place) -> Action {
+        let (cell, is_too_far) =
+            (self.camera.cell_at(place), self.camera.zoom() > self.camera.drawing_zoom());
+        (self.message, self.is_following) = (None, false);
+        if button != MouseButton::Left || is_too_far {
+            self.drag = Some(Drag::Pan(cell));
+            self.message =
+                (button == MouseButton::Left).then(|| "drag to move; to draw, zoom in or press d".into());
+            return Action::None;
+        }
+        if !self.camera.is_on_grid(&cell) {
+            return self.refuse("that cell is beyond the edge of the grid");
+        }
+        let alive = !self.is_alive(&cell);
+        self.drag = Some(Drag::Paint { alive, last: place });
+        self.cursor = self.cursor.take().map(|_| cell.clone());
+        self.mark();
+        self.paint([cell], alive)
+    }
+}
+
+/// The places from one to another. A terminal reports only some of those that a quick mouse passes.
+fn line(from: Place, to: Place) -> impl Iterator<Item = Place> {
+    let steps = from.0.abs_diff(to.0).max(from.1.abs_diff(to.1)).max(1);
+    (0..=steps).map(move |step| {
+        let share = f32::from(step) / f32::from(steps);
+        let between =
+            |from: u16, to: u16| (f32::from(from) + share * (f32::from(to) - f32::from(from))).round() as u16;
+        (between(from.0, to.0), between(from.1, to.1))
+    })
+}
