@@ -4,31 +4,12 @@ mod common;
 
 use std::fs;
 use std::path::Path;
-use std::process::Output;
 
-use assert_cmd::Command;
+use common::command::{BINARY, ask, call, status, text};
 use common::{case, pattern};
 use lifeplane::Pattern;
 use serde_json::{Value, json};
 use tempfile::tempdir;
-
-const BINARY: &str = env!("CARGO_BIN_EXE_lifeplane");
-
-fn call(folder: &Path, arguments: &str, input: &str) -> Output {
-    Command::new(BINARY).current_dir(folder).args(arguments.split(' ')).write_stdin(input).output().unwrap()
-}
-
-fn status(folder: &Path, arguments: &str) -> i32 {
-    call(folder, arguments, "").status.code().unwrap()
-}
-
-fn ask(folder: &Path, arguments: &str) -> Value {
-    serde_json::from_slice(&call(folder, &format!("{arguments} --json"), "").stdout).unwrap()
-}
-
-fn text(bytes: &[u8]) -> &str {
-    str::from_utf8(bytes).unwrap()
-}
 
 #[test]
 fn json_has_the_promised_keys_and_all_digits() {
@@ -85,7 +66,7 @@ fn exit_statuses_and_messages() {
         ("run glider -g 1 --series s.csv -o ./s.csv", 2, "share"),
         ("run nothing.rle -g 1", 1, "nothing.rle"),
         ("info bad/rle_stray_character.rle", 1, "rle_stray_character.rle: line 2, column 6"),
-        ("run glider -g 1 --rule B03/S23", 1, "B0"),
+        ("run glider -g 1 --rule 345/2/4", 1, "Generations"),
         ("run good/rle_cxrle.rle --to 5", 1, "past"),
         ("view glider", 1, "terminal"),
         ("run acorn --rule B2/S -g 1e9 --memory 2M", 3, "memory"),
@@ -103,7 +84,20 @@ fn exit_statuses_and_messages() {
 
 #[test]
 fn help_lists_patterns_and_examples() {
-    for command in ["run", "info", "convert", "identify", "settle", "render", "view", "soup", "completions"] {
+    for command in [
+        "run",
+        "info",
+        "convert",
+        "transform",
+        "combine",
+        "find",
+        "identify",
+        "settle",
+        "render",
+        "view",
+        "soup",
+        "completions",
+    ] {
         assert!(
             text(&call(&case(""), &format!("{command} --help"), "").stdout)
                 .contains(&format!("  lifeplane {command}"))

@@ -2,6 +2,9 @@
 
 #![allow(dead_code)]
 
+#[cfg(feature = "cli")]
+pub(crate) mod command;
+
 use std::collections::HashMap;
 use std::path::PathBuf;
 

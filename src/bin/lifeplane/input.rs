@@ -1,21 +1,27 @@
-//! INPUT: a file, standard input, a built-in pattern or an apgcode.
+//! INPUT: a file, standard input, a built-in pattern, an apgcode or RLE text.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{Args, ValueHint};
 use lifeplane::format::Reader;
 use lifeplane::{Edges, Pattern, Rule};
 
-use crate::values;
+use crate::output::{is_same_file, label};
+use crate::report::{Report, ReportOptions};
+use crate::{Status, Usage, is_broken_pipe, report_failure, supervisor, tell, values};
 
-#[derive(Args)]
-pub(crate) struct Input {
-    /// A pattern file, - for standard input, a built-in pattern's name, or an apgcode such as xq4_153
-    #[arg(value_hint = ValueHint::FilePath)]
-    input: PathBuf,
+/// Of RLE text, messages show this many characters.
+const SHOWN_CHARACTERS: usize = 40;
 
+/// A reader that keeps to `--memory`.
+pub(crate) fn reader() -> Reader {
+    crate::memory_limit().map_or_else(Reader::new, |bytes| Reader::new().memory(bytes))
+}
+
+#[derive(Args, Clone)]
+struct ReadOptions {
     /// Use this rule, such as B36/S23 or B3/S23:T64,64, instead of the file's
     #[arg(long, value_name = "R")]
     rule: Option<String>,
@@ -25,47 +31,135 @@ pub(crate) struct Input {
     edges: Option<Edges>,
 }
 
+#[derive(Args)]
+pub(crate) struct Input {
+    /// A pattern file, - for standard input, a built-in name, an apgcode such as xq4_153, or RLE such as '3o!'
+    #[arg(value_hint = ValueHint::FilePath)]
+    input: PathBuf,
+
+    #[command(flatten)]
+    options: ReadOptions,
+
+    /// Its place among several, from 0.
+    #[arg(skip)]
+    index: Option<usize>,
+}
+
 impl Input {
+    /// A further argument that is read like INPUT, under `rule`.
+    pub(crate) fn under(rule: Rule, input: &Path) -> Self {
+        let options = ReadOptions { rule: Some(rule.to_string()), edges: None };
+        Self { input: input.into(), options, index: None }
+    }
+
+    /// Reads the pattern, and warns of whatever was passed over.
     pub(crate) fn load(&self) -> Result<Pattern> {
-        let rule = self.rule.as_deref().map(str::parse::<Rule>).transpose().context("--rule")?;
-        let reader = rule.map_or_else(Reader::new, |rule| Reader::new().rule(rule));
-        let name = self.input.to_string_lossy();
-        let is_file = self.input.exists() && !self.input.is_dir();
-        let is_apgcode = ["xs", "xp", "xq"].iter().any(|kind| name.starts_with(kind))
-            && name.contains('_')
-            && !name.contains(['.', '/']);
-        let pattern = match Pattern::named(&name) {
-            _ if name == "-" => reader.read(io::stdin().lock()).context("standard input")?,
-            // Read like a file, so that it is centred on a bounded grid like one.
-            Some(built_in) if !is_file => {
-                reader.read(built_in.to_string().as_bytes()).with_context(|| self.label())?
-            }
-            None if !is_file && is_apgcode => reader.read(name.as_bytes()).with_context(|| self.label())?,
-            None if self.input.try_exists().is_ok_and(|exists| !exists) => {
-                anyhow::bail!(
-                    "{}: no such file, and no such built-in pattern; --help lists those",
-                    self.label()
-                )
-            }
-            _ => reader.load(&self.input)?,
+        let rule = self.options.rule.as_deref().map(str::parse::<Rule>).transpose().context("--rule")?;
+        let reader = rule.map_or_else(reader, |rule| reader().rule(rule));
+        let pattern = if self.is_stdin() {
+            reader.read(io::stdin().lock()).context("standard input")?
+        } else if let Some(text) = self.typed_pattern() {
+            reader.resolve(text).with_context(|| self.label())?
+        } else if self.input.try_exists().is_ok_and(|exists| !exists) {
+            bail!("{}: no such file, and no such built-in pattern", self.label())
+        } else {
+            reader.load(&self.input)?
         };
-        match self.edges {
+        for warning in pattern.warnings() {
+            tell(format_args!("warning: {}: {warning}", self.label()));
+        }
+        match self.options.edges {
             Some(edges) => pattern.with_edges(edges).with_context(|| self.label()),
             None => Ok(pattern),
         }
     }
 
+    pub(crate) fn is_stdin(&self) -> bool {
+        self.input.as_os_str() == "-"
+    }
+
+    /// The argument, if it is itself a name, an apgcode or a pattern's text. A file of that name wins.
+    fn typed_pattern(&self) -> Option<&str> {
+        let text = self.input.to_str().filter(|_| !self.input.exists() || self.input.is_dir())?;
+        let is_apgcode = ["xs", "xp", "xq"].iter().any(|kind| text.starts_with(kind))
+            && text.contains('_')
+            && !text.contains(['.', '/']);
+        let is_runs = text.contains('$') && text.chars().all(|c| c.is_ascii_digit() || "bo$".contains(c));
+        let is_text = is_runs || text.trim_end().ends_with('!') || text.contains('\n');
+        (is_apgcode || is_text || Pattern::named(text).is_some()).then_some(text)
+    }
+
     /// The input's name, safe to print.
     pub(crate) fn label(&self) -> String {
-        if self.input.as_os_str() == "-" {
-            "standard input".into()
-        } else {
-            crate::output::label(&self.input)
+        let name = if self.is_stdin() { "standard input".into() } else { label(&self.input) };
+        match name.char_indices().nth(SHOWN_CHARACTERS) {
+            Some((end, _)) if self.typed_pattern().is_some() => format!("{}...", &name[..end]),
+            _ => name,
         }
     }
 
     /// Whether the input is the file at `path`.
-    pub(crate) fn is(&self, path: &std::path::Path) -> bool {
-        crate::output::is_same_file(&self.input, path)
+    pub(crate) fn is(&self, path: &Path) -> bool {
+        !self.is_stdin() && path != "-" && self.input.is_file() && is_same_file(&self.input, path)
+    }
+
+    /// Prints the answer for this input, headed by its name if it is one of several.
+    pub(crate) fn print(&self, report: &Report, options: ReportOptions) -> Result<()> {
+        let Some(index) = self.index else { return report.print(options, false) };
+        let mut headed = Report::default();
+        headed.key("file", self.input.to_string_lossy()).line("file", self.label()).append(report);
+        headed.set_apart(index > 0).print(options, false)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Inputs {
+    /// Pattern files, - for standard input, built-in names, apgcodes such as xq4_153, or RLE such as '3o!'
+    #[arg(required = true, value_hint = ValueHint::FilePath)]
+    input: Vec<PathBuf>,
+
+    #[command(flatten)]
+    options: ReadOptions,
+}
+
+impl Inputs {
+    pub(crate) fn list(&self) -> Result<Vec<Input>, Usage> {
+        let is_one = self.input.len() == 1;
+        let input = |(index, path): (usize, &PathBuf)| Input {
+            input: path.clone(),
+            options: self.options.clone(),
+            index: (!is_one).then_some(index),
+        };
+        let inputs: Vec<Input> = self.input.iter().enumerate().map(input).collect();
+        match inputs.iter().filter(|input| input.is_stdin()).count() {
+            0 | 1 => Ok(inputs),
+            _ => Err(Usage::stdin_twice()),
+        }
+    }
+
+    /// Answers for each input, and goes on past one that fails. Returns the gravest status.
+    pub(crate) fn for_each(
+        &self,
+        options: ReportOptions,
+        mut answer: impl FnMut(&Input) -> Result<Status>,
+    ) -> Result<Status> {
+        let mut gravest = Status::Done;
+        for input in self.list()? {
+            let status = match answer(&input) {
+                Err(error) if input.index.is_none() => return Err(error),
+                Err(error) if is_broken_pipe(&error) => break,
+                Err(error) if options.json => {
+                    input.print(Report::default().key("error", format!("{error:#}")), options)?;
+                    report_failure(&error)
+                }
+                outcome => outcome.unwrap_or_else(|error| report_failure(&error)),
+            };
+            if supervisor::is_interrupted() {
+                return Ok(Status::Interrupted);
+            } else if gravest != Status::Failed && status != Status::Done {
+                gravest = status;
+            }
+        }
+        Ok(gravest)
     }
 }

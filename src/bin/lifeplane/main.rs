@@ -1,22 +1,27 @@
 //! The `lifeplane` command. It uses only the library's public interface.
 
+mod backup;
 mod commands;
 mod dots;
 mod input;
 mod output;
 mod report;
 mod runner;
+mod sampling;
 mod series_file;
+mod stream;
 mod supervisor;
 mod values;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use lifeplane::ErrorKind;
 
 use commands::Command;
+use stream::Stream;
 
 /// A fast, exact engine for Conway's Game of Life.
 #[derive(Parser)]
@@ -24,6 +29,17 @@ use commands::Command;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+
+    /// Use at most this much memory, such as 48M or 2G [default: half of what the process may have]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = values::bytes, help_heading = "Engine and limits")]
+    memory: Option<usize>,
+}
+
+static MEMORY_LIMIT: OnceLock<Option<usize>> = OnceLock::new();
+
+/// `--memory`, which holds for all that a command does.
+fn memory_limit() -> Option<usize> {
+    MEMORY_LIMIT.get().copied().flatten()
 }
 
 /// How a command ended, as its exit status.
@@ -40,6 +56,12 @@ enum Status {
 #[derive(Debug)]
 struct Usage(String);
 
+impl Usage {
+    fn stdin_twice() -> Self {
+        Self("standard input can be read only once".into())
+    }
+}
+
 impl std::fmt::Display for Usage {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.0)
@@ -50,7 +72,7 @@ impl std::error::Error for Usage {}
 
 fn cli() -> clap::Command {
     let names = lifeplane::Pattern::names().collect::<Vec<_>>().join(", ");
-    let built_in = format!("Built-in patterns: {names}.");
+    let built_in = format!("Built-in patterns include {names}.");
     let examples = "Examples:\n  lifeplane run acorn -g 1e12\n  lifeplane settle r-pentomino\n  lifeplane view gosper-gun";
     Cli::command().after_help(format!("{built_in}\n\n{examples}")).mut_subcommands(|command| {
         let takes_input = command.get_arguments().any(|argument| argument.get_id() == "input");
@@ -63,27 +85,39 @@ fn cli() -> clap::Command {
 
 /// Writes a line to standard error. There is nobody to tell if that fails.
 fn tell(message: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "lifeplane: {message}");
+    let _ = Stream::stderr().and_then(|mut out| out.write_all(format!("lifeplane: {message}\n").as_bytes()));
+}
+
+fn io_kind(error: &anyhow::Error) -> Option<io::ErrorKind> {
+    let within = || error.downcast_ref::<lifeplane::Error>()?.io_error();
+    error.downcast_ref::<io::Error>().or_else(within).map(io::Error::kind)
+}
+
+/// The reader of a pipe has gone away, which is no failure.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    io_kind(error) == Some(io::ErrorKind::BrokenPipe)
 }
 
 fn report_failure(error: &anyhow::Error) -> Status {
-    let cause = error.downcast_ref::<lifeplane::Error>();
-    let io_cause = error.downcast_ref::<io::Error>().or(cause.and_then(lifeplane::Error::io_error));
-    if io_cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+    if is_broken_pipe(error) {
         return Status::Done;
     }
-    let is_late =
-        cause.is_some_and(|cause| cause.kind() == ErrorKind::Cancelled) && !supervisor::is_interrupted();
-    tell(format_args!("{}{error:#}", if is_late { "time limit: " } else { "" }));
-    match cause.map(lifeplane::Error::kind) {
-        _ if error.is::<Usage>() => Status::Usage,
-        Some(ErrorKind::Cancelled | ErrorKind::Io) if supervisor::is_interrupted() => Status::Interrupted,
-        Some(ErrorKind::Cancelled | ErrorKind::OutOfMemory) => Status::Limit,
-        _ => Status::Failed,
-    }
+    let kind = error.downcast_ref::<lifeplane::Error>().map(lifeplane::Error::kind);
+    let is_stopped = kind == Some(ErrorKind::Cancelled) || io_kind(error).is_some() && supervisor::must_end();
+    let is_timed_out = kind == Some(ErrorKind::Cancelled) || io_kind(error) == Some(io::ErrorKind::TimedOut);
+    let (prefix, status) = match kind {
+        _ if error.is::<Usage>() => ("", Status::Usage),
+        _ if is_stopped && supervisor::is_interrupted() => ("", Status::Interrupted),
+        _ if is_stopped && is_timed_out => ("time limit: ", Status::Limit),
+        Some(ErrorKind::OutOfMemory) => ("", Status::Limit),
+        _ => ("", Status::Failed),
+    };
+    tell(format_args!("{prefix}{error:#}"));
+    status
 }
 
 fn main() -> ExitCode {
     let arguments = Cli::from_arg_matches(&cli().get_matches()).unwrap_or_else(|error| error.exit());
+    MEMORY_LIMIT.get_or_init(|| arguments.memory);
     ExitCode::from(arguments.command.run().unwrap_or_else(|error| report_failure(&error)) as u8)
 }

@@ -1,19 +1,28 @@
-//! Where results go: a file that is checked first and replaced atomically, or standard output.
+//! Where results go: a file that is checked first and replaced atomically, or a stream.
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueHint};
-use lifeplane::Pattern;
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use lifeplane::format::{Format, OutputFile};
+use lifeplane::{ErrorKind, Pattern};
 
-use crate::{Usage, supervisor, tell, values};
+use crate::report::{Report, ReportOptions};
+use crate::stream::{self, Stream};
+use crate::{Status, Usage, supervisor, tell, values};
 
 /// A path that is safe to print.
 pub(crate) fn label(path: &Path) -> String {
     let printable = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
     path.to_string_lossy().chars().map(printable).collect()
+}
+
+/// As [`label`], for a path where `-` is standard output.
+pub(crate) fn output_label(path: &Path) -> String {
+    if path == "-" { "standard output".into() } else { label(path) }
 }
 
 /// A path's ending, in lower case.
@@ -29,28 +38,56 @@ pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     resolved(a) == resolved(b)
 }
 
-/// A file, or standard output for `-`.
-pub(crate) struct Destination(Option<OutputFile>);
+pub(crate) enum Destination {
+    File(OutputFile),
+    /// `-` for standard output, a pipe or a device.
+    Stream(PathBuf),
+}
 
 impl Destination {
     pub(crate) fn prepare(path: &Path) -> Result<Self> {
-        Ok(Self((path != "-").then(|| OutputFile::prepare(path)).transpose()?))
+        let file = (path != "-").then(|| OutputFile::prepare(path)).transpose()?;
+        Ok(file.filter(|file| !file.is_stream()).map_or_else(|| Self::Stream(path.into()), Self::File))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        match self {
+            Self::File(file) => file.path(),
+            Self::Stream(path) => path,
+        }
     }
 
     pub(crate) fn is_stdout(&self) -> bool {
-        self.0.as_ref().is_none_or(|file| file.path() == "/dev/stdout")
+        matches!(self, Self::Stream(path) if stream::is_stdout(path))
     }
 
     /// A signal stops the write, and leaves an old file whole.
     pub(crate) fn write(&self, contents: impl FnOnce(&mut dyn Write) -> lifeplane::Result<()>) -> Result<()> {
+        self.write_despite_signals(|out| contents(&mut Interruptible(out)))
+    }
+
+    /// A signal stops the write only if a stream takes nothing more.
+    pub(crate) fn write_despite_signals(
+        &self,
+        contents: impl FnOnce(&mut dyn Write) -> lifeplane::Result<()>,
+    ) -> Result<()> {
         supervisor::catch_signals()?;
-        match &self.0 {
-            Some(file) => Ok(file.write_with(|out| contents(&mut Interruptible(out)))?),
-            None => {
-                let mut out = BufWriter::new(Interruptible(io::stdout().lock()));
-                contents(&mut out).and_then(|()| Ok(out.flush()?)).context("standard output")
+        let path = match self {
+            Self::File(file) => return Ok(file.write_with(contents)?),
+            Self::Stream(path) => path,
+        };
+        let write = || -> lifeplane::Result<()> {
+            let mut out = BufWriter::new(Stream::open(path)?);
+            if ending(path) == "gz" {
+                let mut gzip = GzEncoder::new(&mut out, Compression::fast());
+                contents(&mut gzip)?;
+                gzip.finish()?;
+            } else {
+                contents(&mut out)?;
             }
-        }
+            Ok(out.flush()?)
+        };
+        write().with_context(|| output_label(path))
     }
 }
 
@@ -85,6 +122,47 @@ impl SaveOptions {
     }
 }
 
+/// Where the result of a command that builds a pattern goes: by default, down the pipe.
+#[derive(Args)]
+pub(crate) struct BuildOptions {
+    #[command(flatten)]
+    save: SaveOptions,
+
+    #[command(flatten)]
+    report: ReportOptions,
+}
+
+impl BuildOptions {
+    /// `--json` on its own only describes the result.
+    pub(crate) fn prepare(&self) -> Result<Option<PatternOutput>> {
+        match self.save.prepare()? {
+            None if !self.report.json => PatternOutput::prepare("-".as_ref(), None).map(Some),
+            output => Ok(output),
+        }
+    }
+
+    /// Unless a format was asked for, a pattern that is too large for RLE is printed as macrocell.
+    pub(crate) fn deliver(&self, mut output: Option<PatternOutput>, pattern: &Pattern) -> Result<Status> {
+        if let Some(output) = output.as_mut().filter(|output| output.destination.path() == "-")
+            && self.save.format.is_none()
+            && is_too_large_for_rle(pattern)
+        {
+            output.format = Format::Macrocell;
+        }
+        output.as_ref().map_or(Ok(()), |output| output.save(pattern))?;
+        if self.report.json {
+            Report::of_pattern(pattern)
+                .print(self.report, output.is_some_and(|output| output.destination.is_stdout()))?;
+        }
+        Ok(Status::Done)
+    }
+}
+
+/// The limits are checked before the first byte, so an output without room ends the trial at once.
+fn is_too_large_for_rle(pattern: &Pattern) -> bool {
+    pattern.write(&mut [0u8; 0][..], Format::Rle).is_err_and(|error| error.kind() == ErrorKind::TooLarge)
+}
+
 /// A destination for a pattern, with its format.
 pub(crate) struct PatternOutput {
     pub(crate) destination: Destination,
@@ -94,35 +172,19 @@ pub(crate) struct PatternOutput {
 impl PatternOutput {
     pub(crate) fn prepare(path: &Path, format: Option<Format>) -> Result<Self> {
         let advice = match ending(path).as_str() {
-            "png" | "svg" | "gif" => "use `lifeplane render` for a picture",
-            "mcl" | "tsv" | "zip" => "that format is not written; choose one with --format",
-            _ => "",
+            "png" | "svg" | "gif" => ", or `lifeplane render` for a picture",
+            _ => ", or --format",
         };
-        if format.is_none() && !advice.is_empty() {
-            return Err(Usage(format!("{}: {advice}", label(path))).into());
-        }
-        let format = format.or(Format::from_path(path)).unwrap_or_default();
+        let by_ending = || Format::for_saving(path).map_err(|error| Usage(format!("{error}{advice}")));
+        let format = format.map_or_else(by_ending, Ok)?;
         Ok(Self { destination: Destination::prepare(path)?, format })
     }
 
     /// Saves the pattern, and warns of whatever the format cannot hold.
     pub(crate) fn save(&self, pattern: &Pattern) -> Result<()> {
         self.destination.write(|out| pattern.write(out, self.format))?;
-        let losses: Vec<String> = self.format.losses(pattern).iter().map(ToString::to_string).collect();
-        if !losses.is_empty() {
-            tell(format_args!(
-                "warning: the {} format does not keep the {}; rle and mc do",
-                self.format,
-                losses.join(", ")
-            ));
-        }
-        let golly_reach = lifeplane::Rect::new(-(1 << 30), -(1 << 30), 1 << 31, 1 << 31);
-        if self.format == Format::Rle
-            && pattern.bounds().is_some_and(|bounds| golly_reach.union(&bounds) != golly_reach)
-        {
-            tell(
-                "warning: Golly keeps RLE positions in 32 bits and may misread this file; mc has no such limit",
-            );
+        for warning in self.format.warnings(pattern) {
+            tell(format_args!("warning: {warning}"));
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use lifeplane::{Pattern, Rect};
 use serde_json::{Map, Value, json};
 
 use crate::dots::Dots;
+use crate::stream::Stream;
 
 /// The largest picture beside the figures, in characters.
 const PICTURE_COLUMNS: u32 = 40;
@@ -41,9 +42,15 @@ pub(crate) fn brief(value: f64) -> String {
     if value < 1e12 { grouped(value as u64) } else { format!("{value:.3e}") }
 }
 
-/// Whether the user has not asked for plain output through NO_COLOR.
+/// Whether the terminal has colours, and the user has not asked for plain output through NO_COLOR.
 pub(crate) fn wants_color() -> bool {
-    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    let is_dumb = std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
+    !is_dumb && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// A rectangle as JSON.
+pub(crate) fn rectangle(rect: &Rect) -> Value {
+    json!({"x": integer(&rect.x), "y": integer(&rect.y), "width": integer(&rect.width), "height": integer(&rect.height)})
 }
 
 #[derive(Default)]
@@ -51,6 +58,7 @@ pub(crate) struct Report {
     json: Map<String, Value>,
     lines: Vec<(&'static str, String)>,
     subject: Option<Pattern>,
+    follows_another: bool,
 }
 
 impl Report {
@@ -63,8 +71,7 @@ impl Report {
     ) -> Self {
         let mut report = Self::default();
         report.number("generation", generation).number("population", population).text("rule", Some(rule));
-        let corner_and_size = |b: &Rect| json!({"x": integer(&b.x), "y": integer(&b.y), "width": integer(&b.width), "height": integer(&b.height)});
-        report.key("bounds", bounds.as_ref().map(corner_and_size));
+        report.key("bounds", bounds.as_ref().map(rectangle));
         report.line("bounds", bounds.map_or("none".into(), |bounds| bounds.to_string()));
         report
     }
@@ -105,19 +112,34 @@ impl Report {
         self
     }
 
+    /// Adds all that `other` says.
+    pub(crate) fn append(&mut self, other: &Report) -> &mut Self {
+        self.json.extend(other.json.clone());
+        self.lines.extend_from_slice(&other.lines);
+        self.subject = self.subject.take().or(other.subject.clone());
+        self
+    }
+
+    /// Whether people get an empty line first.
+    pub(crate) fn set_apart(&mut self, follows_another: bool) -> &mut Self {
+        self.follows_another = follows_another;
+        self
+    }
+
     /// Prints to standard output, or to standard error if the result itself has taken that.
     pub(crate) fn print(&self, options: ReportOptions, stdout_is_taken: bool) -> Result<()> {
         let on_terminal = !stdout_is_taken && io::stdout().is_terminal();
         let text = if options.json {
             format!("{}\n", Value::Object(self.json.clone()))
         } else {
-            self.for_people(on_terminal)
+            format!("{}{}", if self.follows_another { "\n" } else { "" }, self.for_people(on_terminal))
         };
-        if stdout_is_taken {
-            return Ok(io::stderr().write_all(text.as_bytes())?);
-        }
-        let mut out = io::stdout().lock();
-        out.write_all(text.as_bytes()).and_then(|()| out.flush()).context("standard output")
+        let (out, name) = if stdout_is_taken {
+            (Stream::stderr(), "standard error")
+        } else {
+            (Stream::stdout(), "standard output")
+        };
+        out.and_then(|mut out| out.write_all(text.as_bytes())).context(name)
     }
 
     fn for_people(&self, on_terminal: bool) -> String {

@@ -1,46 +1,50 @@
 //! A run that is never lost: checkpoints on the way, and a spare copy if the result cannot be saved.
 
-use std::path::Path;
+use std::io;
 use std::time::Duration;
 
 use anyhow::Result;
-use lifeplane::format::{Format, OutputFile};
+use lifeplane::format::Format;
 use lifeplane::{Count, Pattern, Universe};
 
-use crate::output::{PatternOutput, label};
+use crate::output::{Destination, PatternOutput, label};
+use crate::sampling::Sampler;
 use crate::supervisor::{Stop, Supervisor};
 use crate::tell;
 
 /// If the result of a run this long cannot be saved, it is kept elsewhere.
 const WORTH_RESCUING: Duration = Duration::from_secs(10);
 
-/// A command that is repeated after a crash starts afresh, and would replace all that it had gained.
-/// So a checkpoint that is ahead of generation `first` is copied to `.bak`, unless that is further still.
-pub(crate) fn back_up_if_ahead(checkpoint: &Path, first: &Count) -> Result<()> {
-    let load = |path: &Path| path.is_file().then(|| Pattern::load(path).ok()).flatten();
-    let backup = checkpoint.with_added_extension("bak");
-    let Some(old) = load(checkpoint).filter(|old| old.generation() > *first) else { return Ok(()) };
-    if load(&backup).is_none_or(|kept| kept.generation() < old.generation()) {
-        OutputFile::prepare(&backup)?.save(&old, Format::Macrocell)?;
-        let (name, generation) = (label(checkpoint), old.generation());
-        tell(format_args!(
-            "{name} held generation {generation}, which is kept in {}; to resume, give it as INPUT",
-            label(&backup)
-        ));
-    }
-    Ok(())
-}
-
-/// A universe with its checkpoints.
+/// A universe with its checkpoints and samples.
 pub(crate) struct Runner {
     pub(crate) life: Universe,
     pub(crate) supervisor: Supervisor,
-    pub(crate) checkpoint: Option<OutputFile>,
+    pub(crate) sampler: Sampler,
+    pub(crate) checkpoint: Option<Destination>,
     pub(crate) interval: Duration,
 }
 
 impl Runner {
-    pub(crate) fn advance_to(&mut self, generation: &Count) -> Result<Option<Stop>> {
+    /// A series that cannot be written ends the run early. One that nobody reads any more does so only
+    /// if it `is_all_for_the_series`.
+    pub(crate) fn run_to(&mut self, last: &Count, is_all_for_the_series: bool) -> Result<Option<Stop>> {
+        self.schedule_checkpoint();
+        while let Some(generation) = self.sampler.next_generation() {
+            if let Some(stop) = self.advance_to(&generation)? {
+                return Ok(Some(stop));
+            }
+            self.sampler.record(&self.life);
+            match self.sampler.series_failure() {
+                // After a signal or the time limit, the next advance gives the reason.
+                None | Some(io::ErrorKind::TimedOut) => {}
+                Some(io::ErrorKind::BrokenPipe) if !is_all_for_the_series => {}
+                Some(_) => return Ok(None),
+            }
+        }
+        self.advance_to(last)
+    }
+
+    fn advance_to(&mut self, generation: &Count) -> Result<Option<Stop>> {
         while let Err(error) = self.life.advance_to(generation) {
             if let Some(stop) = self.supervisor.explain(error)? {
                 return Ok(Some(stop));
@@ -55,41 +59,24 @@ impl Runner {
         Ok(None)
     }
 
-    /// Shows `record` the universe now, after each `every` generations, and at `last`.
-    pub(crate) fn sample_until(
-        &mut self,
-        last: &Count,
-        every: &Count,
-        mut record: impl FnMut(&Universe) -> Result<()>,
-    ) -> Result<Option<Stop>> {
-        record(&self.life)?;
-        while self.life.generation() < *last {
-            if let Some(stop) = self.advance_to(&(self.life.generation() + every).min(last.clone()))? {
-                return Ok(Some(stop));
-            }
-            record(&self.life)?;
-        }
-        Ok(None)
-    }
-
-    pub(crate) fn schedule_checkpoint(&self) {
+    fn schedule_checkpoint(&self) {
         if self.checkpoint.is_some() {
             self.supervisor.pause_after(self.interval);
         }
     }
 
-    pub(crate) fn save_checkpoint(&self) -> Result<()> {
-        self.checkpoint
-            .as_ref()
-            .map_or(Ok(()), |file| Ok(file.save(&self.life.to_pattern(), Format::Macrocell)?))
+    pub(crate) fn save_checkpoint(&mut self) -> Result<()> {
+        let Some(file) = &self.checkpoint else { return Ok(()) };
+        self.sampler.sync_series();
+        file.write_despite_signals(|out| self.life.to_pattern().write(out, Format::Macrocell))
     }
 
-    pub(crate) fn save_result(&self, output: &PatternOutput) -> Result<()> {
-        let pattern = self.life.to_pattern();
-        output.save(&pattern).inspect_err(|_| {
+    /// `result` is the board, or a part of it.
+    pub(crate) fn save_result(&self, result: &Pattern, output: &PatternOutput) -> Result<()> {
+        output.save(result).inspect_err(|_| {
             let spare = std::env::temp_dir().join(format!("lifeplane-{}.mc", std::process::id()));
             let is_worth_it = self.checkpoint.is_none() && self.supervisor.elapsed() >= WORTH_RESCUING;
-            if is_worth_it && spare.symlink_metadata().is_err() && pattern.save(&spare).is_ok() {
+            if is_worth_it && spare.symlink_metadata().is_err() && result.save(&spare).is_ok() {
                 tell(format_args!(
                     "the result could not be saved as asked, so it is kept in {}",
                     label(&spare)

@@ -34,6 +34,11 @@ pub(crate) fn size(text: &str) -> Parsed<(u32, u32)> {
     side(width).zip(side(height)).ok_or("expected a width and a height above 0, like 640x480".into())
 }
 
+pub(crate) fn offset(text: &str) -> Parsed<(Coord, Coord)> {
+    let (dx, dy) = text.split_once(',').ok_or("expected dx,dy, like 20,-5")?;
+    Ok((parse(dx)?, parse(dy)?))
+}
+
 pub(crate) fn region(text: &str) -> Parsed<Rect> {
     match text.split(',').collect::<Vec<_>>()[..] {
         [x, y, width, height] => {
@@ -91,7 +96,14 @@ pub(crate) fn format() -> impl TypedValueParser<Value = Format> {
 }
 
 pub(crate) fn edges() -> impl TypedValueParser<Value = Edges> {
-    one_of(vec![("dead", Edges::Dead), ("wrap", Edges::Wrap), ("grow", Edges::Grow)])
+    one_of(vec![
+        ("dead", Edges::Dead),
+        ("wrap", Edges::Wrap),
+        ("klein", Edges::KleinBottle),
+        ("cross", Edges::CrossSurface),
+        ("sphere", Edges::Sphere),
+        ("grow", Edges::Grow),
+    ])
 }
 
 pub(crate) fn theme() -> impl TypedValueParser<Value = Theme> {

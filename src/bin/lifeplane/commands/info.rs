@@ -2,20 +2,22 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::Status;
-use crate::input::Input;
+use crate::input::{Input, Inputs};
 use crate::report::{Report, ReportOptions};
 
 /// People get this many lines of comment, and programs all.
 const SHOWN_COMMENTS: usize = 20;
 
-/// Describe a pattern without running it
+/// Describe patterns without running them
+///
+/// With --json, each gets a line of its own.
 #[derive(Args)]
 #[command(after_help = "Examples:
   lifeplane info gosper-gun
-  lifeplane info breeder.mc.gz --json")]
+  lifeplane info *.rle --json")]
 pub(crate) struct Info {
     #[command(flatten)]
-    input: Input,
+    inputs: Inputs,
 
     #[command(flatten)]
     report: ReportOptions,
@@ -23,7 +25,11 @@ pub(crate) struct Info {
 
 impl Info {
     pub(crate) fn run(&self) -> Result<Status> {
-        let pattern = self.input.load()?;
+        self.inputs.for_each(self.report, |input| self.describe(input))
+    }
+
+    fn describe(&self, input: &Input) -> Result<Status> {
+        let pattern = input.load()?;
         let (mut report, comments) = (Report::of_pattern(&pattern), pattern.comments());
         report.text("name", pattern.name()).text("author", pattern.author()).key("comments", comments);
         for (i, comment) in comments.iter().take(SHOWN_COMMENTS).enumerate() {
@@ -32,7 +38,7 @@ impl Info {
         if comments.len() > SHOWN_COMMENTS {
             report.line("", format_args!("... and {} more lines", comments.len() - SHOWN_COMMENTS));
         }
-        report.print(self.report, false)?;
+        input.print(&report, self.report)?;
         Ok(Status::Done)
     }
 }

@@ -1,13 +1,17 @@
 //! One module for each command.
 
+mod combine;
 mod completions;
 mod convert;
+mod find;
 mod identify;
 mod info;
 mod render;
 mod run;
+mod search;
 mod settle;
 mod soup;
+mod transform;
 mod view;
 
 use anyhow::Result;
@@ -20,11 +24,15 @@ pub(crate) enum Command {
     Run(run::Run),
     Info(info::Info),
     Convert(convert::Convert),
+    Transform(transform::Transform),
+    Combine(combine::Combine),
+    Find(find::Find),
     Identify(identify::Identify),
     Settle(settle::Settle),
     Render(render::Render),
     View(view::View),
     Soup(soup::Soup),
+    Search(search::Search),
     Completions(completions::Completions),
 }
 
@@ -34,11 +42,15 @@ impl Command {
             Self::Run(command) => command.run(),
             Self::Info(command) => command.run(),
             Self::Convert(command) => command.run(),
+            Self::Transform(command) => command.run(),
+            Self::Combine(command) => command.run(),
+            Self::Find(command) => command.run(),
             Self::Identify(command) => command.run(),
             Self::Settle(command) => command.run(),
             Self::Render(command) => command.run(),
             Self::View(command) => command.run(),
             Self::Soup(command) => command.run(),
+            Self::Search(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

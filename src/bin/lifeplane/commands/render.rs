@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use clap::{Args, ValueEnum, ValueHint};
 use lifeplane::render::{Animation, Renderer, Theme};
-use lifeplane::{Count, Rect, Universe, limits};
+use lifeplane::{Count, Pattern, Rect, Universe, limits};
 
 use crate::input::Input;
 use crate::output::{Destination, ending, label};
@@ -13,14 +13,16 @@ use crate::supervisor::{RunOptions, Supervisor};
 use crate::{Status, Usage, values};
 
 const DEFAULT_FRAMES: u32 = 60;
+/// A trail is made one generation at a time, so it goes back no further than this.
+const TRAIL_LENGTH: u64 = 20_000;
 
 /// Draw a pattern as a PNG, an SVG or an animated GIF
 #[derive(Args)]
 #[command(after_help = "Examples:
-  lifeplane render acorn -g 5206 -o ash.png
+  lifeplane render acorn -g 5206 --ash --trail --counter -o ash.png
   lifeplane render gosper-gun -g 1e12 --theme dark -o far.svg
   lifeplane render r-pentomino --frames 100 --step 2 -o growth.gif
-  lifeplane render lwss --loop -o lwss.gif")]
+  lifeplane render gosper-gun --loop -o gun.gif")]
 pub(crate) struct Render {
     #[command(flatten)]
     input: Input,
@@ -57,6 +59,18 @@ pub(crate) struct Render {
     #[arg(long)]
     no_grid: bool,
 
+    /// Fit the picture to what stays, leaving out the ships that fly away
+    #[arg(long, conflicts_with = "region")]
+    ash: bool,
+
+    /// Write the generation below the cells
+    #[arg(long)]
+    counter: bool,
+
+    /// Tint the cells that have been alive: in a GIF's frames, or in the last 20000 generations
+    #[arg(long)]
+    trail: bool,
+
     /// The look
     #[arg(long, default_value = "light", value_parser = values::theme())]
     theme: Theme,
@@ -69,7 +83,7 @@ pub(crate) struct Render {
     #[arg(long, value_name = "N", value_parser = values::interval)]
     step: Option<Count>,
 
-    /// Make a GIF of exactly one period of an oscillator or spaceship
+    /// Make a GIF of exactly one period of an oscillator, a spaceship, a gun, a rake or a puffer
     #[arg(long = "loop", conflicts_with_all = ["frames", "step"])]
     looping: bool,
 
@@ -116,9 +130,12 @@ impl Render {
         }
         let destination = Destination::prepare(&self.output)?;
         let (mut life, supervisor) = Supervisor::start(self.input.load()?, &self.options, None)?;
-        life.advance(&self.generations)?;
-        let animation = self.animation(&mut life)?.delay(self.delay);
-        let (renderer, pattern) = (self.renderer(), life.to_pattern());
+        let trail = self.advance(&mut life, self.trail && picture != Picture::Gif)?;
+        let renderer = self.renderer().trail(trail).options(life.options());
+        let animation = self.animation(&renderer, &mut life)?.delay(self.delay).trail(self.trail);
+        // A clone has no engine yet, which leaves the memory to the picture.
+        life = life.clone();
+        let pattern = life.to_pattern();
         destination.write(|out| match picture {
             Picture::Png => renderer.write_png(&pattern, out),
             Picture::Svg => renderer.write_svg(&pattern, out),
@@ -131,27 +148,31 @@ impl Render {
         Ok(Status::Done)
     }
 
+    /// Returns the trail, which is empty unless it is wanted.
+    fn advance(&self, life: &mut Universe, leaves_trail: bool) -> lifeplane::Result<Pattern> {
+        if !leaves_trail {
+            return life.advance(&self.generations).map(|()| Pattern::new());
+        }
+        let traced = self.generations.to_u64().unwrap_or(u64::MAX).min(TRAIL_LENGTH);
+        life.advance(self.generations.checked_sub(traced).unwrap_or_default())?;
+        life.advance_with_trail(traced)
+    }
+
     /// For `--loop`, it also advances to where the pattern becomes periodic.
-    fn animation(&self, life: &mut Universe) -> Result<Animation> {
+    fn animation(&self, renderer: &Renderer, life: &mut Universe) -> Result<Animation> {
         if !self.looping {
             return Ok(Animation::new(
                 self.frames.unwrap_or(DEFAULT_FRAMES),
                 self.step.clone().unwrap_or(1.into()),
             ));
         }
-        let found = life.identify(None)?;
-        let Some(motion) = found.motion else {
-            bail!(
-                "{}: --loop needs an oscillator or a spaceship, and no repeat was found",
-                self.input.label()
-            )
-        };
-        life.advance_to(found.generation)?;
-        Ok(Animation::looping(motion))
+        let refusal =
+            "--loop needs an oscillator, a spaceship, a gun, a rake or a puffer, and no repeat was found";
+        renderer.find_loop(life)?.with_context(|| format!("{}: {refusal}", self.input.label()))
     }
 
     fn renderer(&self) -> Renderer {
-        let mut renderer = Renderer::new().theme(self.theme);
+        let mut renderer = Renderer::new().theme(self.theme).ash(self.ash).counter(self.counter);
         if let Some(region) = &self.region {
             renderer = renderer.region(region.clone());
         }

@@ -4,29 +4,27 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::{ArgGroup, Args, ValueHint};
-use lifeplane::format::{Format, OutputFile};
-use lifeplane::render::{Plot, Theme};
-use lifeplane::{Count, Pattern, Universe, limits};
+use lifeplane::format::Format;
+use lifeplane::{Count, Pattern, Rect, Universe, limits};
 
+use crate::backup::keep_old_checkpoint;
 use crate::input::Input;
-use crate::output::{Destination, SaveOptions, ending, is_same_file, label};
-use crate::report::{Report, ReportOptions};
-use crate::runner::{Runner, back_up_if_ahead};
-use crate::series_file::SeriesFile;
+use crate::output::{Destination, SaveOptions, is_same_file, label};
+use crate::report::{Report, ReportOptions, grouped, integer, rectangle};
+use crate::runner::Runner;
+use crate::sampling::SampleOptions;
 use crate::supervisor::{RunOptions, Stop, Supervisor};
-use crate::{Status, Usage, tell, values};
-
-/// Without `--every`, samples are a power of ten apart, and at most this many.
-const MOST_DEFAULT_SAMPLES: u64 = 10_000;
+use crate::{Status, Usage, is_broken_pipe, tell, values};
 
 /// Advance a pattern, and say what it has become
 ///
 /// N is digits (with _ allowed), 1e12, 10^12 or 2^40.
 #[derive(Args)]
-#[command(group = ArgGroup::new("how_far").required(true), group = ArgGroup::new("samples").multiple(true))]
+#[command(group = ArgGroup::new("how_far").required(true))]
 #[command(after_help = "Examples:
   lifeplane run acorn -g 1e12
   lifeplane run board.json -g 1 --edges dead -o - --format json
+  lifeplane run board.json -g 50 --region 0,0,10,10 -o later.json
   lifeplane run r-pentomino -g 1200 --series population.csv --plot population.svg
   lifeplane run breeder.rle -g 2^60 --checkpoint state.mc --checkpoint-every 5m
   lifeplane run state.mc --to 2^60")]
@@ -45,6 +43,10 @@ pub(crate) struct Run {
     #[command(flatten)]
     save: SaveOptions,
 
+    /// Save only this window of the board, dead cells and all. The run itself is not bounded
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, value_parser = values::region)]
+    region: Option<Rect>,
+
     #[command(flatten)]
     report: ReportOptions,
 
@@ -56,21 +58,8 @@ pub(crate) struct Run {
     #[arg(long, value_name = "TIME", default_value = "5m", requires = "checkpoint", value_parser = values::duration)]
     checkpoint_every: Duration,
 
-    /// Write the population and bounds over time as CSV
-    #[arg(long, value_name = "FILE", group = "samples", value_hint = ValueHint::FilePath)]
-    series: Option<PathBuf>,
-
-    /// Plot the population over time as .svg or .png
-    #[arg(long, value_name = "FILE", group = "samples", value_hint = ValueHint::FilePath)]
-    plot: Option<PathBuf>,
-
-    /// Generations between samples [default: 1, or a power of ten that gives at most 10000]
-    #[arg(long, value_name = "N", requires = "samples", value_parser = values::interval)]
-    every: Option<Count>,
-
-    /// The look of the plot
-    #[arg(long, default_value = "light", requires = "plot", value_parser = values::theme())]
-    theme: Theme,
+    #[command(flatten)]
+    samples: SampleOptions,
 
     #[command(flatten)]
     options: RunOptions,
@@ -79,60 +68,63 @@ pub(crate) struct Run {
 impl Run {
     pub(crate) fn run(&self) -> Result<Status> {
         self.check_paths()?;
+        let plot_file = self.samples.prepare_plot()?;
         let output = self.save.prepare()?;
-        let checkpoint = self.checkpoint.as_ref().map(OutputFile::prepare).transpose()?;
-        let plot_file = self.plot.as_deref().map(Destination::prepare).transpose()?;
+        let checkpoint = self.checkpoint.as_deref().map(Destination::prepare).transpose()?;
         let pattern = self.input.load()?;
         let (first, last) = (pattern.generation(), self.last_generation(&pattern)?);
-        let mut plot =
-            Plot::new().theme(self.theme).title(&pattern.name().map_or(self.input.label(), str::to_owned));
-        let (life, supervisor) = Supervisor::start(pattern, &self.options, Some(last.clone()))?;
-        let resumed_at = self.to.is_some().then_some(&first);
-        let mut series = self.series.as_ref().map(|path| SeriesFile::open(path, resumed_at)).transpose()?;
+        let title = pattern.name().map_or(self.input.label(), str::to_owned);
+        if let Some(Destination::File(file)) = checkpoint.as_ref().filter(|file| !self.input.is(file.path()))
+        {
+            keep_old_checkpoint(file.path(), &pattern)?;
+        }
+        let files = || output.iter().map(|output| &output.destination).chain(&checkpoint).chain(&plot_file);
+        let is_all_for_the_series = files().next().is_none();
+        let stdout_is_taken = self.samples.takes_stdout() || files().any(Destination::is_stdout);
 
-        if let Some(file) = checkpoint.as_ref().filter(|file| !self.input.is(file.path())) {
-            back_up_if_ahead(file.path(), &first)?;
-        }
-        let mut runner = Runner { life, supervisor, checkpoint, interval: self.checkpoint_every };
-        runner.schedule_checkpoint();
-        let ending_of_run = if series.is_some() || plot_file.is_some() {
-            runner.sample_until(&last, &self.sample_interval(&first, &last), |life| {
-                let sample = life.sample();
-                plot.add(&sample);
-                series.as_mut().map_or(Ok(()), |series| series.add(&sample))
-            })
-        } else {
-            runner.advance_to(&last)
-        };
+        let (life, supervisor) = Supervisor::start(pattern, &self.options, Some(last.clone()))?;
+        let sampler = self.samples.start(&title, &first, &last, self.to.is_some())?;
+        let mut runner = Runner { life, supervisor, sampler, checkpoint, interval: self.checkpoint_every };
+        let ending = runner.run_to(&last, is_all_for_the_series);
         runner.supervisor.clear();
+
         // The checkpoint comes first: whatever fails after it, the run is not lost.
-        let checkpointed = runner.save_checkpoint();
-        let stop = ending_of_run?;
-        let saved =
-            output.as_ref().filter(|_| stop.is_none()).map_or(Ok(()), |output| runner.save_result(output));
-        checkpointed.and(saved).and(series.as_mut().map_or(Ok(()), SeriesFile::flush))?;
-        if let Some(file) = plot_file.filter(|_| stop != Some(Stop::Signal)) {
-            let is_png = self.plot.as_deref().map(ending).as_deref() == Some("png");
-            file.write(|out| if is_png { plot.write_png(out) } else { plot.write_svg(out) })?;
+        let mut outcomes = vec![runner.save_checkpoint(), runner.sampler.finish_series()];
+        let stop = match ending {
+            Ok(stop) => stop,
+            Err(error) => return gravest([Err(error)].into_iter().chain(outcomes)).map(|()| Status::Failed),
+        };
+        if let Some(output) = output.filter(|_| stop.is_none() && runner.life.generation() == last) {
+            let board = runner.life.to_pattern();
+            let result = self.region.as_ref().map_or(board.clone(), |region| board.window(region));
+            outcomes.push(runner.save_result(&result, &output));
         }
-        let prints_series = self.series.as_deref() == Some(Path::new("-"));
-        self.summarise(
-            &runner.life,
-            stop,
-            prints_series || output.is_some_and(|output| output.destination.is_stdout()),
-        )?;
-        Ok(stop.map_or(Status::Done, Stop::status))
+        if let Some(file) = plot_file.filter(|_| stop != Some(Stop::Signal)) {
+            outcomes.push(runner.sampler.write_plot(&file));
+        }
+        let summary = gravest(outcomes).and_then(|()| self.summarise(&runner.life, stop, stdout_is_taken));
+        match (summary, stop) {
+            (Ok(()), None) => Ok(Status::Done),
+            (Ok(()), Some(stop)) => Ok(stop.status()),
+            (Err(error), Some(stop)) if is_broken_pipe(&error) => Ok(stop.status()),
+            (Err(error), _) => Err(error),
+        }
     }
 
     /// Refuses names that do not suit their files, or that would make one file overwrite another.
     fn check_paths(&self) -> Result<(), Usage> {
         let refuse = |path: &Path, why: &str| Err(Usage(format!("{}: {why}", label(path))));
-        let is_mc = |path: &Path| Format::from_path(path).is_none_or(|format| format == Format::Macrocell);
-        // A result in the checkpoint's own format may share its file.
+        let is_mc = |path: &Path| {
+            Format::from_path(path).is_none_or(|format| format == Format::Macrocell)
+                && Format::for_saving(path).is_ok()
+        };
+        // A whole result in the checkpoint's own format may share its file.
         let saves_mc = |path: &&Path| self.save.format.or(Format::from_path(path)) == Some(Format::Macrocell);
         let [output, checkpoint, series, plot] =
-            [&self.save.output, &self.checkpoint, &self.series, &self.plot].map(Option::as_deref);
-        let output = output.filter(|path| !(saves_mc(path) && checkpoint == Some(path)));
+            [&self.save.output, &self.checkpoint, &self.samples.series, &self.samples.plot]
+                .map(Option::as_deref);
+        let output =
+            output.filter(|path| !(saves_mc(path) && self.region.is_none() && checkpoint == Some(path)));
         let paths: Vec<&Path> = [output, checkpoint, series, plot]
             .into_iter()
             .flatten()
@@ -140,20 +132,12 @@ impl Run {
             .collect();
         let repeated =
             (0..paths.len()).find(|&i| paths[..i].iter().any(|earlier| is_same_file(earlier, paths[i])));
-        match (repeated, checkpoint, series, plot) {
+        match (repeated, checkpoint, series) {
             (Some(i), ..) => refuse(paths[i], "two outputs cannot share a file"),
-            (_, Some(path), ..) if !is_mc(path) || path == "-" => {
+            (_, Some(path), _) if !is_mc(path) || path == "-" => {
                 refuse(path, "a checkpoint is a macrocell file, so name it .mc or .mc.gz")
             }
-            (.., Some(path), _) if self.input.is(path) => {
-                refuse(path, "the series would overwrite the input")
-            }
-            (.., Some(path), _) if ending(path) == "gz" => {
-                refuse(path, "a series is written as the run goes, so it is not compressed")
-            }
-            (.., Some(path)) if !["svg", "png"].contains(&ending(path).as_str()) => {
-                refuse(path, "a plot must end in .svg or .png")
-            }
+            (.., Some(path)) if self.input.is(path) => refuse(path, "the series would overwrite the input"),
             _ => Ok(()),
         }
     }
@@ -178,21 +162,18 @@ impl Run {
         }
     }
 
-    fn sample_interval(&self, first: &Count, last: &Count) -> Count {
-        let powers_of_ten = std::iter::successors(Some(Count::from(1)), |every| Some(every * 10));
-        let mut intervals = self
-            .every
-            .clone()
-            .into_iter()
-            .chain(powers_of_ten.filter(|every| every * MOST_DEFAULT_SAMPLES + first >= *last));
-        intervals.next().unwrap_or(1.into())
-    }
-
     fn summarise(&self, life: &Universe, stop: Option<Stop>, stdout_is_taken: bool) -> Result<()> {
         let sample = life.sample();
         let mut report = Report::of_board(sample.generation, &sample.population, life.rule(), sample.bounds);
         if std::io::stdout().is_terminal() && sample.population < 10_000 {
             report.picture(&life.to_pattern());
+        }
+        if let Some(region) = &self.region {
+            let (population, mut json) = (life.to_pattern().crop(region).population(), rectangle(region));
+            json["population"] = integer(&population);
+            report
+                .key("region", json)
+                .line("region", format_args!("{} live cells in {region}", grouped(population)));
         }
         if let Some(stop) = stop {
             report.text("stopped", Some(stop.name()));
@@ -205,4 +186,12 @@ impl Run {
         }
         report.print(self.report, stdout_is_taken)
     }
+}
+
+/// The first failure, after telling of any others. A closed pipe hides none of them.
+fn gravest(outcomes: impl IntoIterator<Item = Result<()>>) -> Result<()> {
+    let (closed, failures): (Vec<_>, Vec<_>) =
+        outcomes.into_iter().filter_map(Result::err).partition(is_broken_pipe);
+    failures.iter().skip(1).for_each(|failure| tell(format_args!("{failure:#}")));
+    failures.into_iter().chain(closed).next().map_or(Ok(()), Err)
 }

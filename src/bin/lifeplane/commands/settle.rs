@@ -1,17 +1,19 @@
 use anyhow::Result;
 use clap::Args;
-use lifeplane::analysis::{CensusEntry, Kind};
+use lifeplane::analysis::{CensusEntry, Emitter, Fate, Kind, Obstacle};
+use lifeplane::limits;
 use serde_json::{Value, json};
 
 use crate::input::Input;
 use crate::output::SaveOptions;
-use crate::report::{Report, ReportOptions, grouped};
+use crate::report::{Report, ReportOptions, grouped, integer};
 use crate::supervisor::{RunOptions, Stop, Supervisor};
 use crate::{Status, values};
 
 /// Run until nothing interacts any more, and count what is left
 ///
-/// A pattern that does not settle within the limit, such as a gun, gives exit status 3.
+/// A pattern that does not settle within the limit gives exit status 3. So does a gun or a puffer, which is
+/// named along with whatever else is there.
 #[derive(Args)]
 #[command(after_help = "Examples:
   lifeplane settle acorn
@@ -39,34 +41,34 @@ impl Settle {
     pub(crate) fn run(&self) -> Result<Status> {
         let output = self.save.prepare()?;
         let (mut life, supervisor) = Supervisor::start(self.input.load()?, &self.options, None)?;
-        let (settlement, stop) = match life.settle(self.limit) {
-            Ok(settlement) => (settlement, None),
+        let (fate, stop) = match life.fate(self.limit) {
+            Ok(fate) => (Some(fate), None),
             Err(error) => (None, supervisor.explain(error)?),
         };
         drop(supervisor);
 
+        let (settlement, unsettled) = match &fate {
+            Some(Fate::Settled(settlement)) => (Some(settlement), None),
+            Some(Fate::Unsettled(unsettled)) => (None, Some(unsettled)),
+            None => (None, None),
+        };
         let mut report = Report::default();
         report.key("settled", settlement.is_some());
-        match &settlement {
-            Some(settlement) => report
-                .number("lifespan", &settlement.lifespan)
-                .key("generation", crate::report::integer(life.generation())),
+        match settlement {
+            Some(settlement) => {
+                report.number("lifespan", &settlement.lifespan).key("generation", integer(life.generation()))
+            }
             None => report
-                .line("settled", if stop.is_some() { "not yet" } else { "no; --limit goes further" })
+                .line("settled", unsettled.map_or("not yet".into(), |unsettled| why_not(unsettled.obstacle)))
                 .key("lifespan", Value::Null)
                 .number("generation", life.generation()),
         };
         report.number("population", life.population()).key("rule", life.rule().to_string());
-        let census = settlement.as_ref().map_or(&[][..], |settlement| &settlement.census);
-        report.key("census", census.iter().map(as_json).collect::<Vec<_>>());
-        let count_width = census.first().map_or(0, |commonest| grouped(commonest.count).len());
-        let name_width = census.iter().map(|entry| name(entry).len()).max().unwrap_or(0);
-        for (i, entry) in census.iter().enumerate() {
-            let (count, name) = (grouped(entry.count), name(entry));
-            let text =
-                format!("{count:>count_width$} {name:name_width$}  {}{}", entry.apgcode, headings(entry));
-            report.line(if i == 0 { "census" } else { "" }, text);
-        }
+        report.key("obstacle", unsettled.map(|unsettled| unsettled.obstacle.to_string()));
+        report.text("growth", unsettled.and_then(|unsettled| unsettled.trend));
+        add_emitters(&mut report, unsettled.map_or(&[], |unsettled| &unsettled.emitters), true);
+        let census = settlement.map(|found| &found.census).or(unsettled.map(|found| &found.census));
+        add_census(&mut report, "census", census.map_or(&[], |census| census));
         if let Some(output) = output.as_ref().filter(|_| settlement.is_some()) {
             output.save(&life.to_pattern())?;
         }
@@ -74,6 +76,54 @@ impl Settle {
         report.print(self.report, output.is_some_and(|output| output.destination.is_stdout()))?;
         Ok(stop.map_or(if settlement.is_some() { Status::Done } else { Status::Limit }, Stop::status))
     }
+}
+
+fn why_not(obstacle: Obstacle) -> String {
+    match obstacle {
+        Obstacle::Growth => "never: it grows for ever".into(),
+        Obstacle::Population => {
+            format!("unknown: a census is limited to {} live cells", grouped(limits::SURVEYED_CELLS))
+        }
+        Obstacle::Distance => {
+            "no: ships may meet something after 2^60 generations, where a census ends".into()
+        }
+        _ => "no; --limit goes further".into(),
+    }
+}
+
+/// Adds a list of objects under `key`, as a table for people.
+pub(super) fn add_census(report: &mut Report, key: &'static str, census: &[CensusEntry]) {
+    report.key(key, census.iter().map(as_json).collect::<Vec<_>>());
+    for (i, row) in table(census).enumerate() {
+        report.line(if i == 0 { key } else { "" }, row);
+    }
+}
+
+/// Adds the guns, rakes and puffers. People see them only if they are `shown`.
+pub(super) fn add_emitters(report: &mut Report, emitters: &[Emitter], shown: bool) {
+    report.key("emitters", emitters.iter().map(emitter_as_json).collect::<Vec<_>>());
+    for emitter in emitters.iter().filter(|_| shown) {
+        let motion = emitter.motion;
+        let kind =
+            emitter.name.map_or(emitter.kind.to_string(), |name| format!("{name}, a {}", emitter.kind));
+        let course =
+            motion.speed().zip(motion.direction()).map(|(speed, way)| format!(", {speed} heading {way}"));
+        let (period, code) = (grouped(motion.period), emitter.apgcode.as_deref().unwrap_or_default());
+        report
+            .line("growing", format_args!("{kind} of period {period}{}  {code}", course.unwrap_or_default()));
+        for (i, row) in table(&emitter.emits).enumerate() {
+            report.line(if i == 0 { "  emits" } else { "" }, row);
+        }
+    }
+}
+
+fn table(census: &[CensusEntry]) -> impl Iterator<Item = String> {
+    let count_width = census.first().map_or(0, |commonest| grouped(commonest.count).len());
+    let name_width = census.iter().map(|entry| name(entry).len()).max().unwrap_or(0);
+    census.iter().map(move |entry| {
+        let (count, name) = (grouped(entry.count), name(entry));
+        format!("{count:>count_width$} {name:name_width$}  {}{}", entry.apgcode, headings(entry))
+    })
 }
 
 fn name(entry: &CensusEntry) -> String {
@@ -101,5 +151,27 @@ fn as_json(entry: &CensusEntry) -> Value {
         "period": entry.motions.first().map(|(motion, _)| motion.period),
         "population": entry.population,
         "directions": directions.collect::<Vec<_>>(),
+    })
+}
+
+fn emitter_as_json(emitter: &Emitter) -> Value {
+    let (motion, bounds) = (emitter.motion, &emitter.bounds);
+    json!({
+        "kind": emitter.kind.to_string(),
+        "name": emitter.name,
+        "apgcode": emitter.apgcode,
+        "period": motion.period,
+        "dx": motion.dx,
+        "dy": motion.dy,
+        "speed": motion.speed(),
+        "direction": motion.direction(),
+        "emits": emitter.emits.iter().map(as_json).collect::<Vec<_>>(),
+        "generation": integer(&emitter.generation),
+        "bounds": {
+            "x": integer(&bounds.x),
+            "y": integer(&bounds.y),
+            "width": integer(&bounds.width),
+            "height": integer(&bounds.height),
+        },
     })
 }

@@ -1,5 +1,6 @@
 use anyhow::Result;
 use clap::Args;
+use lifeplane::search::Symmetry;
 use lifeplane::{Edges, Pattern, Rule};
 
 use crate::output::{PatternOutput, SaveOptions};
@@ -12,7 +13,8 @@ use crate::{Status, values};
 #[derive(Args)]
 #[command(after_help = "Examples:
   lifeplane soup --size 16x16 --seed 7 | lifeplane settle -
-  lifeplane soup --size 512x512 --seed 1 --edges wrap -o torus.rle")]
+  lifeplane soup --size 512x512 --seed 1 --edges wrap -o torus.rle
+  lifeplane soup --catagolue k_abc17 --symmetry D2_+1 | lifeplane view -")]
 pub(crate) struct Soup {
     /// The width and height
     #[arg(long, value_name = "WxH", default_value = "16x16", value_parser = values::size)]
@@ -25,6 +27,15 @@ pub(crate) struct Soup {
     /// The share of live cells
     #[arg(long, value_name = "D", default_value = "0.5", value_parser = values::share)]
     density: f64,
+
+    /// Make the soup that Catagolue and `search` have under this seed
+    #[arg(long, value_name = "SEED", allow_hyphen_values = true, conflicts_with_all = ["size", "seed", "density"])]
+    catagolue: Option<String>,
+
+    /// The shape of that soup [default: C1]
+    #[arg(long, value_name = "S", requires = "catagolue", conflicts_with_all = ["size", "seed", "density"],
+        value_parser = super::search::symmetry(), ignore_case = true)]
+    symmetry: Option<Symmetry>,
 
     /// The rule to give it
     #[arg(long, value_name = "R", default_value = "B3/S23")]
@@ -47,11 +58,11 @@ impl Soup {
             None if !self.report.json => Some(PatternOutput::prepare("-".as_ref(), None)?),
             chosen => chosen,
         };
-        let ((width, height), rule) = (self.size, self.rule.parse::<Rule>()?);
-        let mut soup = Pattern::soup(width, height, self.density, self.seed)?.with_rule(rule);
-        if rule.grid_size().is_some() {
-            soup = soup.shift(-i64::from(width / 2), -i64::from(height / 2));
-        }
+        let rule = self.rule.parse::<Rule>()?;
+        let soup = match &self.catagolue {
+            Some(seed) => self.symmetry.unwrap_or_default().soup(seed, rule)?,
+            None => self.random(rule)?,
+        };
         let soup = soup.with_edges(self.edges.unwrap_or(rule.edges()))?;
         output.as_ref().map_or(Ok(()), |output| output.save(&soup))?;
         if self.report.json || self.save.output.is_some() {
@@ -59,5 +70,14 @@ impl Soup {
                 .print(self.report, output.is_some_and(|output| output.destination.is_stdout()))?;
         }
         Ok(Status::Done)
+    }
+
+    fn random(&self, rule: Rule) -> Result<Pattern> {
+        let (width, height) = self.size;
+        let soup = Pattern::soup(width, height, self.density, self.seed)?.with_rule(rule);
+        Ok(match rule.grid_size() {
+            Some(_) => soup.shift(-i64::from(width / 2), -i64::from(height / 2)),
+            None => soup,
+        })
     }
 }

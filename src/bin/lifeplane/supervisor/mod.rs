@@ -1,58 +1,25 @@
 //! What watches over a run: its limits, signals, the progress bar and `--verbose`.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, Once, PoisonError};
+mod stop;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use lifeplane::{CancelToken, Count, Engine, ErrorKind, Options, Pattern, Universe};
-use signal_hook::{consts, flag};
+use lifeplane::{Count, Engine, ErrorKind, Options, Pattern, Universe};
+
+pub(crate) use stop::{cancel_token, catch_signals, is_interrupted, must_end};
 
 use crate::report::brief;
 use crate::{Status, tell, values};
+use stop::Alarm;
 
 /// A run shorter than this shows no progress bar.
 const QUIET_TIME: Duration = Duration::from_millis(500);
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 const BAR_STEPS: u64 = 1000;
-
-/// Set for good by a signal.
-static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
-/// Set by a signal, the time limit or a checkpoint that is due. The universe stops when it is.
-static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
-
-pub(crate) fn is_interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
-}
-
-/// SIGHUP, where it is known not to be ignored. Catching it under `nohup` would undo that.
-fn hang_up() -> Option<i32> {
-    const SIGHUP: i32 = 1;
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
-    (u64::from_str_radix(ignored.trim(), 16).ok()? >> (SIGHUP - 1) & 1 == 0).then_some(SIGHUP)
-}
-
-/// From now on a signal asks the program to stop. A second Ctrl-C ends it at once.
-pub(crate) fn catch_signals() -> Result<()> {
-    static ONCE: Once = Once::new();
-    let register = || {
-        flag::register_conditional_shutdown(consts::SIGINT, Status::Interrupted as i32, INTERRUPTED.clone())?;
-        for signal in [consts::SIGINT, consts::SIGTERM].into_iter().chain(hang_up()) {
-            flag::register(signal, INTERRUPTED.clone())?;
-            flag::register(signal, STOP.clone())?;
-        }
-        // A file above `ulimit -f` is then a failed write, which cleans up after itself.
-        #[cfg(unix)]
-        flag::register(consts::SIGXFSZ, Arc::default())?;
-        std::io::Result::Ok(())
-    };
-    let mut outcome = Ok(());
-    ONCE.call_once(|| outcome = register());
-    outcome.context("cannot catch signals")
-}
 
 #[derive(Args)]
 #[command(next_help_heading = "Engine and limits")]
@@ -64,16 +31,12 @@ pub(crate) struct EngineOptions {
     /// Use at most this many threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     threads: Option<u32>,
-
-    /// Use at most this much memory, such as 48M or 2G [default: half of the machine's]
-    #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
-    memory: Option<usize>,
 }
 
 impl EngineOptions {
     pub(crate) fn options(&self) -> Options {
         let options = Options::new().engine(self.engine).threads(self.threads.unwrap_or(0) as usize);
-        match self.memory {
+        match crate::memory_limit() {
             Some(bytes) => options.memory(bytes),
             None => options,
         }
@@ -89,7 +52,7 @@ pub(crate) struct RunOptions {
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
     time_limit: Option<Duration>,
 
-    /// Say which engine runs, each time that changes
+    /// Say which engine runs and why, each time that changes
     #[arg(short, long)]
     verbose: bool,
 }
@@ -119,12 +82,14 @@ impl Stop {
     }
 }
 
-/// Dropping it clears the progress bar.
-pub(crate) struct Supervisor(Arc<Mutex<Watch>>);
+/// Dropping it clears the progress bar and lifts the time limit.
+pub(crate) struct Supervisor {
+    watch: Arc<Mutex<Watch>>,
+    _alarm: Alarm,
+}
 
 struct Watch {
     started: Instant,
-    time_limit: Option<Duration>,
     pause_at: Option<Instant>,
     verbose: bool,
     engine: Engine,
@@ -144,7 +109,6 @@ impl Supervisor {
         catch_signals()?;
         let watch = Arc::new(Mutex::new(Watch {
             started: Instant::now(),
-            time_limit: options.time_limit,
             pause_at: None,
             verbose: options.verbose,
             engine: Engine::Auto,
@@ -152,23 +116,16 @@ impl Supervisor {
             bar: None,
             drawn_at: QUIET_TIME - REDRAW_INTERVAL,
         }));
-        if let Some(limit) = options.time_limit {
-            // A thread, because a census or a picture may go long without a report of progress.
-            std::thread::Builder::new().spawn(move || {
-                std::thread::sleep(limit);
-                STOP.store(true, Ordering::SeqCst);
-            })?;
-        }
+        let alarm = Alarm::set(options.time_limit)?;
         let observer = watch.clone();
         let observe =
             move |life: &Universe| observer.lock().unwrap_or_else(PoisonError::into_inner).observe(life);
-        let options =
-            options.engine.options().cancel_token(CancelToken::from(STOP.clone())).on_progress(observe);
-        Ok((Universe::with_options(pattern, options)?, Self(watch)))
+        let options = options.engine.options().cancel_token(cancel_token()).on_progress(observe);
+        Ok((Universe::with_options(pattern, options)?, Self { watch, _alarm: alarm }))
     }
 
     fn watch(&self) -> MutexGuard<'_, Watch> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.watch.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn elapsed(&self) -> Duration {
@@ -183,11 +140,10 @@ impl Supervisor {
     /// Why the universe stopped with `error`, which is also told to the user. It is `None` for a pause,
     /// and the error itself if it is a failure.
     pub(crate) fn explain(&self, error: lifeplane::Error) -> Result<Option<Stop>> {
-        STOP.store(false, Ordering::SeqCst);
-        let is_late = self.watch().is_late();
+        cancel_token().reset();
         let stop = match error.kind() {
             ErrorKind::Cancelled if is_interrupted() => Stop::Signal,
-            ErrorKind::Cancelled if is_late => Stop::Time,
+            ErrorKind::Cancelled if must_end() => Stop::Time,
             ErrorKind::Cancelled => return Ok(None),
             ErrorKind::OutOfMemory => Stop::Memory,
             ErrorKind::OutOfRange => Stop::Range,
@@ -211,10 +167,6 @@ impl Drop for Supervisor {
 }
 
 impl Watch {
-    fn is_late(&self) -> bool {
-        self.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
-    }
-
     fn clear(&mut self) {
         if let Some(bar) = self.bar.take() {
             bar.finish_and_clear();
@@ -223,15 +175,16 @@ impl Watch {
 
     fn observe(&mut self, life: &Universe) {
         if self.pause_at.is_some_and(|due| Instant::now() >= due) {
-            STOP.store(true, Ordering::SeqCst);
+            cancel_token().cancel();
         }
         if self.verbose && std::mem::replace(&mut self.engine, life.engine()) != life.engine() {
             self.clear();
             let (generation, engine, vectors) =
                 (life.generation(), life.engine(), lifeplane::engine::instruction_set());
             tell(format_args!(
-                "{:.3} s, generation {generation}: {engine} engine, {vectors} vectors",
-                self.started.elapsed().as_secs_f64()
+                "{:.3} s, generation {generation}: {engine} engine, {vectors} vectors ({})",
+                self.started.elapsed().as_secs_f64(),
+                life.engine_reason()
             ));
         }
         if self.started.elapsed() >= self.drawn_at + REDRAW_INTERVAL {

@@ -1,0 +1,68 @@
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use lifeplane::Pattern;
+
+use crate::input::Inputs;
+use crate::output::BuildOptions;
+use crate::{Status, Usage, tell};
+
+/// Lay patterns over one another, each at its own position
+///
+/// The result has the first one's rule, generation and notes. Without -o it is printed.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  lifeplane transform block --shift 10,12 | lifeplane combine glider - -o scene.rle
+  lifeplane combine before.rle after.rle --mode xor -o changes.rle")]
+pub(crate) struct Combine {
+    #[command(flatten)]
+    inputs: Inputs,
+
+    /// Which cells to keep
+    #[arg(long, value_enum, default_value_t = Mode::Union)]
+    mode: Mode,
+
+    #[command(flatten)]
+    result: BuildOptions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mode {
+    /// Those of any pattern
+    Union,
+    /// Those that all have
+    Intersection,
+    /// Those of the first that no other has
+    Difference,
+    /// Those that an odd number have
+    Xor,
+}
+
+impl Combine {
+    pub(crate) fn run(&self) -> Result<Status> {
+        let inputs = self.inputs.list()?;
+        let [first, others @ ..] = &inputs[..] else {
+            return Err(Usage("there is nothing to combine".into()).into());
+        };
+        let output = self.result.prepare()?;
+        let combine = match self.mode {
+            Mode::Union => Pattern::union,
+            Mode::Intersection => Pattern::intersection,
+            Mode::Difference => Pattern::difference,
+            Mode::Xor => Pattern::xor,
+        };
+        let mut result = first.load()?;
+        for input in others {
+            let pattern = input.load()?;
+            let (name, own, kept) = (input.label(), pattern.rule(), result.rule());
+            if own != kept && own != kept.unbounded() {
+                tell(format_args!("warning: {name} has the rule {own}, but the result has {kept}"));
+            } else if !pattern.is_in_step_with(&result) {
+                tell(format_args!(
+                    "warning: {name} is an odd number of generations off, which matters under {kept}"
+                ));
+            }
+            result = combine(&result, &pattern);
+        }
+        self.result.deliver(output, &result)
+    }
+}

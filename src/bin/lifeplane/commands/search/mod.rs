@@ -1,0 +1,183 @@
+mod exports;
+mod monitor;
+mod table;
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueHint};
+use lifeplane::search::{self, Census, Soups, Symmetry};
+use lifeplane::{ErrorKind, Rule};
+
+use crate::output::label;
+use crate::report::ReportOptions;
+use crate::supervisor::{self, Stop};
+use crate::{Status, Usage, tell, values};
+use exports::ExportOptions;
+use monitor::Monitor;
+
+/// Run random soups and count what they leave
+///
+/// The soups are Catagolue's, and each is counted exactly as `settle` counts it. Without --soups the
+/// search runs until it is stopped, and then reports on the soups that it has covered. Nothing is uploaded.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  lifeplane search --soups 1e6 --html report.html
+  lifeplane search --rule B36/S23 --symmetry D2_+1 --time-limit 10m
+  lifeplane search --checkpoint search.json     (stop it with Ctrl-C, and run it again to resume)
+  lifeplane search --root k_abc --first 1e9 --soups 1e9 -o second.json
+  lifeplane search --merge first.json second.json --csv all.csv")]
+pub(crate) struct Search {
+    /// What the seeds begin with: soup 7 has the seed R7 [default: a random one]
+    #[arg(long, value_name = "R", allow_hyphen_values = true)]
+    root: Option<String>,
+
+    /// How many soups to cover [default: until stopped]
+    #[arg(long, value_name = "N", value_parser = values::number)]
+    soups: Option<u64>,
+
+    /// The number of the first soup [default: 0]
+    #[arg(long, value_name = "K", value_parser = values::number)]
+    first: Option<u64>,
+
+    /// The shape of the soups [default: C1]
+    #[arg(long, value_name = "S", value_parser = symmetry(), ignore_case = true)]
+    symmetry: Option<Symmetry>,
+
+    /// The rule [default: B3/S23]
+    #[arg(long, value_name = "R")]
+    rule: Option<String>,
+
+    /// Run nothing, but add up searches saved by -o, --json or --checkpoint
+    #[arg(long, value_name = "FILE", num_args = 1.., value_hint = ValueHint::FilePath,
+        conflicts_with_all = ["root", "soups", "first", "symmetry", "rule", "checkpoint", "time_limit"])]
+    merge: Vec<PathBuf>,
+
+    /// Announce no finds, and show no progress
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    report: ReportOptions,
+
+    #[command(flatten)]
+    exports: ExportOptions,
+
+    /// Save the search here at each interval and at the end. If the file exists, resume it
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Long searches")]
+    checkpoint: Option<PathBuf>,
+
+    /// The interval between checkpoints, such as 0.2s, 5m or 1h
+    #[arg(long, value_name = "TIME", default_value = "1m", requires = "checkpoint",
+        value_parser = values::duration, help_heading = "Long searches")]
+    checkpoint_every: Duration,
+
+    /// Stop after this long, such as 30s, 5m or 1h, with exit status 3
+    #[arg(long, value_name = "TIME", value_parser = values::duration, help_heading = "Long searches")]
+    time_limit: Option<Duration>,
+
+    /// Use at most this many threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Long searches")]
+    threads: Option<u32>,
+}
+
+pub(super) fn symmetry() -> impl TypedValueParser<Value = Symmetry> {
+    PossibleValuesParser::new(Symmetry::ALL.iter().map(|symmetry| symmetry.name()))
+        .try_map(|name| name.parse())
+}
+
+impl Search {
+    pub(crate) fn run(&self) -> Result<Status> {
+        let exports = self.exports.prepare(self.checkpoint.as_deref(), &self.merge)?;
+        if exports.takes_stdout() && self.report.json {
+            return Err(Usage("--json and a file named - cannot share standard output".into()).into());
+        }
+        let (census, ending) =
+            if self.merge.is_empty() { self.search()? } else { (self.merged()?, Ok(None)) };
+
+        // Whatever has failed, everything else is still written: a search may have run for days.
+        let exported = exports.write(&census);
+        let stop = ending.as_ref().ok().copied().flatten();
+        let printed = match self.report.json {
+            true => print_json(&census, stop),
+            false => table::print(&census, stop, exports.takes_stdout()),
+        };
+        exported.and(ending).and(printed)?;
+        Ok(stop.map_or(Status::Done, Stop::status))
+    }
+
+    fn merged(&self) -> Result<Census> {
+        let mut census = Census::load(&self.merge[0])?;
+        for path in &self.merge[1..] {
+            census.merge(&Census::load(path)?).with_context(|| label(path))?;
+        }
+        Ok(census)
+    }
+
+    /// Fails only before the search starts. After that there is a census, however it ends.
+    fn search(&self) -> Result<(Census, Result<Option<Stop>>)> {
+        let mut census = self.starting_census()?;
+        let numbers = self.numbers(&census)?;
+        census.soups().pattern(numbers.start)?;
+        let mut monitor = Monitor::start(self, &census, &numbers)?;
+        let search =
+            search::Search::new().threads(self.threads.unwrap_or(0) as usize).cancel_token(monitor.token());
+        let search = crate::memory_limit().into_iter().fold(search, search::Search::memory);
+        let outcome = search.run_with(&mut census, numbers, |event, census| monitor.observe(event, census));
+        let checkpointed = monitor.finish(&census);
+        let ending = match outcome {
+            Ok(()) => Ok(None),
+            Err(error) => match error.kind() {
+                ErrorKind::Cancelled if supervisor::is_interrupted() => Ok(Some(Stop::Signal)),
+                ErrorKind::Cancelled => Ok(Some(Stop::Time)),
+                ErrorKind::OutOfMemory => {
+                    tell(format_args!("{}: {error}", Stop::Memory.name()));
+                    Ok(Some(Stop::Memory))
+                }
+                _ => Err(error.into()),
+            },
+        };
+        Ok((census, checkpointed.and(ending)))
+    }
+
+    /// The checkpoint's census, which the options must not contradict, or else an empty one.
+    fn starting_census(&self) -> Result<Census> {
+        let path = self.checkpoint.as_ref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0));
+        let saved = path.map(Census::load).transpose()?;
+        let defaults = saved.as_ref().map_or_else(Soups::random, |saved| saved.soups().clone());
+        let rule = self.rule.as_deref().map(str::parse::<Rule>).transpose().context("--rule")?;
+        let soups = Soups::new(self.root.as_deref().unwrap_or(defaults.root()))?
+            .with_symmetry(self.symmetry.unwrap_or(defaults.symmetry()))
+            .with_rule(rule.unwrap_or(defaults.rule()));
+        let mut census = Census::new(soups);
+        if let Some((path, saved)) = path.zip(saved) {
+            census.merge(&saved).with_context(|| format!("cannot resume {}", label(path)))?;
+        }
+        Ok(census)
+    }
+
+    fn numbers(&self, census: &Census) -> Result<Range<u64>, Usage> {
+        let first = self.first.or(census.ranges().first().map(|range| range.start)).unwrap_or(0);
+        let end = self.soups.map_or(Some(u64::MAX), |soups| first.checked_add(soups));
+        if self.exports.wants_haul()
+            && first > 0
+            && census.ranges().first().is_none_or(|range| range.start > 0)
+        {
+            return Err(Usage(
+                "a haul starts at soup 0: save this search with -o, and --merge it later".into(),
+            ));
+        }
+        Ok(first..end.ok_or_else(|| Usage("--first plus --soups must be below 2^64".into()))?)
+    }
+}
+
+fn print_json(census: &Census, stop: Option<Stop>) -> Result<()> {
+    let mut json: serde_json::Value = census.to_json().parse()?;
+    json["stopped"] = stop.map(Stop::name).into();
+    let mut out = io::stdout().lock();
+    out.write_all(format!("{json}\n").as_bytes()).and_then(|()| out.flush()).context("standard output")
+}

@@ -1,0 +1,128 @@
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
+use lifeplane::{Coord, Count, Orientation, Pattern, Rect};
+
+use crate::input::Input;
+use crate::output::BuildOptions;
+use crate::supervisor::{RunOptions, Supervisor};
+use crate::{Status, tell, values};
+
+/// Advance, rotate, flip, shift or crop a pattern, in the order given
+///
+/// Each step may be repeated. Without -o the result is printed, ready for the next command in a pipe.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  lifeplane transform gosper-gun --flip x --shift 80,1 -o mirrored.rle
+  lifeplane transform glider --advance 2 --rotate 90 | lifeplane combine - block -o scene.rle")]
+pub(crate) struct Transform {
+    #[command(flatten)]
+    input: Input,
+
+    #[command(flatten)]
+    result: BuildOptions,
+
+    #[command(flatten)]
+    steps: Steps,
+
+    #[command(flatten)]
+    options: RunOptions,
+}
+
+#[derive(Clone)]
+enum Step {
+    Advance(Count),
+    Orient(Orientation),
+    Shift((Coord, Coord)),
+    Crop(Rect),
+}
+
+/// The steps in the order of the command line, which a derived parser would lose.
+struct Steps(Vec<Step>);
+
+fn step_arguments() -> [Arg; 5] {
+    let step = |name: &'static str, value: &'static str, help: &'static str| {
+        let repeatable = Arg::new(name).long(name).action(ArgAction::Append);
+        repeatable.value_name(value).help(help).help_heading("Steps")
+    };
+    let rotation = PossibleValuesParser::new(["90", "180", "270"]).map(|degrees| match degrees.as_str() {
+        "90" => Orientation::Rotate90,
+        "180" => Orientation::Rotate180,
+        _ => Orientation::Rotate270,
+    });
+    let flip = PossibleValuesParser::new(["x", "y"]);
+    let flip = flip.map(|axis| if axis == "x" { Orientation::FlipX } else { Orientation::FlipY });
+    [
+        step("advance", "N", "Advance by N generations").value_parser(values::generations.map(Step::Advance)),
+        step("rotate", "DEGREES", "Rotate clockwise about the cell (0, 0)")
+            .value_parser(rotation.map(Step::Orient)),
+        step("flip", "AXIS", "Negate this coordinate").value_parser(flip.map(Step::Orient)),
+        step("shift", "DX,DY", "Move right by DX and down by DY")
+            .allow_hyphen_values(true)
+            .value_parser(values::offset.map(Step::Shift)),
+        step("crop", "X,Y,W,H", "Keep only the cells in this rectangle")
+            .allow_hyphen_values(true)
+            .value_parser(values::region.map(Step::Crop)),
+    ]
+}
+
+impl Args for Steps {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command.args(step_arguments())
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Steps {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut steps = Vec::new();
+        for argument in step_arguments() {
+            let name = argument.get_id().as_str();
+            let places = matches.indices_of(name).into_iter().flatten();
+            steps.extend(places.zip(matches.get_many::<Step>(name).into_iter().flatten()));
+        }
+        steps.sort_by_key(|&(place, _)| place);
+        Ok(Self(steps.into_iter().map(|(_, step)| step.clone()).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|steps| *self = steps)
+    }
+}
+
+impl Transform {
+    pub(crate) fn run(&self) -> Result<Status> {
+        let output = self.result.prepare()?;
+        let pattern =
+            self.steps.0.iter().try_fold(self.input.load()?, |pattern, step| self.apply(step, pattern))?;
+        self.result.deliver(output, &pattern)
+    }
+
+    fn apply(&self, step: &Step, pattern: Pattern) -> Result<Pattern> {
+        Ok(match step {
+            Step::Advance(generations) => {
+                let last = pattern.generation() + generations;
+                let (mut life, _supervisor) = Supervisor::start(pattern, &self.options, Some(last))?;
+                life.advance(generations)?;
+                life.to_pattern()
+            }
+            Step::Orient(orientation) => {
+                let rule = pattern.rule().unbounded();
+                if !orientation.is_symmetry_of(rule) {
+                    tell(format_args!(
+                        "warning: {rule} lacks the symmetry {orientation}, so the result evolves differently"
+                    ));
+                }
+                pattern.orient(*orientation)
+            }
+            Step::Shift((dx, dy)) => {
+                let bounds = pattern.bounds().unwrap_or_default();
+                pattern.move_to(bounds.x + dx, bounds.y + dy).context("--shift")?
+            }
+            Step::Crop(rect) => pattern.crop(rect),
+        })
+    }
+}

@@ -1,0 +1,98 @@
+//! `lifeplane search` and `lifeplane soup --catagolue`.
+
+#![cfg(feature = "cli")]
+
+use std::path::Path;
+use std::process::Output;
+
+use lifeplane::Pattern;
+use lifeplane::search::{Census, Soups};
+use serde_json::{Value, json};
+
+fn run(folder: &Path, arguments: &str) -> Output {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_lifeplane"));
+    command.current_dir(folder).args(arguments.split(' ')).output().unwrap()
+}
+
+fn stdout(folder: &Path, arguments: &str) -> String {
+    let output = run(folder, arguments);
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn expected(soups: u64) -> Census {
+    Soups::new("k_a").unwrap().census(0..soups).unwrap()
+}
+
+#[test]
+fn json_has_the_promised_keys() {
+    let text = stdout(".".as_ref(), "search --root k_anchor --first 87530 --soups 1 --json");
+    let found: Value = text.parse().unwrap();
+    let heading = ["root", "rule", "symmetry", "soups", "stopped"].map(|key| &found[key]);
+    assert_eq!(json!(heading), json!(["k_anchor", "B3/S23", "C1", 1, null]));
+    let first = ["apgcode", "name", "count", "samples"].map(|key| &found["census"][0][key]);
+    assert_eq!(json!(first), json!(["xp2_7", "blinker", 4, [87530]]));
+    assert_eq!(Census::from_json(&text).unwrap().soup_count(), 1);
+}
+
+#[test]
+fn a_seed_in_the_table_gives_its_soup_back() {
+    let table = stdout(".".as_ref(), "search --root k_a --first 7 --soups 1 --symmetry D4_x1");
+    assert!(table.lines().any(|line| line.contains("blinker") && line.contains("k_a7")), "{table}");
+    let soup: Pattern = stdout(".".as_ref(), "soup --catagolue k_a7 --symmetry D4_x1").parse().unwrap();
+    assert_eq!(soup, Soups::new("k_a").unwrap().with_symmetry("D4_x1".parse().unwrap()).pattern(7).unwrap());
+}
+
+#[test]
+fn a_checkpoint_resumes_after_the_time_limit() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, path) = (folder.path(), folder.path().join("c.json"));
+    let stopped = run(folder, "search --root k_a --checkpoint c.json --time-limit 0.1s --threads 1");
+    assert_eq!(stopped.status.code(), Some(3));
+    let total = Census::load(&path).unwrap().soup_count() + 10;
+    stdout(folder, &format!("search --checkpoint c.json --soups {total}"));
+    assert_eq!(Census::load(&path).unwrap(), expected(total));
+
+    let refused = run(folder, "search --checkpoint c.json --soups 1 --rule B36/S23");
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("different rules"));
+    assert_eq!(run(folder, "search --checkpoint c.json --soups 1 --csv c.json").status.code(), Some(2));
+    assert_eq!(Census::load(&path).unwrap().soup_count(), total);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_the_result_and_its_files() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_lifeplane"));
+    command
+        .args("search --root k_a --checkpoint c.json --checkpoint-every 0.1s --csv t.csv --json".split(' '));
+    let mut child = command.current_dir(&folder).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    while !folder.path().join("c.json").exists() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    let printed = Census::from_json(std::str::from_utf8(&output.stdout).unwrap()).unwrap();
+    assert_eq!(printed, expected(printed.soup_count()));
+    assert_eq!(printed, Census::load(folder.path().join("c.json")).unwrap());
+    assert!(folder.path().join("t.csv").exists());
+}
+
+#[test]
+fn searches_merge_unless_they_overlap() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    stdout(folder, "search --root k_a --soups 10 -o a.json");
+    stdout(folder, "search --root k_a --first 10 --soups 15 -o b.json.gz");
+    let haul = stdout(folder, "search --merge b.json.gz a.json -o all.json --haul -");
+    assert!(haul.starts_with("testing\n") && haul.contains("@NUM_SOUPS 25\n"));
+    assert_eq!(Census::load(folder.join("all.json")).unwrap(), expected(25));
+
+    let refused = run(folder, "search --merge a.json all.json");
+    assert_eq!(refused.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("all.json: the searches overlap"));
+    assert_eq!(run(folder, "search --first 1 --soups 1 --haul h.txt").status.code(), Some(2));
+}
