@@ -1,0 +1,37 @@
+"""A fast, exact engine for Conway's Game of Life.
+
+`step_in_place` steps your own array. A `Pattern` is a value on the infinite plane, a `Universe` runs one, and
+`search` takes a census of random soups. x grows rightwards and y downwards.
+
+>>> import lifeplane as lp
+>>> lp.Pattern("acorn").advance(10**30).population
+633
+
+Bad input raises ValueError, a failed read or write OSError, and a board that does not fit MemoryError.
+"""
+
+from ._answers import Figures, Found, Identity, Match, Motion, Rect, Settlement
+from ._arrays import step_in_place
+from ._census import Census, Tally, search
+from ._native import VERSION as __version__
+from ._pattern import Pattern
+from ._pictures import Picture
+from ._universe import Universe
+
+__all__ = [
+    "Census",
+    "Figures",
+    "Found",
+    "Identity",
+    "Match",
+    "Motion",
+    "Pattern",
+    "Picture",
+    "Rect",
+    "Settlement",
+    "Tally",
+    "Universe",
+    "__version__",
+    "search",
+    "step_in_place",
+]

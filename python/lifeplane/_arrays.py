@@ -1,0 +1,148 @@
+"""The array problem: the caller's own board, stepped in place."""
+
+import operator
+import re
+from collections.abc import MutableSequence, Sequence
+from itertools import repeat
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._progress import Progress, reporting
+
+Edges: TypeAlias = Literal["dead", "wrap", "grow", "klein-bottle", "cross-surface", "sphere"]
+
+# The types that the library steps where they lie.
+_NATIVE_TYPES = frozenset(map(np.dtype, ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8")))
+# A rule that only counts neighbours is the same however the board is turned.
+_COUNTING_RULE = re.compile(r"B\d*/S\d*", re.IGNORECASE)
+
+
+def step_in_place(
+    board: NDArray[Any] | Sequence[MutableSequence[Any]],
+    generations: int = 1,
+    *,
+    rule: str | None = None,
+    edges: Edges | None = None,
+    threads: int | None = None,
+    progress: Progress = None,
+) -> None:
+    """Advances a board of 0 and 1.
+
+    >>> board = [[0, 0, 0], [1, 1, 1], [0, 0, 0]]
+    >>> step_in_place(board)
+    >>> board
+    [[0, 1, 0], [0, 1, 0], [0, 1, 0]]
+
+    Args:
+        board: A list of lists, or a 2-D array of any bool, integer or float type and any strides.
+        generations: How far to advance.
+        rule: Any two-state rule. The default is Conway's Life.
+        edges: What lies beyond the board. The default is dead cells, or the grid that the rule names.
+        threads: The most threads to use. The default is one for each core.
+        progress: True for a tqdm bar, a bar of your own, or a function of (done, total).
+
+    Raises:
+        ValueError: The board is read-only, ragged or not all 0 and 1, or an argument is bad. Then, as after
+            Ctrl-C, the board is untouched.
+    """
+    with reporting(progress, 0, generations, "gen") as report:
+
+        def step(cells: NDArray[Any]) -> None:
+            _native.step(cells, generations, rule, edges, threads or 0, report)
+
+        if not isinstance(board, np.ndarray):
+            values = _values_of_lists(board)
+            step(cells := cells_of(values))
+            _assign(board, cells.astype(values.dtype).tolist())
+            return
+
+        array = _writable(board)
+        may_turn = edges in (None, "dead", "wrap") and (rule is None or bool(_COUNTING_RULE.fullmatch(rule)))
+        view = _with_solid_rows(array, may_turn)
+        if view is None:
+            step(cells := cells_of(array))
+            array[...] = cells
+            return
+        try:
+            step(view)
+        except ValueError:
+            if view.strides != array.strides:
+                cells_of(array)  # Names a bad cell by its place in the caller's array.
+            raise
+
+
+def cells_of(board: ArrayLike) -> NDArray[np.uint8]:
+    """A copy as rows of bytes. Raises ValueError unless it is a rectangle of 0 and 1."""
+    values = _rectangle(np.asarray(board))
+    alive = np.ascontiguousarray(values == 1)
+    if np.count_nonzero(values) != np.count_nonzero(alive):
+        row, column = np.argwhere(~alive & (values != 0))[0]
+        raise ValueError(f"row {row}, column {column} holds {values[row, column]}, but a cell is 0 or 1")
+    return alive.view(np.uint8)
+
+
+def _rectangle(values: NDArray[Any]) -> NDArray[Any]:
+    if values.shape == (0,):
+        return values.reshape(0, 0)
+    if values.ndim != 2:
+        raise ValueError(f"a board has 2 dimensions, not {values.ndim}")
+    if values.dtype.kind not in "biuf":
+        raise ValueError(f"a cell is the number 0 or 1, but these are of type {values.dtype}")
+    return values
+
+
+def _writable(board: NDArray[Any]) -> NDArray[Any]:
+    array = _rectangle(np.asarray(board))
+    if not array.flags.writeable:
+        raise ValueError("the board is read-only")
+    if not array.flags.forc and _overlaps_itself(array):
+        raise ValueError("some of the board's cells share their memory")
+    return array
+
+
+def _overlaps_itself(array: NDArray[Any]) -> bool:
+    (near, count), (far, lines) = sorted(zip(map(abs, array.strides), array.shape, strict=True))
+    if near >= array.itemsize and far >= near * (count - 1) + array.itemsize:
+        return False
+    offsets = np.sort(np.add.outer(np.arange(count) * near, np.arange(lines) * far), axis=None)
+    return bool((np.diff(offsets) < array.itemsize).any())
+
+
+def _with_solid_rows(array: NDArray[Any], may_turn: bool) -> NDArray[Any] | None:
+    """A view that the library can step without a copy, if there is one."""
+    # NumPy lets a bool hold any byte, which Rust does not.
+    cells = array.view(np.uint8) if array.dtype == np.bool_ else array
+    if cells.dtype not in _NATIVE_TYPES or not cells.flags.aligned or cells.size == 0:
+        return None
+    views = (cells, cells.T, cells[:, ::-1], cells.T[:, ::-1]) if may_turn else (cells,)
+    return next((view for view in views if view.strides[1] == view.itemsize), None)
+
+
+def _values_of_lists(board: Sequence[MutableSequence[Any]]) -> NDArray[Any]:
+    if not isinstance(board, Sequence):
+        raise ValueError(f"a board is a list of lists or a NumPy array, not {type(board).__name__}")  # noqa: TRY004
+    for y, row in enumerate(board):
+        if not (
+            row.ndim == 1 and row.flags.writeable
+            if isinstance(row, np.ndarray)
+            else isinstance(row, MutableSequence)
+        ):
+            raise ValueError(f"row {y} is a {type(row).__name__}, not a row of cells that can be changed")
+        if len(row) != len(board[0]):
+            raise ValueError(f"row {y} has {len(row)} cells, but row 0 has {len(board[0])}")
+    if len(set(map(id, board))) < len(board):
+        raise ValueError("two rows are the same list, as [[0] * width] * height makes them")
+    return np.asarray(board)
+
+
+def _assign(board: Sequence[MutableSequence[Any]], rows: list[list[Any]]) -> None:
+    if all(isinstance(row, list | np.ndarray) for row in board):
+        # One call into C, so that Ctrl-C cannot come between two rows.
+        list(map(operator.setitem, board, repeat(slice(None)), rows))
+        return
+    for row, cells in zip(board, rows, strict=True):
+        for x, cell in enumerate(cells):
+            row[x] = int(cell)

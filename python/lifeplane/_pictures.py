@@ -1,0 +1,126 @@
+"""Pictures, and the HTML that shows them in a notebook. Every text in that HTML is escaped here."""
+
+import base64
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
+from typing import Literal, TypedDict
+
+from . import _native
+
+_MEDIA_TYPES = {"png": "image/png", "svg": "image/svg+xml", "gif": "image/gif"}
+_FRAMES = 60
+_PORTRAIT_SIDE = 480
+_MOST_MOVING_CELLS = 1000
+_LONGEST_SHOWN_PERIOD = 128
+_THUMBNAIL_SIDE = 64
+_MOST_TABLE_ROWS = 60
+
+
+class Look(TypedDict, total=False):
+    """The keywords of `draw` and `animate`."""
+
+    region: tuple[int, int, int, int] | None
+    size: tuple[int, int] | None
+    cell_size: int | None
+    grid: bool | None
+    theme: Literal["light", "dark"]
+    counter: bool
+    ash: bool
+
+
+@dataclass(frozen=True)
+class Picture:
+    """The bytes of a PNG, an SVG or a GIF. A notebook shows it."""
+
+    format: str
+    data: bytes = field(repr=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the file. Raises ValueError if its name ends as another kind of picture's does."""
+        ending = Path(path).suffix.lower().removeprefix(".")
+        if ending != self.format and ending in _MEDIA_TYPES:
+            raise ValueError(f"this picture is a {self.format}, not a {ending}")
+        Path(path).write_bytes(self.data)
+
+    def _repr_html_(self) -> str:
+        source = f"data:{_MEDIA_TYPES[self.format]};base64,{base64.b64encode(self.data).decode()}"
+        return f'<img alt="Life cells" style="image-rendering: pixelated" src="{source}">'
+
+
+def _running(pattern: _native.Pattern) -> _native.Universe:
+    return _native.Universe(pattern, "auto", 0, None)
+
+
+def still(pattern: _native.Pattern, format: str, look: Look) -> Picture:
+    return Picture(format, _native.Renderer(**look).still(_running(pattern), format))
+
+
+def film(
+    pattern: _native.Pattern, frames: int | None, step: int, delay: float, trail: bool, look: Look
+) -> Picture:
+    renderer, life = _native.Renderer(**look), _running(pattern)
+    loop = renderer.loop(life, delay, trail) if frames is None and step == 1 else None
+    return Picture(
+        "gif", loop or renderer.film(life, _FRAMES if frames is None else frames, step, delay, trail)
+    )
+
+
+def portrait(pattern: _native.Pattern) -> Picture:
+    """What a notebook shows unasked: a small oscillator or ship in motion, and anything else standing still."""
+    look = _fitted(pattern, _PORTRAIT_SIDE, 12)
+    if pattern.population() <= _MOST_MOVING_CELLS and "cell_size" in look:
+        with suppress(ValueError):  # Cells that are off their grid can be shown, but not run.
+            found = _native.identify(_running(pattern), _LONGEST_SHOWN_PERIOD, None)
+            if found["kind"] in ("oscillator", "spaceship") and found["generation"] == pattern.generation():
+                return film(pattern, None, 1, 0.15, False, look)
+    return still(pattern, "png", look)
+
+
+def _fitted(pattern: _native.Pattern, side: int, largest_cell: int) -> Look:
+    """A look at most about `side` pixels wide and high, and smaller for a small pattern."""
+    _, _, width, height = pattern.bounds() or (0, 0, 1, 1)
+    grid_width, grid_height = pattern.grid_size() or (0, 0)
+    if grid_width and grid_height:
+        width, height = grid_width, grid_height
+    cell_size = min(largest_cell, side // (max(width, height) + 2))
+    if cell_size > 0:
+        return {"cell_size": cell_size}
+    longer = max(width, height)
+    return {"size": (max(side * width // longer, side // 8), max(side * height // longer, side // 8))}
+
+
+def thumbnail(apgcode: str, rule: str) -> Picture | None:
+    """The object that a code spells. Those of growing and oversized objects spell none."""
+    try:
+        pattern = _native.Pattern.parse(apgcode, rule.partition(":")[0])
+    except ValueError:
+        return None
+    return still(pattern, "png", _fitted(pattern, _THUMBNAIL_SIDE, 8))
+
+
+def figure_html(picture: Picture | None, title: str | None, lines: Iterable[str]) -> str:
+    caption = [f"<b>{escape(title)}</b>"] if title else []
+    caption += map(escape, lines)
+    image = picture._repr_html_() if picture else ""
+    return f'<figure style="margin: 0">{image}<figcaption>{"<br>".join(caption)}</figcaption></figure>'
+
+
+def census_html(summary: str, rule: str, rows: Sequence[tuple[str, str | None, int]]) -> str:
+    """A table of (apgcode, name, count), which come commonest first. A long one keeps its two ends."""
+
+    def line(apgcode: str, name: str | None, count: int) -> str:
+        picture = thumbnail(apgcode, rule)
+        image = picture._repr_html_() if picture else ""
+        cells = (image, f"{count:,}", escape(name or ""), f"<code>{escape(apgcode)}</code>")
+        return "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
+
+    left_out, half = len(rows) - _MOST_TABLE_ROWS, _MOST_TABLE_ROWS // 2
+    lines = [line(*row) for row in (rows if left_out <= 0 else [*rows[:half], *rows[-half:]])]
+    if left_out > 0:
+        lines.insert(half, f'<tr><td colspan="4">{left_out:,} more kinds</td></tr>')
+    header = "<tr><th></th><th>count</th><th>name</th><th>apgcode</th></tr>"
+    return f"<table><caption>{escape(summary)}</caption>{header}{''.join(lines)}</table>"

@@ -1,0 +1,52 @@
+"""The `progress` argument of long calls."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeAlias, runtime_checkable
+
+
+@runtime_checkable
+class Bar(Protocol):
+    """What is needed of a tqdm bar."""
+
+    total: Any
+
+    def update(self, n: Any, /) -> object: ...
+
+
+Progress: TypeAlias = bool | Bar | Callable[[int, int], object] | None
+Report: TypeAlias = Callable[[int], object]
+
+# tqdm counts in floats.
+_LARGEST_SHOWN = 10**300
+
+
+@contextmanager
+def reporting(progress: Progress, first: int, total: int, unit: str) -> Iterator[Report | None]:
+    """Gives a function to call with each count that is reached, on the way from `first` to `first + total`."""
+    if progress is None or progress is False:
+        yield None
+    elif progress is True:
+        from tqdm.auto import tqdm
+
+        with tqdm(unit=unit, unit_scale=True) as bar, reporting(bar, first, total, unit) as report:
+            yield report
+    else:
+        tell = _feeding(progress, total) if isinstance(progress, Bar) else progress
+        if not callable(tell):
+            raise TypeError("progress must be True, a tqdm bar, or a function of (done, total)")
+        yield lambda reached: tell(reached - first, total)
+        tell(total, total)
+
+
+def _feeding(bar: Bar, total: int) -> Callable[[int, int], None]:
+    shown, scale = 0, total // _LARGEST_SHOWN + 1
+    if bar.total is None:
+        bar.total = total // scale
+
+    def feed(done: int, _total: int) -> None:
+        nonlocal shown
+        bar.update(done // scale - shown)
+        shown = done // scale
+
+    return feed

@@ -1,0 +1,131 @@
+//! Answers, as the fields of the classes in `_answers.py`.
+
+use lifeplane::analysis::{CensusEntry, Emitter, Fate, Motion};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::convert::{Int, Result, Sides, invalid, sides};
+use crate::pattern::Pattern;
+use crate::universe::Universe;
+
+macro_rules! fields {
+    ($py:expr, $($name:ident: $value:expr),+ $(,)?) => {{
+        let fields = PyDict::new($py);
+        $(fields.set_item(stringify!($name), $value.into_bound_py_any($py)?)?;)+
+        fields
+    }};
+}
+
+/// The period, dx, dy, speed and direction.
+fn motion(motion: Motion) -> (u64, i64, i64, Option<String>, Option<&'static str>) {
+    (motion.period, motion.dx, motion.dy, motion.speed(), motion.direction())
+}
+
+fn census<'py>(py: Python<'py>, entries: &[CensusEntry]) -> PyResult<Vec<Bound<'py, PyDict>>> {
+    let fields = |entry: &CensusEntry| {
+        Ok(fields!(py,
+            apgcode: &entry.apgcode,
+            name: entry.name,
+            kind: entry.kind.to_string(),
+            count: entry.count,
+            population: entry.population,
+            motions: entry.motions.iter().map(|&(way, count)| (motion(way), count)).collect::<Vec<_>>(),
+        ))
+    };
+    entries.iter().map(fields).collect()
+}
+
+fn emitters<'py>(py: Python<'py>, emitters: &[Emitter]) -> PyResult<Vec<Bound<'py, PyDict>>> {
+    let fields = |emitter: &Emitter| {
+        Ok(fields!(py,
+            kind: emitter.kind.to_string(),
+            generation: Int::from(&emitter.generation),
+            motion: motion(emitter.motion),
+            apgcode: emitter.apgcode.as_deref(),
+            name: emitter.name,
+            emits: census(py, &emitter.emits)?,
+        ))
+    };
+    emitters.iter().map(fields).collect()
+}
+
+fn optional(number: Option<Int>, what: &str) -> Result<Option<u64>> {
+    number.map(|number| number.small(what)).transpose()
+}
+
+#[pyfunction]
+pub(crate) fn identify<'py>(
+    py: Python<'py>,
+    life: &Universe,
+    limit: Option<Int>,
+    period: Option<Int>,
+) -> Result<Bound<'py, PyDict>> {
+    let found = match (optional(limit, "a limit")?, optional(period, "a period")?) {
+        (limit, None) => life.supervised(py, None, |life| life.identify(limit))?,
+        (None, Some(period)) => life.supervised(py, None, |life| life.identify_period(period))?,
+        _ => return Err(invalid("give a limit or a period, not both")),
+    };
+    let figures = found.figures.as_ref().map(|figures| {
+        PyResult::Ok(fields!(py,
+            population: (figures.least_population, figures.greatest_population),
+            size: (figures.width, figures.height),
+            heat: figures.heat(),
+            volatility: figures.volatility(),
+            mod: figures.modulus,
+            symmetry: &figures.symmetry,
+        ))
+    });
+    Ok(fields!(py,
+        kind: found.kind.to_string(),
+        generation: Int::from(&found.generation),
+        motion: found.motion.map(motion),
+        apgcode: found.apgcode.as_deref(),
+        name: found.name,
+        figures: figures.transpose()?,
+        emits: census(py, &found.emits)?,
+        emitters: emitters(py, &found.emitters)?,
+        trend: found.trend.map(|trend| trend.to_string()),
+    ))
+}
+
+#[pyfunction]
+pub(crate) fn settle<'py>(
+    py: Python<'py>,
+    life: &Universe,
+    limit: Option<Int>,
+) -> Result<Bound<'py, PyDict>> {
+    let limit = optional(limit, "a limit")?;
+    Ok(match life.supervised(py, None, |life| life.fate(limit))? {
+        Fate::Settled(ash) => {
+            fields!(py, lifespan: Int::from(&ash.lifespan), census: census(py, &ash.census)?)
+        }
+        Fate::Unsettled(rest) => fields!(py,
+            census: census(py, &rest.census)?,
+            obstacle: rest.obstacle.to_string(),
+            emitters: emitters(py, &rest.emitters)?,
+            trend: rest.trend.map(|trend| trend.to_string()),
+        ),
+    })
+}
+
+/// Each match's bounds, phase and orientation.
+#[pyfunction]
+pub(crate) fn find(
+    py: Python<'_>,
+    life: &Universe,
+    needle: &Pattern,
+) -> Result<Vec<(Sides, u64, &'static str)>> {
+    const MOST_MATCHES: u64 = 1 << 24;
+    let matches = life.supervised(py, None, |life| life.find(&needle.0))?;
+    if matches.count() > MOST_MATCHES {
+        return Err(invalid(format!(
+            "{} matches are too many to list: the limit is {MOST_MATCHES}",
+            matches.count()
+        )));
+    }
+    let listed = || {
+        matches.iter().map(|found| (sides(&found.bounds), found.phase, found.orientation.name())).collect()
+    };
+    Ok(py.detach(listed))
+}

@@ -1,0 +1,53 @@
+//! The caller's own NumPy array, stepped where it lies.
+
+use lifeplane::{ArrayStep, Count};
+use numpy::{PyArray2, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+
+use crate::convert::{self, Int, Result, invalid};
+use crate::supervise::Supervisor;
+
+/// So many cell updates are over before anyone could press Ctrl-C, and are not worth a thread.
+const BRIEF_WORK: u64 = 1 << 26;
+
+/// The cells of each row must lie side by side, and no two rows may overlap.
+#[pyfunction]
+pub(crate) fn step(
+    board: &Bound<'_, PyUntypedArray>,
+    generations: Int,
+    rule: Option<&str>,
+    edges: Option<&str>,
+    threads: Int,
+    report: Option<Py<PyAny>>,
+) -> Result<()> {
+    let (py, supervisor) = (board.py(), Supervisor::default());
+    let generations: Count = generations.count("generations")?;
+    let is_brief = &generations * (board.len() as u64).max(1 << 10) <= BRIEF_WORK;
+    let mut stepper = ArrayStep::new()
+        .generations(generations)
+        .options(supervisor.options().threads(threads.small("threads")?));
+    if let Some(rule) = rule {
+        stepper = stepper.rule(rule.parse()?);
+    }
+    if let Some(edges) = edges {
+        stepper = stepper.edges(convert::edges(edges)?);
+    }
+    if board.is_empty() {
+        // NumPy gives it strides of 0, of which no view can be made.
+        return Ok(stepper.apply_flat::<u8>(&mut [], 0)?);
+    }
+    macro_rules! step_as {
+        ($($cell:ty),+) => {$(
+            if let Ok(board) = board.cast::<PyArray2<$cell>>() {
+                let mut board = board.try_readwrite().map_err(|_| invalid("the board is being stepped by another call"))?;
+                let mut cells = board.as_array_mut();
+                let rows: Option<Vec<&mut [$cell]>> = cells.outer_iter_mut().map(|row| row.into_slice()).collect();
+                let mut rows = rows.ok_or_else(|| invalid("the cells of a row must lie side by side"))?;
+                let mut work = || stepper.apply(&mut rows);
+                return if is_brief { Ok(py.detach(&mut work)?) } else { supervisor.run(py, report, work) };
+            }
+        )+};
+    }
+    step_as!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64);
+    Err(invalid(format!("cells cannot be of type {}", board.dtype())))
+}

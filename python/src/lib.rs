@@ -1,0 +1,30 @@
+//! `lifeplane._native`: the library, with Python's numbers, errors and signals.
+//!
+//! It is private to the package. The classes in `lifeplane/` give it names, defaults and docstrings.
+
+mod answers;
+mod array;
+mod census;
+mod convert;
+mod pattern;
+mod pictures;
+mod supervise;
+mod universe;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        answers::{find, identify, settle},
+        array::step,
+        census::Census,
+        pattern::Pattern,
+        pictures::Renderer,
+        universe::Universe,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
