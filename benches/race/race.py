@@ -6,8 +6,10 @@ The result is a Markdown table.
 
 import argparse
 import csv
+import itertools
 import json
 import math
+import os
 import subprocess
 import sys
 import time
@@ -33,23 +35,31 @@ class Result:
     population: int
 
 
+def built(name: str) -> Path:
+    """A peer, compiled for the instruction set that lifeplane is held to."""
+    return inputs.CACHE / ("avx2" if os.environ.get("LIFEPLANE_VECTORS") == "avx2" else "native") / name
+
+
 def peer_command(peer: str, source: str, generations: int) -> Command | None:
     """None where the peer cannot run this workload."""
     family, engine = peer.split("-")
     engine, _, memory = engine.partition(":")
     file, power_of_two = inputs.make(source), generations.bit_count() == 1
-    if (engine in ("quick", "tiles") and file.suffix == ".mc") or (source.count(":") > 1 and family != "golly"):
+    rule = inputs.rule_of(file)
+    if engine in ("quick", "tiles") and file.suffix == ".mc":
+        return None
+    if rule != "b3s23" and (family == "gol" or engine == "stream"):
         return None
     if family == "golly":
         step = ["-i", generations] if power_of_two or engine == "quick" else []
         return ["bgolly", "-a", engine.title() + "Life", "-M", 4000, "-m", generations, *step, file]
     if family == "lifelib":
         torus = inputs.size_of(source) if source.startswith("torus") else ()
-        return [inputs.CACHE / "lifelib", engine, file, generations, *torus]
+        return [built("lifelib"), engine, rule, file, generations, *torus]
     if not power_of_two:
         return None
     engine = "hash-parallel" if engine == "parallel" else engine
-    return [inputs.CACHE / "gol-driver", engine, file, generations.bit_length() - 1, memory or 100]
+    return [built("gol-driver"), engine, file, generations.bit_length() - 1, memory or 100]
 
 
 def timed(command: Command, limit: float) -> Result | None:
@@ -64,8 +74,8 @@ def timed(command: Command, limit: float) -> Result | None:
     return Result(seconds, int(done.stderr.split()[-1]) / 1024, population % PRIME)
 
 
-def race(row: dict[str, str], args: argparse.Namespace) -> float:
-    """Prints one row, and returns the peer's time over ours; 0 for a failure."""
+def race(row: dict[str, str], args: argparse.Namespace) -> float | None:
+    """Prints one row, and returns the peer's time over ours: 0 for a failure, and None if no peer can run it here."""
     base, _, exponent = row["generations"].partition("^")
     generations, source = int(base) ** int(exponent or 1), row["source"]
     on_torus = source.startswith("torus")
@@ -82,7 +92,10 @@ def race(row: dict[str, str], args: argparse.Namespace) -> float:
 
     agreed = len({result.population for result in best.values()}) == 1
     ours = best.pop("ours", None)
-    if not (ours and best and agreed):
+    if ours and not best:
+        print(f"| {row['name']} | no peer finished |", flush=True)
+        return None
+    if not (ours and agreed):
         print(f"| {row['name']} | {'did not finish' if agreed else 'populations differ'} |", flush=True)
         return 0
     name, peer = min(best.items(), key=lambda item: item[1])
@@ -94,7 +107,7 @@ def race(row: dict[str, str], args: argparse.Namespace) -> float:
 
 def ceiling() -> None:
     """The dense engine on one thread, as a share of what the logic units allow. Loading is subtracted."""
-    updates, most = 2**38, float(subprocess.check_output([inputs.CACHE / "ceiling"]))
+    updates, most = 2**38, float(subprocess.check_output([built("ceiling")]))
     print(f"ceiling: {most / 1e9:.0f} billion cell updates a second")
     for side in (2048, 4096, 8192):
         command: Command = [BINARY, "run", inputs.make(f"torus:{side}x{side}"), "--json", "--edges", "wrap"]
@@ -107,17 +120,38 @@ def ceiling() -> None:
         print(f"{side} x {side}: {rate / 1e9:.0f} billion, {100 * rate / most:.0f}%")
 
 
+def soups() -> None:
+    """The soup search against lifelib on apgsearch's schedule: one thread each, on the same soups."""
+    for symmetry, count in (("C1", 100_000), ("D2_+1", 20_000)):
+        ours: Command = [BINARY, "search", "--root", "k_race", "--soups", count, "--symmetry", symmetry, "--threads", 1]
+        peer: Command = [built("soups"), "k_race", count, symmetry]
+        best = [math.inf, math.inf]
+        for _, (side, command) in itertools.product(range(2), enumerate([ours, peer])):
+            start = time.perf_counter()
+            subprocess.run(list(map(str, command)), capture_output=True, check=True)
+            best[side] = min(best[side], time.perf_counter() - start)
+        rates = f"lifeplane {count / best[0]:.0f} soups a second, lifelib {count / best[1]:.0f}"
+        print(f"{symmetry}: {rates}, {best[1] / best[0]:.1f} times as fast")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="workload names or groups (default: all)")
     parser.add_argument("--engine", default="auto", help="force one of our engines on the plane")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--limit", type=float, default=20, help="seconds for one run")
+    parser.add_argument("--limit", type=float, default=60, help="seconds for one run")
     parser.add_argument("--all-peers", action="store_true", help="try every peer, not just the known fastest")
     parser.add_argument("--ceiling", action="store_true", help="measure against the processor's limit instead")
+    parser.add_argument("--soups", action="store_true", help="race the soup search instead")
+    parser.add_argument("--vectors", choices=("native", "avx2"), default="native", help="avx2 holds both sides to AVX2")
+    parser.add_argument("--one-core", action="store_true", help="hold both sides to one core")
     args = parser.parse_args()
-    if args.ceiling:
-        ceiling()
+    if args.one_core:
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    if args.vectors == "avx2":
+        os.environ["LIFEPLANE_VECTORS"] = "avx2"
+    if args.ceiling or args.soups:
+        (ceiling if args.ceiling else soups)()
         return
     with open(HERE / "workloads.tsv") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
@@ -128,9 +162,12 @@ def main() -> None:
         "| Workload | Generations | Fastest peer | Peer, s | lifeplane, s | Times faster | Peer, MiB | lifeplane, MiB |"
     )
     print("|---|---:|---|---:|---:|---:|---:|---:|")
-    ratios = [race(row, args) for row in rows]
-    print(f"\nworst {min(ratios):.2f}, geometric mean {math.prod(ratios) ** (1 / len(ratios)):.2f}")
-    sys.exit(0 in ratios)
+    results = [(row["group"], ratio) for row in rows if (ratio := race(row, args)) is not None]
+    # Skipping the cycles of a board that has settled says nothing of the engines' speed.
+    ratios = [ratio for group, ratio in results if group != "cycles"]
+    if ratios:
+        print(f"\nworst {min(ratios):.2f}, geometric mean {math.prod(ratios) ** (1 / len(ratios)):.2f}, without cycles")
+    sys.exit(any(ratio == 0 for _, ratio in results))
 
 
 if __name__ == "__main__":
