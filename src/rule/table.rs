@@ -88,6 +88,13 @@ impl Table {
             .all(|square| *fates[class(square)].get_or_insert(self.next(square)) == self.next(square))
     }
 
+    /// The smallest neighbourhood that has every cell which makes a difference.
+    pub(crate) fn least_neighbourhood(&self) -> Neighbourhood {
+        let suffices =
+            |cells: &Neighbourhood| self.depends_only_on(|square| square & (cells.bits() | Self::CENTRE));
+        [Neighbourhood::VonNeumann, Neighbourhood::Hexagonal].into_iter().find(suffices).unwrap_or_default()
+    }
+
     /// Whether the cell at `offset` ever makes a difference.
     pub(crate) fn reacts_to(&self, (dx, dy): Cell) -> bool {
         !self.depends_only_on(|square| square & !Self::bit(dx, dy))

@@ -12,9 +12,9 @@ use crate::rule::{Neighbourhood, Table};
 const EFFORT: usize = 160;
 
 /// The gates, of which the last is the next state.
-pub(super) fn compile(table: Table) -> Vec<Gate> {
+pub(super) fn compile(table: Table, neighbourhood: Neighbourhood) -> Vec<Gate> {
     debug_assert!(!table.next(0), "no gate makes something of nothing");
-    let (start, goal) = (Draft::for_table(table), Goal { on: table, off: !table });
+    let (start, goal) = (Draft::for_table(table, neighbourhood), Goal { on: table, off: !table });
     let (mut best, mut effort) = (None::<Vec<Gate>>, 0);
     for attempt in 0.. {
         let mut draft =
@@ -31,7 +31,7 @@ pub(super) fn compile(table: Table) -> Vec<Gate> {
     unreachable!("every attempt adds to the effort")
 }
 
-/// The stores that the gates and their inputs take.
+/// The gates, and the stores that their inputs take.
 fn cost(gates: &[Gate]) -> usize {
     let reads = |wanted: &dyn Fn(Signal) -> bool| gates.iter().flat_map(|gate| gate.inputs).any(wanted);
     let sides = reads(&|signal| signal < COUNT && signal != CENTRE);
@@ -48,41 +48,16 @@ struct Draft {
 
 impl Draft {
     /// Starts from the cells that the rule reacts to, and their count.
-    fn for_table(table: Table) -> Self {
-        let is_felt = Table::OFFSETS.map(|offset| offset == (0, 0) || table.reacts_to(offset));
-        let neighbours: Vec<Signal> = (0..COUNT).filter(|&cell| is_felt[cell] && cell != CENTRE).collect();
-        let count = |square| Neighbourhood::Moore.count(square) as usize;
+    fn for_table(table: Table, neighbourhood: Neighbourhood) -> Self {
+        let count = |square| neighbourhood.count(square) as usize;
         let only_counts = table.depends_only_on(|square| square & Table::CENTRE | count(square));
         let cell = |i: Signal| {
-            let is_useful = i == CENTRE || is_felt[i] && !only_counts;
+            let is_useful = i == CENTRE || !only_counts && table.reacts_to(Table::OFFSETS[i]);
             Table::from_fn(|square| is_useful && square >> (COUNT - 1 - i) & 1 == 1)
         };
-        let digit = |i: usize| Table::from_fn(|square| neighbours.len() == 8 && count(square) >> i & 1 == 1);
+        let digit = |i: usize| Table::from_fn(|square| count(square) >> i & 1 == 1);
         let signals = (0..COUNT).map(cell).chain((0..FIRST_GATE - COUNT).map(digit)).collect();
-        let mut draft = Self { signals, gates: Vec::new(), noise: None };
-        if neighbours.len() < 8 {
-            draft.add_up(neighbours);
-        }
-        draft
-    }
-
-    /// Adds the gates that count the set ones among `digits`.
-    fn add_up(&mut self, mut digits: Vec<Signal>) {
-        let mut carries = Vec::new();
-        while digits.len() > 1 {
-            let (sum, carry) = match digits.drain(..digits.len().min(3)).as_slice() {
-                &[a, b, c] => {
-                    let gate = |logic| Gate { logic, inputs: [a, b, c] };
-                    (gate(Logic::Chain(Pair::Xor, Pair::Xor)), gate(Logic::Majority))
-                }
-                two => (Gate::two(Pair::Xor, two[0], two[1]), Gate::two(Pair::And, two[0], two[1])),
-            };
-            digits.push(self.add(sum));
-            carries.push(self.add(carry));
-        }
-        if carries.len() > 1 {
-            self.add_up(carries);
-        }
+        Self { signals, gates: Vec::new(), noise: None }
     }
 
     fn add(&mut self, gate: Gate) -> Signal {
@@ -196,9 +171,10 @@ mod tests {
             ("Day & Night", 3),
             ("Just Friends", 11),
             ("tlife", 13),
-            ("B2/S34H", 11),
+            ("B2/S34H", 3),
         ] {
-            let gates = compile(rule.parse::<Rule>().unwrap().table(false));
+            let table = rule.parse::<Rule>().unwrap().table(false);
+            let gates = compile(table, table.least_neighbourhood());
             assert!(gates.len() <= most, "{rule}: {gates:?}");
         }
     }

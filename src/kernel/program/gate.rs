@@ -1,4 +1,4 @@
-//! The gates that a program is made of. Each has up to three inputs, since its cost is that of its one store.
+//! The gates that a program is made of. Each has up to three inputs, as one instruction of AVX-512 has.
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
@@ -8,7 +8,7 @@ use crate::rule::Table;
 pub(super) type Signal = usize;
 
 pub(super) const CENTRE: Signal = 4;
-/// The lowest of the four bits of the number of live cells among the eight neighbours.
+/// The lowest of the four bits of the number of live cells among the neighbours.
 pub(super) const COUNT: Signal = Table::OFFSETS.len();
 pub(super) const FIRST_GATE: Signal = COUNT + 4;
 
@@ -61,17 +61,25 @@ pub(super) enum Logic {
     Chain(Pair, Pair),
     /// The first input where the third is set, and the second elsewhere.
     Select,
-    Majority,
 }
 
 impl Logic {
+    pub(super) const ALL: [Logic; 31] = {
+        let (mut all, mut i) = ([Self::Select; 31], 0);
+        while i < 25 {
+            all[i] = Self::Chain(Pair::ALL[i / 5], Pair::ALL[i % 5]);
+            all[25 + i % 5] = Self::Two(Pair::ALL[i % 5]);
+            i += 1;
+        }
+        all
+    };
+
     #[inline(always)]
     pub(super) fn apply<T: Bits>(self, [a, b, c]: [T; 3]) -> T {
         match self {
             Self::Two(pair) => pair.apply(a, b),
             Self::Chain(inner, outer) => outer.apply(inner.apply(a, b), c),
             Self::Select => b ^ (c & (a ^ b)),
-            Self::Majority => (a & b) | (c & (a | b)),
         }
     }
 }

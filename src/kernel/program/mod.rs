@@ -1,30 +1,34 @@
 //! Any rule but Life, as a list of gates that is compiled from its table.
 //!
 //! Layout: a scratch array of *slots*, each holding one signal for a chunk of lines. A sweep fills the slots
-//! of the cells and of their count, which it adds up in registers, and then runs each gate over the whole
-//! chunk, so that reading the list costs little.
+//! of the cells and of their count, which it adds up in registers. Then the gates run on several lines at a
+//! time, so that reading the list costs little.
 
 mod compile;
 mod gate;
 mod goal;
-mod run;
+mod machine;
+mod schedule;
+mod sweep;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-pub(super) use run::{Compiled, Scratch};
+pub(super) use sweep::{Compiled, Scratch};
 
-use crate::rule::Table;
-use gate::{CENTRE, COUNT, FIRST_GATE, Gate, Logic, Signal};
+use crate::rule::{Neighbourhood, Table};
+use gate::{CENTRE, COUNT, FIRST_GATE, Signal};
+use schedule::{Step, assign_slots, schedule};
 
 /// Lines that go through the gates together.
 const CHUNK: usize = 32;
 /// Registers in a slot: a chunk, and the lines on either side of it.
 const SLOT: usize = CHUNK + 2;
-/// Three slots hold the cells of the lines. The count's four bits come next, and then the gates' outputs.
+/// Three slots hold the cells of the lines. Then come the count's four bits, the result, and what gates store.
 const COUNT_SLOT: usize = 3;
-const FIRST_GATE_SLOT: usize = COUNT_SLOT + FIRST_GATE - COUNT;
+const RESULT_SLOT: usize = COUNT_SLOT + FIRST_GATE - COUNT;
+const FIRST_GATE_SLOT: usize = RESULT_SLOT + 1;
 /// Programs that a thread remembers, since an analysis starts many universes in one rule.
 const REMEMBERED: usize = 8;
 
@@ -33,6 +37,8 @@ pub(super) struct Program {
     /// For each [`Layout`].
     steps: [Vec<Step>; 3],
     slots: usize,
+    /// The cells that are counted.
+    neighbourhood: Neighbourhood,
     /// Which inputs are read, besides the middle of each line.
     reads_sides: bool,
     reads_count: bool,
@@ -49,14 +55,6 @@ enum Layout {
     Patches,
 }
 
-/// A gate, with the places of its signals in the scratch array.
-#[derive(Clone, Copy, Debug)]
-struct Step {
-    logic: Logic,
-    inputs: [usize; 3],
-    output: usize,
-}
-
 impl Program {
     /// `table` must not have B0.
     pub(super) fn of(table: Table) -> Arc<Program> {
@@ -67,16 +65,25 @@ impl Program {
             if let Some((_, program)) = recent.iter().find(|(known, _)| *known == table) {
                 return program.clone();
             }
-            let program = Arc::new(Self::new(&compile::compile(table)));
+            let program = Arc::new(Self::new(table));
             recent.truncate(REMEMBERED - 1);
             recent.push_front((table, program.clone()));
             program
         })
     }
 
-    fn new(gates: &[Gate]) -> Self {
-        let slots = assign_slots(gates);
-        let patch_slot = slots.iter().max().map_or(FIRST_GATE_SLOT, |last| last + 1);
+    /// In a smaller neighbourhood: all ones if it has the north-west and south-east corners, or else 0.
+    fn corners(&self) -> u64 {
+        if self.neighbourhood == Neighbourhood::Hexagonal { u64::MAX } else { 0 }
+    }
+
+    fn new(table: Table) -> Self {
+        let neighbourhood = table.least_neighbourhood();
+        let gates = compile::compile(table, neighbourhood);
+        let steps = schedule(&gates);
+        let slots = assign_slots(&steps);
+        let patch_slot = FIRST_GATE_SLOT + slots.iter().map(|&(_, slot)| slot + 1).max().unwrap_or(0);
+        let slot_of = |signal| slots.iter().find(|&&(stored, _)| stored == signal).expect("it is stored").1;
         let place = |signal: Signal, layout: Layout| match signal {
             ..COUNT => match layout {
                 Layout::Rows => signal % 3 * SLOT + signal / 3,
@@ -84,36 +91,20 @@ impl Program {
                 Layout::Patches => (patch_slot + signal) * SLOT,
             },
             COUNT..FIRST_GATE => (COUNT_SLOT + signal - COUNT) * SLOT,
-            FIRST_GATE.. => slots[signal - FIRST_GATE] * SLOT,
+            FIRST_GATE.. => (FIRST_GATE_SLOT + slot_of(signal)) * SLOT,
         };
+        debug_assert!((patch_slot + COUNT) * SLOT <= u16::MAX.into());
         let steps = [Layout::Rows, Layout::Columns, Layout::Patches].map(|layout| {
-            let step = |(gate, slot): (&Gate, &usize)| Step {
-                logic: gate.logic,
-                inputs: gate.inputs.map(|input| place(input, layout)),
-                output: slot * SLOT,
-            };
-            gates.iter().zip(&slots).map(step).collect()
+            steps.iter().map(|step| step.placed(|signal| place(signal, layout) as u16)).collect()
         });
         let inputs = || gates.iter().flat_map(|gate| gate.inputs);
         Self {
             steps,
+            neighbourhood,
             slots: patch_slot + COUNT,
             reads_sides: inputs().any(|input| input < COUNT && input != CENTRE),
             reads_count: inputs().any(|input| (COUNT..FIRST_GATE).contains(&input)),
             reads_eights: inputs().any(|input| input == FIRST_GATE - 1),
         }
     }
-}
-
-/// Each gate's slot. Slots are used again once their last reader has run, to stay in the cache.
-fn assign_slots(gates: &[Gate]) -> Vec<usize> {
-    let (mut slots, mut busy_until) = (Vec::new(), Vec::new());
-    for i in 0..gates.len() {
-        let last_reader = gates.iter().rposition(|gate| gate.inputs.contains(&(FIRST_GATE + i))).unwrap_or(i);
-        let free = busy_until.iter().position(|&until| until <= i).unwrap_or(busy_until.len());
-        busy_until.resize(busy_until.len().max(free + 1), 0);
-        busy_until[free] = last_reader;
-        slots.push(FIRST_GATE_SLOT + free);
-    }
-    slots
 }

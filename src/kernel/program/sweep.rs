@@ -3,14 +3,12 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::gate::{CENTRE, COUNT, Logic, Pair};
-use super::{CHUNK, COUNT_SLOT, FIRST_GATE_SLOT, Layout, Program, SLOT, Step};
+use super::gate::{CENTRE, COUNT};
+use super::{CHUNK, COUNT_SLOT, FIRST_GATE_SLOT, Layout, Program, RESULT_SLOT, SLOT, machine};
 use crate::kernel::circuit::{Circuit, Line, Lines, Patches, Sum, add};
 use crate::kernel::simd::Simd;
 use crate::kernel::vector::{Lanes, Vector, registers_mut};
-
-/// Registers that a gate's loop takes at a time.
-const UNROLLED: usize = 4;
+use crate::rule::Neighbourhood;
 
 thread_local! {
     static SPARE: Cell<Vec<Lanes>> = const { Cell::new(Vec::new()) };
@@ -46,56 +44,16 @@ impl<'a, S: Simd> Compiled<'a, S> {
     pub(in crate::kernel) fn new(simd: S, programs: &'a [Arc<Program>; 2], scratch: &'a mut Scratch) -> Self {
         Self { simd, programs, slots: Cell::from_mut(registers_mut::<S>(&mut scratch.0)).as_slice_of_cells() }
     }
+}
 
-    /// Out of line, so that its loops are compiled once for each instruction set.
-    #[inline(never)]
-    fn run(&self, steps: &[Step], lines: usize) {
-        macro_rules! for_each_pair {
-            ($pair:expr, $constant:ident => $body:expr) => {
-                for_each_pair!($pair, $constant => $body, And Or OnlyFirst OnlySecond Xor)
-            };
-            ($pair:expr, $constant:ident => $body:expr, $($name:ident)*) => {
-                match $pair {
-                    $(Pair::$name => {
-                        let $constant = Pair::$name;
-                        $body
-                    })*
-                }
-            };
-        }
-        self.simd.enter(
-            #[inline(always)]
-            || {
-                let length = lines.next_multiple_of(UNROLLED);
-                for step in steps {
-                    let signal = |place: usize| self.slots[place..place + length].as_chunks().0;
-                    let [a, b, c] = step.inputs;
-                    let signals = [signal(a), signal(b), signal(c), signal(step.output)];
-                    // Each arm is a loop of its own, in which the logic is a constant.
-                    match step.logic {
-                        Logic::Two(pair) => {
-                            for_each_pair!(pair, pair => self.apply(Logic::Two(pair), signals))
-                        }
-                        Logic::Chain(inner, outer) => for_each_pair!(inner, inner => {
-                            for_each_pair!(outer, outer => self.apply(Logic::Chain(inner, outer), signals))
-                        }),
-                        Logic::Select => self.apply(Logic::Select, signals),
-                        Logic::Majority => self.apply(Logic::Majority, signals),
-                    }
-                }
-            },
-        );
-    }
-
-    #[inline(always)]
-    fn apply(&self, logic: Logic, [a, b, c, out]: [&[[Cell<S::Raw>; UNROLLED]]; 4]) {
-        let load = |register: &Cell<S::Raw>| Vector::new(self.simd, register.get());
-        for (((a, b), c), out) in a.iter().zip(b).zip(c).zip(out) {
-            for i in 0..UNROLLED {
-                out[i].set(logic.apply([load(&a[i]), load(&b[i]), load(&c[i])]).raw);
-            }
-        }
-    }
+/// The sums of the lines before and after a cell in a smaller neighbourhood, which is the same for rows and columns.
+#[inline(always)]
+fn narrow_sums<S: Simd>(behind: [Vector<S>; 2], ahead: [Vector<S>; 2], corners: u64) -> [Sum<S>; 2] {
+    let (first, last) = (behind[0] & corners, ahead[1] & corners);
+    [
+        Sum { low: first ^ behind[1], high: first & behind[1] },
+        Sum { low: ahead[0] ^ last, high: ahead[0] & last },
+    ]
 }
 
 /// The bits of the number of live neighbours of `here.cell`, lowest first.
@@ -121,19 +79,26 @@ impl<S: Simd> Circuit<S> for Compiled<'_, S> {
         debug_assert_eq!(TRACKS, 1);
         let program = &*self.programs[usize::from(is_odd)];
         let steps = &program.steps[layout_of(lines) as usize];
-        let inputs = Inputs { program, slots: &self.slots.as_chunks().0[..FIRST_GATE_SLOT] };
-        let results = &self.slots[steps[steps.len() - 1].output..][..CHUNK];
+        let inputs = Inputs {
+            program,
+            corners: program.corners(),
+            slots: &self.slots.as_chunks().0[..FIRST_GATE_SLOT],
+        };
+        let results = &self.slots[RESULT_SLOT * SLOT..][..CHUNK];
         let mut window = [lines.read(0)[0], lines.read(1)[0]];
         for done in (0..lines.inner()).step_by(CHUNK) {
             let length = CHUNK.min(lines.inner() - done);
-            match (program.reads_count, program.reads_sides) {
-                (true, false) => inputs.fill::<TRACKS, true, false>(lines, done, length, window),
-                (true, true) => inputs.fill::<TRACKS, true, true>(lines, done, length, window),
-                (false, _) => inputs.fill::<TRACKS, false, true>(lines, done, length, window),
+            let at = (done, length);
+            match (program.neighbourhood, program.reads_count, program.reads_sides) {
+                (Neighbourhood::Moore, true, false) => inputs.fill::<TRACKS, ALL, false>(lines, at, window),
+                (Neighbourhood::Moore, true, true) => inputs.fill::<TRACKS, ALL, true>(lines, at, window),
+                (_, true, false) => inputs.fill::<TRACKS, SOME, false>(lines, at, window),
+                (_, true, true) => inputs.fill::<TRACKS, SOME, true>(lines, at, window),
+                (_, false, _) => inputs.fill::<TRACKS, NONE, true>(lines, at, window),
             }
             // The results may overwrite the lines that the next chunk starts from.
             window = [lines.read(done + length)[0], lines.read(done + length + 1)[0]];
-            self.run(steps, length);
+            machine::run(self.simd, steps, self.slots, length);
             for (i, result) in results[..length].iter().enumerate() {
                 lines.write(done + i + 1, [Vector::new(self.simd, result.get()); TRACKS]);
             }
@@ -145,7 +110,7 @@ impl<S: Simd> Circuit<S> for Compiled<'_, S> {
         let program = &*self.programs[usize::from(is_odd)];
         let (steps, slots) = (&program.steps[Layout::Patches as usize], self.slots.as_chunks::<SLOT>().0);
         let (counts, cells) = (&slots[COUNT_SLOT..][..4], &slots[program.slots - COUNT..][..COUNT]);
-        let results = &self.slots[steps[steps.len() - 1].output..][..CHUNK];
+        let results = &self.slots[RESULT_SLOT * SLOT..][..CHUNK];
         for done in (0..patches.count()).step_by(CHUNK) {
             let length = CHUNK.min(patches.count() - done);
             for i in 0..length {
@@ -160,13 +125,20 @@ impl<S: Simd> Circuit<S> for Compiled<'_, S> {
                 }
                 if program.reads_count {
                     let column = Line::new(rows);
-                    let [left, right] = column.beside();
+                    let [left, right] = match program.neighbourhood {
+                        Neighbourhood::Moore => column.beside(),
+                        _ => narrow_sums(
+                            [rows[0] << 1, rows[1] << 1],
+                            [rows[1] >> 1, rows[2] >> 1],
+                            program.corners(),
+                        ),
+                    };
                     for (slot, bit) in counts.iter().zip(count(left, column, right)) {
                         slot[i].set(bit.raw);
                     }
                 }
             }
-            self.run(steps, length);
+            machine::run(self.simd, steps, self.slots, length);
             for (i, result) in results[..length].iter().enumerate() {
                 patches.write(done + i, Vector::new(self.simd, result.get()));
             }
@@ -179,20 +151,25 @@ fn layout_of<S: Simd, const TRACKS: usize, L: Lines<S, TRACKS>>(_: &L) -> Layout
     if L::ARE_COLUMNS { Layout::Columns } else { Layout::Rows }
 }
 
+/// Which of the eight neighbours are counted.
+const ALL: u8 = 2;
+const SOME: u8 = 1;
+const NONE: u8 = 0;
+
 /// The slots that a program's gates start from.
 struct Inputs<'a, S: Simd> {
     program: &'a Program,
+    corners: u64,
     slots: &'a [[Cell<S::Raw>; SLOT]],
 }
 
 impl<S: Simd> Inputs<'_, S> {
     /// Takes in the `length` lines after line `done`. `window` is that line and the next.
     #[inline(always)]
-    fn fill<const TRACKS: usize, const COUNT: bool, const SIDES: bool>(
+    fn fill<const TRACKS: usize, const COUNT: u8, const SIDES: bool>(
         &self,
         lines: &impl Lines<S, TRACKS>,
-        done: usize,
-        length: usize,
+        (done, length): (usize, usize),
         window: [[Vector<S>; 3]; 2],
     ) {
         let mut window = [self.keep::<SIDES>(0, window[0]), self.keep::<SIDES>(1, window[1])];
@@ -210,15 +187,19 @@ impl<S: Simd> Inputs<'_, S> {
 
     /// Fills place `i` of the slots, and moves `window` on to the line `ahead`.
     #[inline(always)]
-    fn take_line<const COUNT: bool, const SIDES: bool>(
+    fn take_line<const COUNT: u8, const SIDES: bool>(
         &self,
         i: usize,
         ahead: [Vector<S>; 3],
         window: &mut [Line<S>; 2],
     ) {
         let ([behind, here], ahead) = (*window, self.keep::<SIDES>(i + 2, ahead));
-        if COUNT {
-            let [ones, twos, fours, eights] = count(behind.sum, here, ahead.sum);
+        if COUNT != NONE {
+            let [before, after] = match COUNT {
+                ALL => [behind.sum, ahead.sum],
+                _ => narrow_sums([behind.sides[0], behind.cell], [ahead.cell, ahead.sides[1]], self.corners),
+            };
+            let [ones, twos, fours, eights] = count(before, here, after);
             self.slots[COUNT_SLOT][i].set(ones.raw);
             self.slots[COUNT_SLOT + 1][i].set(twos.raw);
             self.slots[COUNT_SLOT + 2][i].set(fours.raw);
