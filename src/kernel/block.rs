@@ -76,32 +76,22 @@ impl<S: Simd> Lines<S> for Rows<'_, S> {
     }
 }
 
-/// The rows of each block of a batch that are stepped. Both are multiples of 8.
-pub(super) struct Windows {
-    pub(super) tops: [usize; BLOCK_BATCH],
-    pub(super) height: usize,
-}
-
 impl Kernel {
     /// Advances the part of each block that is at least `margin` from its border. The rest is spoiled.
     pub(super) fn advance_blocks(&self, blocks: &mut [Block], stride: Stride, margin: usize) {
-        self.advance_windows(blocks, &Windows { tops: [0; BLOCK_BATCH], height: SIDE }, stride, margin);
+        self.advance_upper_rows(blocks, SIDE, stride, margin);
     }
 
-    /// As [`Self::advance_blocks`], with the border taken to be that of each block's window.
-    pub(super) fn advance_windows(
+    /// As [`Self::advance_blocks`], for blocks that end after `height` rows, which is a multiple of 8.
+    pub(super) fn advance_upper_rows(
         &self,
         blocks: &mut [Block],
-        windows: &Windows,
+        height: usize,
         stride: Stride,
         margin: usize,
     ) {
-        debug_assert!(
-            blocks.len() <= BLOCK_BATCH
-                && stride.generations as usize <= margin
-                && 2 * margin < windows.height
-        );
-        with_circuit!(self, circuit => advance(circuit, blocks, windows, stride, margin))
+        debug_assert!(stride.generations as usize <= margin && 2 * margin < height);
+        with_circuit!(self, circuit => advance(circuit, blocks, height, stride, margin))
     }
 }
 
@@ -109,25 +99,21 @@ impl Kernel {
 fn advance<S: Simd>(
     circuit: &impl Circuit<S>,
     blocks: &mut [Block],
-    windows: &Windows,
+    height: usize,
     stride: Stride,
     margin: usize,
 ) {
-    for (group, tops) in blocks.chunks_mut(S::LANES).zip(windows.tops.chunks(S::LANES)) {
-        if group.len() * (SIDE / S::LANES + 2) < windows.height - margin {
+    for group in blocks.chunks_mut(S::LANES) {
+        if group.len() * (SIDE / S::LANES + 2) < height - margin {
             for block in group {
                 advance_in_strips(circuit, block, stride);
             }
             continue;
         }
-        let mut starts = [0; 8];
-        for (lane, start) in starts.iter_mut().enumerate().take(S::LANES) {
-            // Spare lanes repeat the last block.
-            let block = lane.min(group.len() - 1);
-            *start = (SIDE * block + tops[block]) / S::LANES;
-        }
+        // Spare lanes repeat the last block.
+        let starts = std::array::from_fn(|lane| SIDE * lane.min(group.len() - 1) / S::LANES);
         let group = registers_mut::<S>(bytemuck::cast_slice_mut(group));
-        advance_side_by_side(circuit, group, &starts, windows.height, stride, margin);
+        advance_side_by_side(circuit, group, &starts, height, stride, margin);
     }
 }
 

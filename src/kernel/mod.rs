@@ -79,7 +79,9 @@ pub(crate) use rows::{ArrayCell, ArrayRows, STRIP};
 pub(crate) use simd::{Vectors, prefetch};
 pub(crate) use slab::Slab;
 pub(crate) use soup::{Area, BOARDS, Board, Phases, Shape, Tray};
-pub(crate) use tile::{ALL_STRIPES, Direction, SIGHT, Stripes, TILE_SIDE, TILE_STEP, Tile, Visit};
+pub(crate) use tile::{
+    ALL_STRIPES, Direction, SIGHT, STRIPES, Sight, Stripes, TILE_SIDE, TILE_STEP, Tile, Visit,
+};
 pub(crate) use vector::Lanes;
 
 use crate::rule::{Rule, Table};

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Kernel;
-use super::block::{BLOCK_BATCH, Block, Stride, Windows};
+use super::block::{Block, Stride};
 use super::simd::Simd;
-use super::vector::{Lanes, Vector, registers, registers_mut};
+use super::vector::{Lanes, Vector};
+use super::{Kernel, prefetch};
 
 pub(crate) const TILE_SIDE: usize = 48;
 /// The most generations in a visit, which is also how far the tile's square moves.
@@ -39,14 +39,13 @@ pub(crate) enum Direction {
 
 /// A bit for each *stripe* of a tile, which is eight rows.
 pub(crate) type Stripes = u8;
-const STRIPES: usize = TILE_SIDE / 8;
+pub(crate) const STRIPES: usize = TILE_SIDE / 8;
 pub(crate) const ALL_STRIPES: Stripes = (1 << STRIPES) - 1;
 
 /// What a visit found.
 #[derive(Clone, Copy, Default)]
 #[repr(align(8))]
 pub(crate) struct Visit {
-    pub(crate) population: u16,
     /// The stripes of the next visit that can see a change in the result: of this tile, and of its horizontal,
     /// vertical and diagonal neighbour.
     pub(crate) woken: Stripes,
@@ -60,45 +59,71 @@ pub(crate) struct Visit {
 /// The rows and columns of a neighbour that a visit reads.
 pub(crate) const SIGHT: usize = 2 * TILE_STEP as usize;
 
-impl Kernel {
-    /// Fills `block` from a tile and its horizontal, vertical and diagonal neighbour. Says if it is blank.
-    pub(crate) fn gather(
-        &self,
+/// The four tiles that a visit reads.
+pub(crate) struct Sight<'a> {
+    /// Two rows of two.
+    tiles: [[&'a Tile; 2]; 2],
+    /// The rows and columns of the first tile that lie outside the block.
+    skipped: usize,
+}
+
+impl<'a> Sight<'a> {
+    #[inline(always)]
+    pub(crate) fn new(
         direction: Direction,
-        own: &Tile,
-        neighbours: [&Tile; 3],
-        block: &mut Block,
-    ) -> bool {
-        let [beside, vertical, diagonal] = neighbours;
-        with_simd!(self.vectors, simd => {
-            let in_sight = match direction {
-                Direction::SouthEast => {
-                    let (upper, lower) = block.0.split_at_mut(TILE_SIDE / 8);
-                    join(simd, [&own.0, &beside.0], 0, upper) | join(simd, [&vertical.0, &diagonal.0], 0, lower)
-                }
-                Direction::NorthWest => {
-                    let ((upper, lower), unseen) = (block.0.split_at_mut(SIGHT / 8), TILE_SIDE - SIGHT);
-                    let above = [&diagonal.0[unseen / 8..], &vertical.0[unseen / 8..]];
-                    join(simd, above, unseen, upper) | join(simd, [&beside.0, &own.0], unseen, lower)
-                }
-            };
-            in_sight.is_zero()
+        own: &'a Tile,
+        [beside, vertical, diagonal]: [&'a Tile; 3],
+    ) -> Self {
+        match direction {
+            Direction::SouthEast => Self { tiles: [[own, beside], [vertical, diagonal]], skipped: 0 },
+            Direction::NorthWest => {
+                Self { tiles: [[diagonal, vertical], [beside, own]], skipped: TILE_SIDE - SIGHT }
+            }
+        }
+    }
+
+    /// The west and east parts of one of the block's eight stripes.
+    #[inline(always)]
+    fn stripe(&self, stripe: usize) -> [&'a Lanes; 2] {
+        let stripe = stripe + self.skipped / 8;
+        let row = usize::from(stripe >= STRIPES);
+        let ([west, east], stripe) = (self.tiles[row], stripe - row * STRIPES);
+        [&west.0[stripe], &east.0[stripe]]
+    }
+
+    /// Starts loading what these stripes of the result depend on.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, stripes: Range<usize>) {
+        for stripe in stripes.start..stripes.end + SIGHT / 8 {
+            let [west, east] = self.stripe(stripe);
+            prefetch(west);
+            prefetch(east);
+        }
+    }
+}
+
+impl Kernel {
+    /// Fills `block`, from its top, with what these stripes of the result depend on. Says if that is blank.
+    pub(crate) fn gather(&self, sight: &Sight, stripes: Range<usize>, block: &mut Block) -> bool {
+        with_simd!(self.vectors, simd => gather(simd, sight, stripes.start, &mut block.0[..stripes.len() + SIGHT / 8]))
+    }
+
+    /// Advances blocks that were gathered for `height` stripes, by at most [`TILE_STEP`] generations.
+    pub(crate) fn advance_tiles(&self, blocks: &mut [Block], height: usize, stride: Stride) {
+        self.advance_upper_rows(blocks, 8 * height + SIGHT, stride, TILE_STEP as usize);
+    }
+
+    pub(crate) fn population(&self, tile: &Tile) -> u16 {
+        with_simd!(self.vectors, _simd => {
+            let mut population = 0;
+            for row in tile.rows() {
+                population += u64::from(row.count_ones());
+            }
+            population as u16
         })
     }
 
-    /// Advances `height` stripes of each gathered block from its first in `tops`, by at most [`TILE_STEP`] generations.
-    pub(crate) fn advance_tiles(
-        &self,
-        blocks: &mut [Block],
-        tops: [usize; BLOCK_BATCH],
-        height: usize,
-        stride: Stride,
-    ) {
-        let windows = Windows { tops: tops.map(|top| 8 * top), height: 8 * height + SIGHT };
-        self.advance_windows(blocks, &windows, stride, TILE_STEP as usize);
-    }
-
-    /// Whether the middle of a gathered block stays as it is throughout any visit.
+    /// Whether the middle of a wholly gathered block stays as it is throughout any visit.
     pub(crate) fn is_still(&self, block: &Block) -> bool {
         let parities: &[bool] = if self.programs.is_some() { &[false, true] } else { &[false] };
         parities.iter().all(|&starts_odd| {
@@ -110,7 +135,7 @@ impl Kernel {
         })
     }
 
-    /// Replaces some stripes of `result` with those of the middle of an advanced block.
+    /// Replaces some stripes of `result` with the middle of the advanced block that was gathered for them.
     pub(crate) fn keep(
         &self,
         direction: Direction,
@@ -122,17 +147,19 @@ impl Kernel {
     }
 }
 
-/// Fills `rows` from two tiles side by side, less their first `skipped` columns. Returns the rows' union.
 #[inline(always)]
-fn join<S: Simd>(simd: S, [west, east]: [&[Lanes]; 2], skipped: usize, rows: &mut [Lanes]) -> Vector<S> {
-    let (west, east, mut union) = (registers::<S>(west), registers::<S>(east), Vector::splat(simd, 0));
-    for (i, row) in registers_mut::<S>(rows).iter_mut().enumerate() {
-        let joined = Vector::new(simd, west[i]) >> skipped as u32
-            | Vector::new(simd, east[i]) << (TILE_SIDE - skipped) as u32;
-        union |= joined;
-        *row = joined.raw;
+fn gather<S: Simd>(simd: S, sight: &Sight, top: usize, rows: &mut [Lanes]) -> bool {
+    let (skipped, mut union) = (sight.skipped as u32, Vector::splat(simd, 0));
+    for (stripe, rows) in (top..).zip(rows) {
+        let [west, east] = sight.stripe(stripe);
+        for band in 0..S::BANDS {
+            let (west, east) = (Vector::load(simd, west, band), Vector::load(simd, east, band));
+            let joined = west >> skipped | east << (TILE_SIDE as u32 - skipped);
+            union |= joined;
+            joined.store(rows, band);
+        }
     }
-    union
+    union.is_zero()
 }
 
 #[inline(always)]
@@ -148,28 +175,19 @@ fn keep<S: Simd>(
         Direction::NorthWest => 0xffff,
     };
     let (mut changed, mut changed_in_sight) = (0, 0);
-    for stripe in stripes.start..stripes.end.min(STRIPES) {
+    for (stripe, rows) in (stripes.start..stripes.end.min(STRIPES)).zip(&block.0[1..]) {
         let mut changes = Vector::splat(simd, 0);
         for band in 0..S::BANDS {
-            let new = Vector::load(simd, &block.0[stripe + 1], band) >> TILE_STEP & COLUMNS;
+            let new = Vector::load(simd, rows, band) >> TILE_STEP & COLUMNS;
             changes |= new ^ Vector::load(simd, &result.0[stripe], band);
             new.store(&mut result.0[stripe], band);
         }
         changed |= Stripes::from(!changes.is_zero()) << stripe;
         changed_in_sight |= Stripes::from(!(changes & seen_columns).is_zero()) << stripe;
     }
-    let mut population = 0;
-    for row in result.rows() {
-        population += u64::from(row.count_ones());
-    }
     let ([woken, vertical], [beside, diagonal]) =
         (seen_by(changed, direction), seen_by(changed_in_sight, direction));
-    Visit {
-        population: population as u16,
-        woken,
-        woken_beside: [beside, vertical, diagonal],
-        ..Visit::default()
-    }
+    Visit { woken, woken_beside: [beside, vertical, diagonal], ..Visit::default() }
 }
 
 /// The stripes of the next visit that see the `changed` ones: on the same rows of tiles, and on the next.

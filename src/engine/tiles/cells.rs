@@ -38,6 +38,7 @@ impl Tiles {
             phase: 0,
             origin: tree.origin.clone(),
             population: [0; 2],
+            uncounted: Default::default(),
             awake: Default::default(),
             restless: Default::default(),
             step: TILE_STEP,
@@ -52,6 +53,7 @@ impl Tiles {
                 tiles.add_leaf((*x as i64, strip.y as i64), &node.leaf().0)?;
             }
         }
+        tiles.recount();
         Ok(tiles)
     }
 
@@ -87,9 +89,7 @@ impl Tiles {
             square.rows_mut()[y] ^= bits;
             in_seen_rows |= if (seen_from..seen_from + SIGHT).contains(&y) { bits } else { 0 };
         }
-        let population = square.rows().iter().map(|row| row.count_ones() as u16).sum();
-        let old = std::mem::replace(&mut self.atlas.records[tile as usize].population[phase], population);
-        self.population[phase] = self.population[phase] + u64::from(population) - u64::from(old);
+        self.uncounted[phase].mark(tile, 1);
 
         let seen_columns = ((1 << SIGHT) - 1) << seen_from;
         for (side, seen) in
@@ -161,6 +161,8 @@ impl Board for Tiles {
 
     fn edit(&mut self, cell: Cell, alive: bool) -> Result<()> {
         let (site, x, y) = self.locate(cell).ok_or_else(too_wide)?;
-        self.toggle(site, y, std::iter::once(u64::from(self.is_alive(cell) != alive) << x))
+        self.toggle(site, y, std::iter::once(u64::from(self.is_alive(cell) != alive) << x))?;
+        self.recount();
+        Ok(())
     }
 }

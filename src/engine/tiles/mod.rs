@@ -46,7 +46,9 @@ pub(crate) struct Tiles {
     phase: usize,
     /// The top-left cell of tile (0, 0) in phase 0.
     origin: Point,
+    /// By phase: the sum of the tiles' counts, and the tiles whose count is out of date.
     population: [u64; 2],
+    uncounted: [Marks; 2],
     /// By the phase that they read: the tiles whose other square may be out of date.
     awake: [Marks; 2],
     /// Likewise, those that would be out of date if `step` changed.
@@ -82,7 +84,9 @@ impl Tiles {
     fn reserve(&mut self, more: usize) -> Result<()> {
         self.setup.require_memory(self.atlas.len() as f64 * BYTES_PER_TILE)?;
         let tiles = self.atlas.len() + more;
-        self.awake.iter_mut().chain(&mut self.restless).for_each(|marks| marks.reserve(tiles));
+        for marks in [&mut self.awake, &mut self.restless, &mut self.uncounted].into_iter().flatten() {
+            marks.reserve(tiles);
+        }
         self.squares.iter_mut().try_for_each(|squares| squares.reserve(tiles))
     }
 
@@ -127,13 +131,13 @@ impl Stepper for Tiles {
 
     fn run(&mut self, course: &mut Course, deadline: Instant) -> Result<()> {
         loop {
-            if self.wants_threads(course) {
-                self.setup.workers.enter(|| self.rounds(course, deadline, true))?;
-            } else {
-                self.rounds(course, deadline, false)?;
-            }
-            if course.is_done() || Instant::now() >= deadline {
-                return Ok(());
+            let outcome = match self.wants_threads(course) {
+                true => self.setup.workers.enter(|| self.rounds(course, deadline, true)),
+                false => self.rounds(course, deadline, false),
+            };
+            if outcome.is_err() || course.is_done() || Instant::now() >= deadline {
+                self.recount();
+                return outcome;
             }
         }
     }

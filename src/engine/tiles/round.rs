@@ -52,13 +52,20 @@ impl Tiles {
         Workers::for_each(&mut shares, &|share| share.visit(&round));
     }
 
+    /// Brings the current population up to date. To count in every visit would take a sixth of the time.
+    pub(super) fn recount(&mut self) {
+        let phase = self.phase;
+        self.uncounted[phase].drain(|tile, _| {
+            let population = self.setup.kernel.population(&self.squares[phase][tile as usize]);
+            let old = std::mem::replace(&mut self.atlas.records[tile as usize].population[phase], population);
+            self.population[phase] = self.population[phase] + u64::from(population) - u64::from(old);
+        });
+    }
+
     fn wake_and_free(&mut self) {
         let (phase, next) = (self.phase, 1 - self.phase);
         for (&Job { tile, .. }, visit) in self.work.iter().zip(&self.visits) {
             let record = &mut self.atlas.records[tile as usize];
-            self.population[next] -= u64::from(record.population[next]);
-            self.population[next] += u64::from(visit.population);
-            record.population[next] = visit.population;
             record.saw_life[phase] = !visit.blank;
             for (side, mut neighbour) in record.neighbours[phase].into_iter().enumerate() {
                 if (visit.woken_beside[side] != 0) & (neighbour == NONE) {
@@ -67,10 +74,13 @@ impl Tiles {
                 self.awake[next].mark(neighbour, visit.woken_beside[side]);
             }
             self.awake[next].mark(tile, visit.woken);
+            self.uncounted[next].mark(tile, 1);
             self.restless[phase].mark(tile, u8::from(!visit.still));
         }
         for (&Job { tile, .. }, _) in self.work.iter().zip(&self.visits).filter(|(_, visit)| visit.blank) {
             if !self.atlas.records[tile as usize].saw_life[next] && !self.awake[next].contains(tile) {
+                let counted = std::mem::take(&mut self.atlas.records[tile as usize].population);
+                self.population = [0, 1].map(|phase| self.population[phase] - u64::from(counted[phase]));
                 self.atlas.remove(tile);
                 self.restless.iter_mut().for_each(|restless| restless.remove(tile));
             }

@@ -1,13 +1,14 @@
 //! One thread's visits in a round.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::atlas::Record;
 use crate::kernel::{
-    ALL_STRIPES, BLOCK_BATCH, Block, Direction, Kernel, Stride, Stripes, Tile, Visit, prefetch,
+    BLOCK_BATCH, Block, Direction, Kernel, STRIPES, Sight, Stride, Stripes, Tile, Visit, prefetch,
 };
 
-const STRIPES: usize = ALL_STRIPES.count_ones() as usize;
 /// Jobs that are sorted together: enough to fill batches of each height, and few enough to stay in the cache.
 const SORTED_AT_ONCE: usize = 256;
 
@@ -24,9 +25,10 @@ impl Job {
         (Stripes::BITS - self.stripes.leading_zeros() - self.stripes.trailing_zeros()) as usize
     }
 
-    /// The first of `height` stripes that cover them.
-    fn top(self, height: usize) -> usize {
-        (self.stripes.trailing_zeros() as usize).min(STRIPES - height)
+    /// So many stripes that cover them.
+    fn window(self, height: usize) -> Range<usize> {
+        let top = (self.stripes.trailing_zeros() as usize).min(STRIPES - height);
+        top..top + height
     }
 }
 
@@ -52,16 +54,21 @@ pub(super) struct Round<'a> {
 }
 
 impl Round<'_> {
-    fn neighbours(&self, tile: u32) -> [&Tile; 3] {
-        self.records[tile as usize].neighbours[self.phase].map(|neighbour| &self.current[neighbour as usize])
+    fn direction(&self) -> Direction {
+        [Direction::SouthEast, Direction::NorthWest][self.phase]
     }
 
-    fn prefetch(&self, tile: u32, result: &Tile) {
-        let [beside, vertical, diagonal] = self.neighbours(tile);
-        [&self.current[tile as usize], beside, result].into_iter().for_each(prefetch);
-        for part in [vertical, diagonal] {
-            part.0[4 * self.phase..][..2].iter().for_each(prefetch);
-        }
+    #[inline(always)]
+    fn sight(&self, tile: u32) -> Sight<'_> {
+        let square = |tile: u32| &self.current[tile as usize];
+        let [beside, vertical, diagonal] = self.records[tile as usize].neighbours[self.phase];
+        Sight::new(self.direction(), square(tile), [square(beside), square(vertical), square(diagonal)])
+    }
+
+    /// Whether all that the tile sees is blank, and whether the tile is known to be still.
+    fn look_closely(&self, tile: u32, scratch: &mut Block) -> (bool, bool) {
+        let blank = self.kernel.gather(&self.sight(tile), 0..STRIPES, scratch);
+        (blank, blank || self.is_probing && self.kernel.is_still(scratch))
     }
 }
 
@@ -79,33 +86,30 @@ impl Share<'_> {
         if self.work.len() > BLOCK_BATCH {
             self.work.chunks_mut(SORTED_AT_ONCE).for_each(sort_by_height);
         }
-        let (kernel, direction) = (round.kernel, [Direction::SouthEast, Direction::NorthWest][round.phase]);
-        // The blocks that wait to be stepped together, and their positions in the work.
-        let (mut blocks, mut waiting) =
-            ([Block::default(); BLOCK_BATCH], SmallVec::<[usize; BLOCK_BATCH]>::new());
-        for (i, &Job { tile, .. }) in self.work.iter().enumerate() {
-            if let Some(soon) = self.work.get(i + BLOCK_BATCH) {
-                round.prefetch(soon.tile, &self.results[soon.tile as usize - self.first]);
+        let mut blocks = [Block::default(); BLOCK_BATCH];
+        for start in (0..self.work.len()).step_by(BLOCK_BATCH) {
+            self.visit_batch(round, start..self.work.len().min(start + BLOCK_BATCH), &mut blocks);
+        }
+    }
+
+    fn visit_batch(&mut self, round: &Round, batch: Range<usize>, blocks: &mut [Block; BLOCK_BATCH]) {
+        let (kernel, jobs, upcoming) = (round.kernel, &self.work[batch.clone()], &self.work[batch.end..]);
+        let (height, mut seem_blank) =
+            (jobs.iter().map(|job| job.height()).fold(1, usize::max), [false; BLOCK_BATCH]);
+        for (i, (job, block)) in jobs.iter().zip(&mut *blocks).enumerate() {
+            if let Some(soon) = upcoming.get(i) {
+                let window = soon.window(height);
+                round.sight(soon.tile).prefetch(window.clone());
+                self.results[soon.tile as usize - self.first].0[window].iter().for_each(prefetch);
             }
-            let block = &mut blocks[waiting.len()];
-            let blank =
-                kernel.gather(direction, &round.current[tile as usize], round.neighbours(tile), block);
-            if blank || round.is_probing && kernel.is_still(block) {
-                let visit =
-                    kernel.keep(direction, block, 0..STRIPES, &mut self.results[tile as usize - self.first]);
-                self.visits[i] = Visit { still: true, blank, ..visit };
-            } else {
-                waiting.push(i);
-            }
-            if waiting.len() < BLOCK_BATCH && i + 1 < self.work.len() {
-                continue;
-            }
-            let Some(height) = waiting.iter().map(|&i| self.work[i].height()).max() else { continue };
-            let tops = std::array::from_fn(|lane| waiting.get(lane).map_or(0, |&i| self.work[i].top(height)));
-            kernel.advance_tiles(&mut blocks[..waiting.len()], tops, height, round.stride);
-            for ((i, block), top) in waiting.drain(..).zip(&blocks).zip(tops) {
-                let result = &mut self.results[self.work[i].tile as usize - self.first];
-                self.visits[i] = kernel.keep(direction, block, top..top + height, result);
+            seem_blank[i] = kernel.gather(&round.sight(job.tile), job.window(height), block);
+        }
+        kernel.advance_tiles(&mut blocks[..jobs.len()], height, round.stride);
+        for (i, (job, visit)) in jobs.iter().zip(&mut self.visits[batch]).enumerate() {
+            let result = &mut self.results[job.tile as usize - self.first];
+            *visit = kernel.keep(round.direction(), &blocks[i], job.window(height), result);
+            if seem_blank[i] || round.is_probing {
+                (visit.blank, visit.still) = round.look_closely(job.tile, &mut blocks[i]);
             }
         }
     }
