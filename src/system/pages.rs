@@ -45,7 +45,8 @@ impl<T: Zeroable> Pages<T> {
         debug_assert!(len >= self.len);
         let bytes = Self::mapped_bytes(len)?;
         #[cfg(target_os = "linux")]
-        if self.map.len() >= LARGE {
+        // An array that becomes large is copied once, onto huge pages.
+        if bytes != self.map.len() && (bytes < LARGE || self.map.len() >= LARGE) {
             // SAFETY: `remap` is unsafe because a mapping may outgrow its file. This one has no file.
             unsafe { self.map.remap(bytes, memmap2::RemapOptions::new().may_move(true)) }
                 .map_err(|_| refused())?;
