@@ -76,7 +76,7 @@ pub(crate) use columns::Columns;
 pub(crate) use drift::Drift;
 pub(crate) use leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf, LeafBatch};
 pub(crate) use rows::{ArrayCell, ArrayRows, STRIP};
-pub(crate) use simd::{Vectors, prefetch};
+pub(crate) use simd::{Vectors, prefetch, prefetch_element};
 pub(crate) use slab::Slab;
 pub(crate) use soup::{Area, BOARDS, Board, Phases, Shape, Tray};
 pub(crate) use tile::{

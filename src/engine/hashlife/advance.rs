@@ -8,9 +8,10 @@
 
 use std::sync::atomic::Ordering::Release;
 
+use super::record::Record;
 use super::step::{Step, Task};
 use super::store::{Id, LEAF_WORDS, Pause};
-use crate::kernel::{BLOCK_BATCH, LEAF_LEVEL, LEAF_SIDE, Leaf, Stride, prefetch};
+use crate::kernel::{BLOCK_BATCH, LEAF_LEVEL, LEAF_SIDE, Leaf, Stride, prefetch, prefetch_element};
 use crate::pattern::tree::quad;
 
 /// Four leaves, which the kernel advances.
@@ -124,12 +125,11 @@ impl Step<'_> {
 
     #[inline(always)]
     fn prefetch_children(&self, squares: &[Id]) {
-        let store = self.orders.store;
+        let branches = &*self.orders.store.branches.values;
         for &square in squares {
-            store
-                .children(square)
-                .into_iter()
-                .for_each(|child| prefetch(&store.branches.values[child as usize]));
+            for child in branches[square as usize].key() {
+                prefetch_element(branches, child as usize);
+            }
         }
     }
 

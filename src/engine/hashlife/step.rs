@@ -98,13 +98,17 @@ impl<'a> Step<'a> {
     /// Makes `results` the memo of each holder, once it is known. On a pause, the holders are pinned.
     pub(super) fn fulfil(&mut self, holders: &[Id], task: Task, results: &mut Vec<Id>) -> Result<(), Pause> {
         let branches = &*self.orders.store.branches.values;
-        results.clear();
-        results.extend(holders.iter().map(|&holder| branches[holder as usize].result.load(Acquire)));
-        if results.iter().fold(0, |highest, &result| highest.max(result)) < PENDING {
+        let mut gaps = self.new_list();
+        results.resize(holders.len(), UNKNOWN);
+        positions_where(holders.iter().zip(&mut *results), &mut gaps, |(&holder, result)| {
+            *result = branches[holder as usize].result.load(Acquire);
+            *result >= PENDING
+        });
+        if gaps.is_empty() {
+            self.return_lists([gaps]);
             return Ok(());
         }
-        let (mut gaps, mut missing) = (self.new_list(), self.new_list());
-        positions_where(results, &mut gaps, |_, &result| result >= PENDING);
+        let mut missing = self.new_list();
         missing.extend(gaps.iter().map(|&gap| holders[gap as usize]));
         let outcome = self.work_through(&missing, task).and_then(|()| {
             if self.orders.crew.is_shared() {

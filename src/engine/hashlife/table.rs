@@ -6,6 +6,7 @@
 //! A thread writes a new value under a number from its own *lot*, and then publishes the number in the
 //! index. Values never change after that. The arrays move and grow only while no thread is at work.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicUsize};
@@ -16,11 +17,13 @@ use bytemuck::Zeroable;
 use super::record::Record;
 use super::store::Pause;
 use crate::error::Result;
-use crate::kernel::prefetch;
+use crate::kernel::{prefetch, prefetch_element};
 use crate::system::{Pages, Workers};
 
 /// Numbers that a thread takes at a time.
 const LOT: usize = 128;
+/// A search starts at a multiple of this many slots, and compares them all at once.
+const BUCKET: usize = 4;
 const LEAST_ROOM: usize = 512;
 /// Below this size a table grows fourfold, since each growth pauses the step. Above it, by a half or a third.
 const SMALL_BYTES: usize = 256 << 10;
@@ -52,17 +55,17 @@ pub(super) fn exchange(cell: &AtomicU32, old: u32, new: u32, is_shared: bool) ->
 }
 
 /// Makes `positions` those of the wanted items. Which they are is a coin toss, so there is no branch.
-#[inline]
+#[inline(always)]
 pub(super) fn positions_where<T>(
-    items: &[T],
+    items: impl ExactSizeIterator<Item = T>,
     positions: &mut Vec<u32>,
-    is_wanted: impl Fn(usize, &T) -> bool,
+    mut is_wanted: impl FnMut(T) -> bool,
 ) {
     positions.resize(items.len(), 0);
     let (slots, mut count) = (&mut positions[..], 0);
-    for (i, item) in items.iter().enumerate() {
+    for (i, item) in items.enumerate() {
         slots[count] = i as u32;
-        count += usize::from(is_wanted(i, item));
+        count += usize::from(is_wanted(item));
     }
     positions.truncate(count);
 }
@@ -89,11 +92,15 @@ fn slots_for(room: usize) -> usize {
     (2 * room).next_power_of_two()
 }
 
+#[inline(always)]
+fn tag_bits(slots: &[AtomicU32]) -> u32 {
+    !(slots.len() - 1) as u32
+}
+
 /// The first slot for a hash, and the high bits of its entry.
 #[inline(always)]
 fn slot_and_tag(slots: &[AtomicU32], hash: u64) -> (usize, u32) {
-    let mask = slots.len() - 1;
-    (hash as usize & mask, (hash >> 32) as u32 & !(mask as u32))
+    ((hash as usize).wrapping_mul(BUCKET) & (slots.len() - 1), (hash >> 32) as u32 & tag_bits(slots))
 }
 
 impl<R: Record> Table<R> {
@@ -130,7 +137,10 @@ impl<R: Record> Table<R> {
         let (len, room) = (self.len(), self.wanted_room());
         self.values.resize(self.values.len().max(room))?;
         if slots_for(room) > self.slots.len() {
-            (self.slots, self.unindexed) = (Pages::zeroed(slots_for(room))?, 1..len);
+            // Its pages are used again, since fresh ones cost several times as much as clearing them.
+            self.slots.fill_with(AtomicU32::default);
+            self.unindexed = 1..len;
+            self.slots.resize(slots_for(room))?;
         }
         (self.taken, self.room) = (Counter(len.into()), room);
         Ok(())
@@ -185,29 +195,49 @@ impl<R: Record> Table<R> {
         numbers: &mut Vec<u32>,
     ) -> Result<(), Pause> {
         debug_assert!(self.unindexed.is_empty());
-        let (values, mask) = (&self.values[..self.room], self.slots.len() - 1);
-        let (slots, hashes) = (&self.slots[..=mask], &mut hand.hashes);
-        hashes.resize(hashes.len().max(keys.len()), 0);
-        for (hash, key) in hashes.iter_mut().zip(keys) {
-            *hash = R::hash(key);
-            prefetch(&slots[slot_and_tag(slots, *hash).0]);
-        }
-        numbers.clear();
-        numbers.extend(hashes[..keys.len()].iter().map(|&hash| {
-            // The first of two slots whose tag matches, or else 0, which the empty square then matches.
-            let (slot, tag) = slot_and_tag(slots, hash);
-            let found = (slots[slot].load(Acquire) ^ tag).min(slots[(slot + 1) & mask].load(Acquire) ^ tag);
-            let number = std::hint::select_unpredictable((found as usize) < values.len(), found, 0);
-            prefetch(&values[number as usize]);
-            number
-        }));
-        let guesses = &numbers[..keys.len()];
-        positions_where(keys, &mut hand.strays, |i, key| !values[guesses[i] as usize].has_key(key));
+        hand.hashes.resize(hand.hashes.len().max(keys.len()), 0);
+        numbers.resize(keys.len(), 0);
+        self.hash_all(keys, &mut hand.hashes);
+        self.guess_all(&hand.hashes, numbers);
+        let values = &*self.values;
+        positions_where(keys.iter().zip(&*numbers), &mut hand.strays, |(key, &guess)| {
+            !values[guess as usize].has_key(key)
+        });
         for stray in 0..hand.strays.len() {
             let i = hand.strays[stray] as usize;
             numbers[i] = self.find_or_add(hand, &keys[i], hand.hashes[i])?;
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn hash_all(&self, keys: &[R::Key], hashes: &mut [u64]) {
+        let buckets = self.buckets();
+        for (hash, key) in hashes.iter_mut().zip(keys) {
+            *hash = R::hash(key);
+            prefetch(&buckets[*hash as usize & (buckets.len() - 1)]);
+        }
+    }
+
+    /// For each hash, a number in its bucket whose tag matches, or else 0, which the empty square then matches.
+    #[inline(always)]
+    fn guess_all(&self, hashes: &[u64], numbers: &mut [u32]) {
+        let (buckets, values) = (self.buckets(), &self.values[..self.room]);
+        let tag_bits = tag_bits(&self.slots);
+        for (number, &hash) in numbers.iter_mut().zip(hashes) {
+            let (bucket, tag) =
+                (&buckets[hash as usize & (buckets.len() - 1)], (hash >> 32) as u32 & tag_bits);
+            let least = bucket.iter().fold(u32::MAX, |least, entry| least.min(entry.load(Acquire) ^ tag));
+            *number = select_unpredictable((least as usize) < values.len(), least, 0);
+            prefetch_element(values, *number as usize);
+        }
+    }
+
+    #[inline(always)]
+    fn buckets(&self) -> &[[AtomicU32; BUCKET]] {
+        let buckets = self.slots.as_chunks().0;
+        assert!(!buckets.is_empty());
+        buckets
     }
 
     #[inline(always)]

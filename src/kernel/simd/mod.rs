@@ -147,10 +147,21 @@ impl Vectors {
     }
 }
 
-/// Starts loading `value` into the cache, as far as it is aligned to cache lines.
+/// Starts loading `value` into the cache.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: &T) {
+    prefetch_element(std::slice::from_ref(value), 0);
+}
+
+/// The same without a bounds check, which a mere hint does not need.
+#[inline(always)]
+pub(crate) fn prefetch_element<T>(values: &[T], index: usize) {
+    let start = values.as_ptr().wrapping_add(index).cast::<i8>();
     for offset in (0..size_of::<T>()).step_by(64) {
-        Baseline::prefetch(std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset));
+        Baseline::prefetch(start.wrapping_add(offset));
+    }
+    // In an array of such values, some lie across two cache lines.
+    if !size_of::<T>().is_power_of_two() && !size_of::<T>().is_multiple_of(64) {
+        Baseline::prefetch(start.wrapping_add(size_of::<T>() - 1));
     }
 }
