@@ -23,6 +23,8 @@ struct Outlook {
     /// What trials and audits may take a share of.
     basis: f64,
     switch_cost: f64,
+    /// The next step of a running engine with memos. A challenger takes that step on credit.
+    step_cost: f64,
 }
 
 impl Ledger {
@@ -38,25 +40,25 @@ impl Ledger {
     }
 
     /// The first engine that is worth an audit or a trial now.
-    pub(super) fn challenge(&mut self, now: &Reading, suits: impl Fn(Engine) -> bool) -> Verdict {
-        let outlook = self.outlook(now);
-        let others = (0..self.accounts.len()).filter(|&account| account != self.running);
-        let verdict = others.collect::<Vec<_>>().into_iter().find_map(|account| {
-            match self.accounts[account].contestant.is_steady {
-                true => self.consider_audit(account, &outlook, &suits),
-                false => self.consider_trial(account, &outlook, &suits),
-            }
+    pub(super) fn challenge(&mut self, now: &Reading, step: f64, suits: impl Fn(Engine) -> bool) -> Verdict {
+        let outlook = self.outlook(now, step);
+        let running = self.running;
+        let mut others = (0..self.accounts.len()).filter(|&account| account != running);
+        let verdict = others.find_map(|account| match self.accounts[account].contestant.is_steady {
+            true => self.consider_audit(account, &outlook, &suits),
+            false => self.consider_trial(account, &outlook, &suits),
         });
         verdict.unwrap_or(Verdict::Stay)
     }
 
-    fn outlook(&self, now: &Reading) -> Outlook {
+    fn outlook(&self, now: &Reading, step: f64) -> Outlook {
         // A caller who has asked for many generations, a few at a time, will likely ask for as many again.
         let forecast = (now.remaining + self.earlier_generations) * self.price_of(self.running);
         let (elapsed, foresight) = (self.total.time, FORESIGHT[usize::from(!self.is_running_steady())]);
         let basis =
             if self.is_steadying { elapsed + forecast.min(foresight * elapsed) } else { elapsed / 4.0 };
-        Outlook { forecast, basis, switch_cost: self.switch_cost(now.size) }
+        let step_cost = step.min(1e100) * self.price_of(self.running);
+        Outlook { forecast, basis, switch_cost: self.switch_cost(now.size), step_cost }
     }
 
     fn consider_audit(
@@ -89,7 +91,7 @@ impl Ledger {
             true if self.is_steadying => (outlook.switch_cost, 2.0 * stake),
             true => (outlook.switch_cost, 2.0 * self.total.time),
             // Between memos only the distinct squares move, and the new ones take a while to catch up.
-            false => (2.0 * self.last_switch.0, FORESIGHT[1] * self.total.time),
+            false => (2.0 * self.last_switch.0 + outlook.step_cost / 2.0, FORESIGHT[1] * self.total.time),
         };
         let account = &mut self.accounts[account];
         let engine = account.contestant.engine;

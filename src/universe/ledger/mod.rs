@@ -187,7 +187,7 @@ impl Ledger {
         let (now, account) = (read(), &mut self.accounts[self.running]);
         (account.price, account.priced_size) = (Some(stretch.time / stretch.generations), now.size);
         self.judge_trend(&now);
-        self.challenge(&now, suits)
+        self.challenge(&now, step, suits)
     }
 
     /// Takes the outcome of an audit: `engine` ran a board of `size` at `price`, and it all took `time`.
