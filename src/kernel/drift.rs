@@ -59,6 +59,18 @@ impl Drift {
         self.keep_motions(part.motions);
     }
 
+    /// Whether most of some squares rest or hold ships on one axis, with a fair share going each way.
+    pub(crate) fn are_opposed_streams(squares: impl Iterator<Item = Drift>) -> bool {
+        // A square with several motions has cells only at its border.
+        let motions: Vec<u64> =
+            squares.map(|drift| drift.motions).filter(|all| all.count_ones() <= 1).collect();
+        let count = |bit: usize| motions.iter().filter(|&&motion| motion == 1 << bit).count();
+        let (total, resting) = (motions.len(), count(2 * BACKWARD));
+        (0..AXES.len()).map(|axis| (count(axis), count(BACKWARD + axis))).any(|(forward, backward)| {
+            10 * forward.min(backward) > total && 3 * (forward + backward + resting) > 2 * total
+        })
+    }
+
     /// Dropping the lanes that cannot matter leaves fewer distinct drifts.
     fn keep_motions(&mut self, motions: u64) {
         self.motions &= motions;
@@ -76,6 +88,7 @@ fn inner_columns(margin: usize) -> u64 {
 }
 
 /// Row `y` of `block` after a move.
+#[inline(always)]
 fn moved_row(block: &Block, y: usize, (dx, dy): (isize, isize)) -> u64 {
     block.rows()[y.wrapping_add_signed(-dy)] << dx.max(0) >> (-dx).max(0)
 }
@@ -123,28 +136,16 @@ impl Kernel {
     /// Any split gives the right board, so this may be a guess.
     pub(crate) fn advance_and_sort(&self, quadrants: &[Leaf; 4], stride: Stride) -> [Leaf; 2] {
         let last = self.last_period(quadrants, stride);
-        let mut forward = last.centre();
-        for (dx, dy) in AXES {
-            let backward = last.moved_by((-dx, -dy));
-            forward.0.iter_mut().zip(backward.0).for_each(|(row, moved)| *row &= !moved);
-        }
-        let all = last.centre();
-        [forward, Leaf(std::array::from_fn(|y| all.0[y] ^ forward.0[y]))]
-    }
-
-    /// Whether most of some squares hold ships on one axis, with a fair share going each way.
-    pub(crate) fn are_opposed_streams(&self, squares: impl Iterator<Item = [Leaf; 4]>) -> bool {
-        let (mut total, mut headings) = (0, [[0; 2]; AXES.len()]);
-        for quadrants in squares {
-            let last = self.last_period(&quadrants, Stride { generations: PERIOD as u32, starts_odd: false });
-            total += u32::from(!last.centre().is_empty());
-            for ([forward, backward], (dx, dy)) in headings.iter_mut().zip(AXES) {
-                *forward += u32::from(!last.moved_by((dx, dy)).is_empty());
-                *backward += u32::from(!last.moved_by((-dx, -dy)).is_empty());
+        with_simd!(self.vectors, _simd => {
+            let (mut forward, mut backward) = (last.centre(), Leaf::EMPTY);
+            for (dx, dy) in AXES {
+                let moved = last.moved_by((-dx, -dy));
+                for y in 0..LEAF_SIDE {
+                    forward.0[y] &= !moved.0[y];
+                    backward.0[y] |= moved.0[y];
+                }
             }
-        }
-        headings.iter().any(|&[forward, backward]| {
-            24 * forward.min(backward) > total && 5 * (forward + backward) > 3 * total
+            [forward, backward]
         })
     }
 
@@ -169,19 +170,31 @@ struct Period {
 }
 
 impl Period {
+    #[inline(always)]
     fn centre(&self) -> Leaf {
-        Leaf(std::array::from_fn(|y| (self.after.rows()[MARGIN + y] >> MARGIN) as u32))
+        let mut centre = Leaf::EMPTY;
+        for (row, wide) in centre.0.iter_mut().zip(&self.after.rows()[MARGIN..]) {
+            *row = (wide >> MARGIN) as u32;
+        }
+        centre
     }
 
     /// The cells of the centre near which the period was nothing but this move.
+    #[inline(always)]
     fn moved_by(&self, motion: (isize, isize)) -> Leaf {
         const NEAR: usize = 3;
-        let (cells, mut doubtful) = (self.centre(), [0; LEAF_SIDE + 2 * NEAR]);
+        let (mut cells, mut widened) = (self.centre(), [0; LEAF_SIDE + 2 * NEAR]);
         for y in 0..LEAF_SIDE {
             let wrong = cells.0[y] ^ (moved_row(&self.before, MARGIN + y, motion) >> MARGIN) as u32;
-            let widened = (1..=NEAR).fold(wrong, |near, i| near | wrong << i | wrong >> i);
-            doubtful[y..=y + 2 * NEAR].iter_mut().for_each(|row| *row |= widened);
+            for distance in 0..NEAR + 1 {
+                widened[NEAR + y] |= wrong << distance | wrong >> distance;
+            }
         }
-        Leaf(std::array::from_fn(|y| cells.0[y] & !doubtful[y + NEAR]))
+        for first in 0..2 * NEAR + 1 {
+            for (row, doubtful) in cells.0.iter_mut().zip(&widened[first..]) {
+                *row &= !doubtful;
+            }
+        }
+        cells
     }
 }

@@ -11,32 +11,35 @@ use super::HashLife;
 use super::advance::BLOCK_LEVEL;
 use super::record::Record;
 use super::step::{Step, Task};
-use super::store::{EMPTY, Id, LEAF_WORDS, Pause};
-use crate::engine::Board;
+use super::store::{EMPTY, Id, LEAF, LEAF_WORDS, LITERAL, Pause};
 use crate::kernel::{Drift, Leaf, prefetch};
-use crate::pattern::tree::{Node, quad};
+use crate::pattern::tree::quad;
 
-/// Blocks that are looked at to tell whether a board is made of streams.
-const SAMPLES: usize = 768;
+/// Blocks that are looked at to tell whether the work goes on streams.
+const SAMPLES: usize = 192;
 
 impl HashLife {
-    /// Whether the board is mostly ships, of which many head in opposite directions.
+    /// Whether the latest squares are mostly what layers can keep apart.
+    ///
+    /// The board would not tell: streams that pass along a hundredth of their length can make all the work.
     pub(crate) fn has_passing_streams(&self) -> bool {
-        let (tree, mut random) = (self.tree(), fastrand::Rng::with_seed(0));
-        let any_block = |_| {
-            // Every occupied leaf is as likely as any other, or a machine at the centre would outweigh its tape.
-            let square = (BLOCK_LEVEL + 1..tree.level).try_fold(&tree.root, |square, _| {
-                let mut leaves_before = random.f64() * square.leaf_count();
-                square.children().iter().find(|child| {
-                    leaves_before -= child.leaf_count();
-                    leaves_before < 0.0
-                })
-            });
-            // A lane can miss the centres of all aligned blocks, so the overlapping ones are tried too.
-            let grid = Node::grid(square?.children().each_ref());
-            Some(quad(&grid, random.usize(..3), random.usize(..3)).map(|leaf| *leaf.leaf()))
+        let (count, mut random) = (self.store.branches.len(), fastrand::Rng::with_seed(0));
+        let drift_in_any = |_| {
+            let block = self.any_block_in(random.usize(count / 2..count) as Id, &mut random)?;
+            Some(self.setup.kernel.drift(&block.map(|leaf| self.store.leaf(leaf))))
         };
-        self.setup.kernel.are_opposed_streams((0..SAMPLES).filter_map(any_block))
+        Drift::are_opposed_streams((0..SAMPLES).filter_map(drift_in_any))
+    }
+
+    /// The leaves of an occupied block. A note stands for its first square.
+    fn any_block_in(&self, mut branch: Id, random: &mut fastrand::Rng) -> Option<[Id; 4]> {
+        loop {
+            let (children, first) = (self.store.children(branch), random.usize(..4));
+            branch = (first..first + 4).map(|i| children[i % 4]).find(|&id| id != EMPTY && id < LITERAL)?;
+            if branch & LEAF != 0 {
+                return Some(children);
+            }
+        }
     }
 }
 

@@ -70,10 +70,13 @@ fn streams_that_graze_each_other_are_not_taken_to_pass() {
 #[test]
 fn layers_save_most_of_the_work_on_passing_streams() {
     let start = passing_streams("bo$2bo$3o!", (1, 1), 20, 1, 400);
-    let is_offered_layers = |pattern: &Pattern| {
-        HashLife::from_tree(&pattern.tree, &Setup::new(Rule::LIFE, 1, None)).unwrap().has_passing_streams()
+    let is_offered_layers = |pattern: &Pattern, generations| {
+        let mut life = HashLife::from_tree(&pattern.tree, &Setup::new(Rule::LIFE, 1, None)).unwrap();
+        advance(&mut life, generations).unwrap();
+        life.has_passing_streams()
     };
-    assert!(is_offered_layers(&start) && !is_offered_layers(&Pattern::soup(300, 300, 0.1, 1).unwrap()));
+    assert!(is_offered_layers(&start, 1 << 14));
+    assert!(!is_offered_layers(&Pattern::soup(300, 300, 0.3, 1).unwrap(), 256));
     let [plain, layered] = [false, true].map(|is_layered| {
         let mut life =
             HashLife::from_tree(&start.tree, &Setup::new(Rule::LIFE, 1, None)).unwrap().layered(is_layered);
