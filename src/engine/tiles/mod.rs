@@ -36,7 +36,7 @@ const VISITS_PER_LOOK: usize = 512;
 /// Below this many visits each, threads spend more on meeting than they save.
 const VISITS_PER_THREAD: usize = 64;
 /// Below this many visits each, in all the rounds to come, it does not pay to wake the threads.
-const VISITS_TO_WAKE_A_THREAD: usize = 4096;
+const VISITS_TO_WAKE_A_THREAD: usize = 768;
 
 pub(crate) struct Tiles {
     atlas: Atlas,
