@@ -168,21 +168,20 @@ impl Plane {
 
     /// Runs the current engine for a while, and says which should run next.
     fn stint(&mut self, course: &mut Course, deadline: Instant) -> Result<Verdict> {
-        let (started, mut step) = (Instant::now(), 0.0);
-        let gained = match &mut self.state {
+        let (started, before, mut step) = (Instant::now(), course.remaining.clone(), 0.0);
+        match &mut self.state {
             State::Parked(tree) => return Ok(first_choice(tree, &self.setup)),
             State::HashLife(life) => {
-                let before = course.remaining.clone();
                 life.run(course, deadline.min(started + self.ledger.patience(life.next_step(course))))?;
                 step = life.next_step(course);
-                Count(before - &course.remaining).to_f64()
             }
-            steady => {
-                let (gained, outcome) =
-                    course.run_span(self.ledger.span(), |span| steady.run(span, deadline));
-                outcome.map(|()| gained as f64)?
+            // To cut a round short would wake every tile.
+            State::Tiles(tiles) => tiles.run_about(course, self.ledger.span(), deadline)?,
+            State::Window(window) => {
+                course.run_span(self.ledger.span(), |span| window.run(span, deadline)).1?
             }
-        };
+        }
+        let gained = Count(before - &course.remaining).to_f64();
         self.ledger.record(gained, started.elapsed());
         let (state, setup) = (&self.state, &self.setup);
         Ok(

@@ -2,6 +2,7 @@
 
 use super::Tiles;
 use super::atlas::{Atlas, Site};
+use super::cadence::Cadence;
 use crate::count::Count;
 use crate::engine::{Board, Setup};
 use crate::error::{Error, Result};
@@ -41,6 +42,7 @@ impl Tiles {
             uncounted: Default::default(),
             awake: Default::default(),
             restless: Default::default(),
+            cadence: Cadence::new(),
             step: TILE_STEP,
             probing: 0,
             work: Vec::new(),

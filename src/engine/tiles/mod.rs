@@ -6,11 +6,11 @@
 //! back. So each tile has two squares, one for each *phase*, and a round reads one and writes the other.
 //!
 //! A visit that writes what was already there wakes nobody, and any other wakes only the stripes of eight rows
-//! that can see the change. At full speed, whatever has a period that
-//! divides 16 therefore sleeps; in single steps, still lifes and period 2 do. A change in the number of
-//! generations a visit wakes all but the still lifes. A tile with no life in sight is freed.
+//! that can see the change. So whatever repeats within two rounds sleeps, and the [`Cadence`] picks their length to
+//! suit. A change in that length wakes all but the still lifes. A tile with no life in sight is freed.
 
 mod atlas;
+mod cadence;
 mod cells;
 mod marks;
 mod round;
@@ -25,6 +25,7 @@ use crate::kernel::{TILE_SIDE, TILE_STEP, Tile, Visit};
 use crate::pattern::tree::Tree;
 use crate::system::Pages;
 use atlas::Atlas;
+use cadence::Cadence;
 use cells::REACH;
 use marks::Marks;
 use visit::Job;
@@ -53,7 +54,8 @@ pub(crate) struct Tiles {
     awake: [Marks; 2],
     /// Likewise, those that would be out of date if `step` changed.
     restless: [Marks; 2],
-    /// Generations in a visit.
+    cadence: Cadence,
+    /// Generations in the latest round.
     step: u32,
     /// Rounds to come in which it is worth finding out which tiles are still: `step` has just changed.
     probing: u32,
@@ -72,7 +74,7 @@ impl Tiles {
 
     /// The cells that the latest round visited.
     pub(crate) fn awake_area(&self) -> f64 {
-        self.work.iter().map(|job| 8 * job.height() * TILE_SIDE).sum::<usize>() as f64
+        area_of(&self.work)
     }
 
     /// About how many leaves the board has: where life is sparse, one for each tile.
@@ -90,13 +92,41 @@ impl Tiles {
         self.squares.iter_mut().try_for_each(|squares| squares.reserve(tiles))
     }
 
-    /// Runs rounds until `course` is done, `deadline` has passed, or it is time to change `threaded`.
-    fn rounds(&mut self, course: &mut Course, deadline: Instant, threaded: bool) -> Result<()> {
+    /// Runs until `course` is done, `deadline` has passed, or whole rounds have gained at least `enough` generations.
+    pub(crate) fn run_about(
+        &mut self,
+        course: &mut Course,
+        mut enough: u64,
+        deadline: Instant,
+    ) -> Result<()> {
+        loop {
+            let outcome = match self.wants_threads(course.up_to(enough)) {
+                true => self.setup.workers.enter(|| self.rounds(course, &mut enough, deadline, true)),
+                false => self.rounds(course, &mut enough, deadline, false),
+            };
+            if outcome.is_err() || course.up_to(enough) == 0 || Instant::now() >= deadline {
+                self.recount();
+                return outcome;
+            }
+        }
+    }
+
+    /// As [`Self::run_about`], but it also returns when it is time to become `threaded`.
+    fn rounds(
+        &mut self,
+        course: &mut Course,
+        enough: &mut u64,
+        deadline: Instant,
+        threaded: bool,
+    ) -> Result<()> {
         let (mut visits, mut idle_rounds) = (0, 0);
-        while !course.is_done() {
-            let stride = course.stride(TILE_STEP);
+        while course.up_to(*enough) > 0 {
+            let stride = course.stride(self.cadence.generations());
             self.round(stride, threaded)?;
             course.remaining -= stride.generations;
+            *enough = enough.saturating_sub(stride.generations.into());
+            let all_cells = (self.atlas.len() * TILE_SIDE * TILE_SIDE) as f64;
+            self.cadence.record(stride.generations, || (area_of(&self.work), all_cells));
             idle_rounds = if self.work.is_empty() { idle_rounds + 1 } else { 0 };
             if idle_rounds >= 2 {
                 // With every tile asleep, the board repeats every two rounds.
@@ -105,7 +135,7 @@ impl Tiles {
             visits += self.work.len();
             if visits >= VISITS_PER_LOOK {
                 visits = 0;
-                if Instant::now() >= deadline || self.wants_threads(course) != threaded {
+                if Instant::now() >= deadline || !threaded && self.wants_threads(course.up_to(*enough)) {
                     break;
                 }
             }
@@ -113,11 +143,15 @@ impl Tiles {
         Ok(())
     }
 
-    fn wants_threads(&self, course: &Course) -> bool {
-        let rounds = course.up_to(u32::MAX.into()).div_ceil(TILE_STEP.into()) as usize;
+    fn wants_threads(&self, generations: u64) -> bool {
+        let rounds = generations.min(u32::MAX.into()).div_ceil(TILE_STEP.into()) as usize;
         let workers = self.setup.workers.sharing(self.work.len(), VISITS_PER_THREAD);
         workers.sharing(rounds.saturating_mul(self.work.len()), VISITS_TO_WAKE_A_THREAD).count() > 1
     }
+}
+
+fn area_of(work: &[Job]) -> f64 {
+    work.iter().map(|job| 8 * job.height() * TILE_SIDE).sum::<usize>() as f64
 }
 
 impl Stepper for Tiles {
@@ -130,15 +164,6 @@ impl Stepper for Tiles {
     }
 
     fn run(&mut self, course: &mut Course, deadline: Instant) -> Result<()> {
-        loop {
-            let outcome = match self.wants_threads(course) {
-                true => self.setup.workers.enter(|| self.rounds(course, deadline, true)),
-                false => self.rounds(course, deadline, false),
-            };
-            if outcome.is_err() || course.is_done() || Instant::now() >= deadline {
-                self.recount();
-                return outcome;
-            }
-        }
+        self.run_about(course, u64::MAX, deadline)
     }
 }
