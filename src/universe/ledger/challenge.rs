@@ -8,6 +8,8 @@ use crate::engine::Engine;
 /// The share of a run that trials may lose, and that one audit may take.
 const TRIAL_SHARE: f64 = 0.08;
 const AUDIT_SHARE: f64 = 0.03;
+/// A stake that is worth fewer generations of a steady engine is gone before any memo has been used again.
+const LEAST_TRIAL: f64 = 256.0;
 /// An engine that has lost is tried again only with this many times the stake.
 const RAISE: f64 = 3.0;
 /// A price is trusted to hold for this many times as long as the run has taken so far: a steady engine's, and
@@ -87,18 +89,16 @@ impl Ledger {
         suits: impl Fn(Engine) -> bool,
     ) -> Option<Verdict> {
         let (stake, forecast) = (TRIAL_SHARE * outlook.basis - self.lost, outlook.forecast);
-        let (switch_cost, least_forecast) = match self.is_running_steady() {
-            true if self.is_steadying => (outlook.switch_cost, 2.0 * stake),
-            true => (outlook.switch_cost, 2.0 * self.total.time),
+        let fair_chance = (2.0 * outlook.switch_cost).max(LEAST_TRIAL * self.price_of(self.running));
+        let (least_stake, least_forecast) = match self.is_running_steady() {
+            true if self.is_steadying => (fair_chance, 2.0 * stake),
+            true => (fair_chance, 2.0 * self.total.time),
             // Between memos only the distinct squares move, and the new ones take a while to catch up.
-            false => (2.0 * self.last_switch.0 + outlook.step_cost / 2.0, FORESIGHT[1] * self.total.time),
+            false => (4.0 * self.last_switch.0 + outlook.step_cost, FORESIGHT[1] * self.total.time),
         };
         let account = &mut self.accounts[account];
         let engine = account.contestant.engine;
-        if stake < (2.0 * switch_cost).max(RAISE * account.stake)
-            || forecast <= least_forecast
-            || !suits(engine)
-        {
+        if stake < least_stake.max(RAISE * account.stake) || forecast <= least_forecast || !suits(engine) {
             return None;
         }
         account.stake = stake;
