@@ -90,7 +90,11 @@ impl<const N: usize> Record for Words<N> {
     fn hash(words: &[u64; N]) -> u64 {
         const KEY: u64 = 0x9e37_79b9_7f4a_7c15;
         const { assert!(N.is_multiple_of(2)) };
-        let keyed = |i: usize| words[i] ^ KEY.wrapping_pow(i as u32 + 1);
-        mix((0..N / 2).map(|i| mix(keyed(2 * i), keyed(2 * i + 1))).fold(0, u64::wrapping_add), KEY)
+        let (mut sum, mut key) = (0u64, KEY);
+        for [first, second] in words.as_chunks().0 {
+            sum = sum.wrapping_add(mix(first ^ key, second ^ key.wrapping_mul(KEY)));
+            key = key.wrapping_mul(KEY).wrapping_mul(KEY);
+        }
+        mix(sum, KEY)
     }
 }
