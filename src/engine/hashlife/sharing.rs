@@ -7,7 +7,7 @@ use super::step::{BATCH, Desk, Step, Task};
 use super::store::{Id, PENDING, Pause};
 
 /// Less work than this many squares is not worth moving to another core's cache.
-const LEAST_SHARED: f32 = 512.0;
+const LEAST_SHARED: f32 = 96.0;
 
 impl Step<'_> {
     /// Computes the memos among `holders` that others have claimed, if that is little work. Waiting for them
