@@ -4,7 +4,7 @@ use crate::kernel::{Stripes, set_bits};
 
 const GROUP: usize = 64;
 
-/// The stripes of each tile, and their union for each group of 64.
+/// The stripes of each tile, and for each group of 64 whether it may have any.
 #[derive(Default)]
 pub(super) struct Marks {
     tiles: Vec<[u8; GROUP]>,
@@ -23,7 +23,7 @@ impl Marks {
     #[inline]
     pub(super) fn mark(&mut self, tile: u32, stripes: Stripes) {
         self.tiles.as_flattened_mut()[tile as usize] |= stripes;
-        self.groups.as_flattened_mut()[tile as usize / GROUP] |= stripes;
+        self.groups.as_flattened_mut()[tile as usize / GROUP] = 1;
     }
 
     pub(super) fn contains(&self, tile: u32) -> bool {
