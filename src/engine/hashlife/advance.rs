@@ -112,13 +112,10 @@ impl Step<'_> {
                 ];
             }
         })?;
-        out.resize(9 * squares.len(), 0);
-        let between = squares.iter().zip(joined.as_chunks().0);
-        for (nine, (&square, &[north, west, centre, east, south])) in
-            out.as_chunks_mut().0.iter_mut().zip(between)
-        {
+        out.clear();
+        for (&square, &[north, west, centre, east, south]) in squares.iter().zip(joined.as_chunks().0) {
             let [nw, ne, sw, se] = store.children(square);
-            *nine = [nw, north, ne, west, centre, east, sw, south, se];
+            out.extend_from_slice(&[nw, north, ne, west, centre, east, sw, south, se]);
         }
         Ok(())
     }

@@ -7,8 +7,9 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::time::Instant;
 
 use super::crew::Crew;
+use super::index::Slot;
+use super::sieve::Sieve;
 use super::store::{EMPTY, Hands, Id, LEAF_WORDS, LITERAL, PENDING, Pause, Store, UNKNOWN, leaf_id};
-use super::table::{exchange, positions_where};
 use crate::kernel::{Kernel, LeafBatch};
 
 /// The most squares in a batch: enough to keep memory busy, and few enough to stay in the cache.
@@ -35,6 +36,7 @@ pub(super) struct Desk {
     pub(super) work: (u64, u64),
     /// By level: how many squares in all it has lately taken to compute one.
     pub(super) weights: Vec<Option<f32>>,
+    sieve: Sieve,
     spare_lists: Vec<Vec<Id>>,
     pub(super) quads: Vec<[Id; 4]>,
     pub(super) leaves: Vec<[u64; LEAF_WORDS]>,
@@ -66,7 +68,7 @@ pub(super) struct Step<'a> {
 impl<'a> Step<'a> {
     pub(super) fn new(orders: Orders<'a>, seat: usize, desk: &'a mut Desk) -> Self {
         let Hands { branches, leaves, drifts } = &mut desk.hands;
-        [branches, leaves, drifts].into_iter().for_each(|hand| hand.is_shared = orders.crew.is_shared());
+        [branches, leaves, drifts].into_iter().for_each(|hand| hand.lot.is_shared = orders.crew.is_shared());
         desk.pinned.clear();
         Self { orders, desk, seat, fuel: 0, has_gained: false }
     }
@@ -98,16 +100,17 @@ impl<'a> Step<'a> {
     /// Makes `results` the memo of each holder, once it is known. On a pause, the holders are pinned.
     pub(super) fn fulfil(&mut self, holders: &[Id], task: Task, results: &mut Vec<Id>) -> Result<(), Pause> {
         let branches = &*self.orders.store.branches.values;
-        let mut gaps = self.new_list();
+        let Desk { sieve, spare_lists, .. } = &mut *self.desk;
         results.resize(holders.len(), UNKNOWN);
-        positions_where(holders.iter().zip(&mut *results), &mut gaps, |(&holder, result)| {
+        let unknown = sieve.positions(holders.iter().zip(&mut *results).map(|(&holder, result)| {
             *result = branches[holder as usize].result.load(Acquire);
             *result >= PENDING
-        });
-        if gaps.is_empty() {
-            self.return_lists([gaps]);
+        }));
+        if unknown.is_empty() {
             return Ok(());
         }
+        let mut gaps = spare_lists.pop().unwrap_or_default();
+        unknown.clone_into(&mut gaps);
         let mut missing = self.new_list();
         missing.extend(gaps.iter().map(|&gap| holders[gap as usize]));
         let outcome = self.work_through(&missing, task).and_then(|()| {
@@ -142,7 +145,7 @@ impl<'a> Step<'a> {
             }
             batch.clear();
             let claimed = holders[..own].iter().position(|&holder| {
-                if exchange(store.memo(holder), UNKNOWN, PENDING, crew.is_shared()) {
+                if store.memo(holder).exchange(UNKNOWN, PENDING, crew.is_shared()) {
                     batch.push(holder);
                 }
                 batch.len() == most

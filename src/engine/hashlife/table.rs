@@ -1,29 +1,26 @@
 //! An arena in which equal values get equal numbers, shared by all threads without a lock.
 //!
-//! The hash index is our own and not hashbrown's, because HashLife's speed is that of its cache misses:
-//! a look-up here touches one line of the index, and that line can be prefetched.
-//!
 //! A thread writes a new value under a number from its own *lot*, and then publishes the number in the
-//! index. Values never change after that. The arrays move and grow only while no thread is at work.
+//! [`Index`]. Values never change after that. The arrays move and grow only while no thread is at work.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::time::Instant;
 
 use bytemuck::Zeroable;
 
+use super::index::{Found, Index, slots_for};
 use super::record::Record;
+use super::sieve::Sieve;
 use super::store::Pause;
 use crate::error::Result;
-use crate::kernel::{prefetch, prefetch_element};
+use crate::kernel::prefetch_element;
 use crate::system::{Pages, Workers};
 
 /// Numbers that a thread takes at a time.
 const LOT: usize = 128;
-/// A search starts at a multiple of this many slots, and compares them all at once.
-const BUCKET: usize = 4;
 const LEAST_ROOM: usize = 512;
 /// Below this size a table grows fourfold, since each growth pauses the step. Above it, by a half or a third.
 const SMALL_BYTES: usize = 256 << 10;
@@ -33,41 +30,17 @@ const INDEXED_AT_ONCE: usize = 1 << 16;
 /// What one thread needs to add to one table.
 #[derive(Default)]
 pub(super) struct Hand {
-    lot: Range<u32>,
-    /// Whether other threads are at work. If not, the cost of atomic exchanges is saved.
-    pub(super) is_shared: bool,
-    /// The hashes of a batch, and the positions of the keys that were not found at first sight.
+    pub(super) lot: Lot,
+    /// The hashes of a batch, and the keys that were not found at first sight.
     hashes: Vec<u64>,
-    strays: Vec<u32>,
+    strays: Sieve,
 }
 
-/// Stores `new` in `cell` if that holds `old`, and says whether it did.
-#[inline(always)]
-pub(super) fn exchange(cell: &AtomicU32, old: u32, new: u32, is_shared: bool) -> bool {
-    cell.load(Relaxed) == old
-        && match is_shared {
-            true => cell.compare_exchange(old, new, Release, Relaxed).is_ok(),
-            false => {
-                cell.store(new, Relaxed);
-                true
-            }
-        }
-}
-
-/// Makes `positions` those of the wanted items. Which they are is a coin toss, so there is no branch.
-#[inline(always)]
-pub(super) fn positions_where<T>(
-    items: impl ExactSizeIterator<Item = T>,
-    positions: &mut Vec<u32>,
-    mut is_wanted: impl FnMut(T) -> bool,
-) {
-    positions.resize(items.len(), 0);
-    let (slots, mut count) = (&mut positions[..], 0);
-    for (i, item) in items.enumerate() {
-        slots[count] = i as u32;
-        count += usize::from(is_wanted(item));
-    }
-    positions.truncate(count);
+#[derive(Default)]
+pub(super) struct Lot {
+    numbers: Range<u32>,
+    /// Whether other threads are at work.
+    pub(super) is_shared: bool,
 }
 
 /// A counter that all threads write, on a cache line of its own.
@@ -81,26 +54,9 @@ pub(super) struct Table<R> {
     taken: Counter,
     /// The numbers that may be handed out before the table grows.
     room: usize,
-    /// Open addressing, at most half full. An entry's low bits, as many as address a slot, are a value's
-    /// number. The rest are more of its hash, which rules out most other values unseen.
     slots: Pages<AtomicU32>,
     /// The values that a new index still lacks.
     unindexed: Range<usize>,
-}
-
-fn slots_for(room: usize) -> usize {
-    (2 * room).next_power_of_two()
-}
-
-#[inline(always)]
-fn tag_bits(slots: &[AtomicU32]) -> u32 {
-    !(slots.len() - 1) as u32
-}
-
-/// The first slot for a hash, and the high bits of its entry.
-#[inline(always)]
-fn slot_and_tag(slots: &[AtomicU32], hash: u64) -> (usize, u32) {
-    ((hash as usize).wrapping_mul(BUCKET) & (slots.len() - 1), (hash >> 32) as u32 & tag_bits(slots))
 }
 
 impl<R: Record> Table<R> {
@@ -165,104 +121,73 @@ impl<R: Record> Table<R> {
 
     fn index(&self, numbers: Range<usize>, is_shared: bool) {
         const BATCH: usize = 64;
-        let slots = &*self.slots;
+        let index = Index::new(&self.slots);
         for start in numbers.clone().step_by(BATCH) {
-            let (batch, mut places) = (start..numbers.end.min(start + BATCH), [None; BATCH]);
-            for (place, value) in places.iter_mut().zip(&self.values[batch.clone()]) {
-                let (slot, tag) = slot_and_tag(slots, R::hash(&value.key()));
-                prefetch(&slots[slot]);
-                *place = (!value.has_key(&R::Key::zeroed())).then_some((slot, tag));
+            let (batch, mut hashes) = (start..numbers.end.min(start + BATCH), [None; BATCH]);
+            for (hash, value) in hashes.iter_mut().zip(&self.values[batch.clone()]) {
+                *hash = (!value.has_key(&R::Key::zeroed())).then(|| R::hash(&value.key()));
+                index.prefetch(hash.unwrap_or(0));
             }
-            for (number, place) in batch.zip(places) {
-                let Some((mut slot, tag)) = place else { continue };
-                while !exchange(&slots[slot], 0, tag | number as u32, is_shared) {
-                    slot = (slot + 1) & (slots.len() - 1);
-                }
+            for (number, hash) in batch.zip(hashes) {
+                while let Some(Found::Vacancy(vacancy)) = hash.map(|hash| index.search(hash, |_| false))
+                    && !vacancy.take(number as u32, is_shared)
+                {}
             }
         }
     }
 
     pub(super) fn intern(&self, hand: &mut Hand, key: &R::Key) -> Result<u32, Pause> {
-        self.find_or_add(hand, key, R::hash(key))
+        self.find_or_add(&mut hand.lot, key, R::hash(key))
     }
 
     /// Makes `numbers` the number of each key. Each pass starts the loads that the next one needs.
     #[inline(always)]
     pub(super) fn intern_all(
         &self,
-        hand: &mut Hand,
+        Hand { lot, hashes, strays }: &mut Hand,
         keys: &[R::Key],
         numbers: &mut Vec<u32>,
     ) -> Result<(), Pause> {
         debug_assert!(self.unindexed.is_empty());
-        hand.hashes.resize(hand.hashes.len().max(keys.len()), 0);
+        let (index, values) = (Index::new(&self.slots), &self.values[..self.room]);
+        hashes.resize(hashes.len().max(keys.len()), 0);
+        for (hash, key) in hashes.iter_mut().zip(keys) {
+            *hash = R::hash(key);
+            index.prefetch(*hash);
+        }
         numbers.resize(keys.len(), 0);
-        self.hash_all(keys, &mut hand.hashes);
-        self.guess_all(&hand.hashes, numbers);
-        let values = &*self.values;
-        positions_where(keys.iter().zip(&*numbers), &mut hand.strays, |(key, &guess)| {
-            !values[guess as usize].has_key(key)
-        });
-        for stray in 0..hand.strays.len() {
-            let i = hand.strays[stray] as usize;
-            numbers[i] = self.find_or_add(hand, &keys[i], hand.hashes[i])?;
+        for (number, &hash) in numbers.iter_mut().zip(&*hashes) {
+            // A guess that fails is 0, which the empty square then matches.
+            let guess = index.guess(hash);
+            *number = select_unpredictable((guess as usize) < values.len(), guess, 0);
+            prefetch_element(values, *number as usize);
+        }
+        let are_wrong = keys.iter().zip(&*numbers).map(|(key, &guess)| !values[guess as usize].has_key(key));
+        for i in strays.positions(are_wrong).iter().map(|&i| i as usize) {
+            numbers[i] = self.find_or_add(lot, &keys[i], hashes[i])?;
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn hash_all(&self, keys: &[R::Key], hashes: &mut [u64]) {
-        let buckets = self.buckets();
-        for (hash, key) in hashes.iter_mut().zip(keys) {
-            *hash = R::hash(key);
-            prefetch(&buckets[*hash as usize & (buckets.len() - 1)]);
-        }
-    }
-
-    /// For each hash, a number in its bucket whose tag matches, or else 0, which the empty square then matches.
-    #[inline(always)]
-    fn guess_all(&self, hashes: &[u64], numbers: &mut [u32]) {
-        let (buckets, values) = (self.buckets(), &self.values[..self.room]);
-        let tag_bits = tag_bits(&self.slots);
-        for (number, &hash) in numbers.iter_mut().zip(hashes) {
-            let (bucket, tag) =
-                (&buckets[hash as usize & (buckets.len() - 1)], (hash >> 32) as u32 & tag_bits);
-            let least = bucket.iter().fold(u32::MAX, |least, entry| least.min(entry.load(Acquire) ^ tag));
-            *number = select_unpredictable((least as usize) < values.len(), least, 0);
-            prefetch_element(values, *number as usize);
-        }
-    }
-
-    #[inline(always)]
-    fn buckets(&self) -> &[[AtomicU32; BUCKET]] {
-        let buckets = self.slots.as_chunks().0;
-        assert!(!buckets.is_empty());
-        buckets
-    }
-
-    #[inline(always)]
-    fn find_or_add(&self, hand: &mut Hand, key: &R::Key, hash: u64) -> Result<u32, Pause> {
-        let (slots, values) = (&*self.slots, &self.values[..self.room]);
+    fn find_or_add(&self, lot: &mut Lot, key: &R::Key, hash: u64) -> Result<u32, Pause> {
+        let (index, values) = (Index::new(&self.slots), &self.values[..self.room]);
         if values[0].has_key(key) {
             return Ok(0);
         }
-        let (mut slot, tag) = slot_and_tag(slots, hash);
+        let is_key = |number: u32| values.get(number as usize).is_some_and(|value| value.has_key(key));
         loop {
-            let entry = slots[slot].load(Acquire);
-            if entry != 0 {
-                if values.get((entry ^ tag) as usize).is_some_and(|value| value.has_key(key)) {
-                    return Ok(entry ^ tag);
-                }
-                slot = (slot + 1) & (slots.len() - 1);
-                continue;
+            let vacancy = match index.search(hash, is_key) {
+                Found::Number(number) => return Ok(number),
+                Found::Vacancy(vacancy) => vacancy,
+            };
+            if lot.numbers.is_empty() {
+                lot.numbers = self.take_lot()?;
             }
-            if hand.lot.is_empty() {
-                hand.lot = self.take_lot()?;
-            }
-            let number = hand.lot.start;
+            let number = lot.numbers.start;
             values[number as usize].fill(key);
-            if exchange(&slots[slot], 0, tag | number, hand.is_shared) {
-                hand.lot.start += 1;
+            if vacancy.take(number, lot.is_shared) {
+                lot.numbers.start += 1;
                 return Ok(number);
             }
             // Another thread took the slot, perhaps for the same key.
@@ -307,8 +232,8 @@ mod tests {
         table.slots = Pages::zeroed(1 << 16).unwrap();
         let keys: Vec<[u32; 4]> = (0..20_000).map(|i| [i / 2, 0, i / 2, 0]).collect();
         let intern_all = || {
-            let (mut hand, mut all, mut numbers) =
-                (Hand { is_shared: true, ..Hand::default() }, vec![], vec![]);
+            let (mut hand, mut all, mut numbers) = (Hand::default(), vec![], vec![]);
+            hand.lot.is_shared = true;
             for batch in keys.chunks(7) {
                 table.intern_all(&mut hand, batch, &mut numbers).unwrap();
                 all.extend_from_slice(&numbers);
