@@ -22,7 +22,7 @@ const BYTES_PER_CELL: f64 = 512.0;
 /// One generation. No cell may lie at the end of `i64`.
 pub(crate) fn next_generation(live: &HashSet<Cell>, rule: Rule, generation_is_odd: bool) -> HashSet<Cell> {
     let (table, grid) = (rule.table(generation_is_odd), rule.grid());
-    let mut squares: HashMap<Cell, usize> = HashMap::with_capacity(4 * live.len());
+    let mut squares: HashMap<Cell, usize> = HashMap::with_capacity(6 * live.len());
     for (x, y) in live {
         for (dx, dy) in Table::OFFSETS {
             if let Some(cell) = grid.locate((x + dx, y + dy)) {
