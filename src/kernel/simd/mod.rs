@@ -54,6 +54,13 @@ pub(crate) trait Simd: Copy {
         unreachable!("this instruction set has no three-input gate")
     }
 
+    /// A bit for each lane, lowest first: whether it is zero.
+    #[inline(always)]
+    fn zero_lanes(self, a: Self::Raw) -> u8 {
+        let lanes: &[u64] = bytemuck::cast_slice(std::slice::from_ref(&a));
+        (0..).zip(lanes).fold(0, |bits, (i, &lane)| bits | u8::from(lane == 0) << i)
+    }
+
     /// A bit for each half of a lane, lowest first: whether it is not zero.
     #[inline(always)]
     fn nonzero_halves(self, a: Self::Raw) -> u32 {

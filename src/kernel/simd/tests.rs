@@ -14,6 +14,7 @@ fn results<S: Simd>(simd: S) -> Vec<u8> {
     out.extend([simd.shift_left(a, 5), simd.shift_right(a, 63), simd.rotate_up(a), simd.rotate_down(a)]);
     out.extend([simd.shift_halves_left(a, 28), simd.shift_halves_right(a, 28)]);
     out.push(simd.splat(simd.nonzero_halves(simd.and(a, simd.splat(1 << 63 | 1))).into()));
+    out.push(simd.splat(simd.zero_lanes(simd.and(a, simd.splat(1))).into()));
     if S::LANES > 1 {
         out.extend(simd.swap_groups::<1>(a, b));
     }

@@ -86,6 +86,11 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn zero_lanes(self, a: Self::Raw) -> u8 {
+        self.0.avx512f._mm512_testn_epi64_mask(a, a)
+    }
+
+    #[inline(always)]
     fn is_zero(self, a: Self::Raw) -> bool {
         self.0.avx512f._mm512_test_epi64_mask(a, a) == 0
     }
@@ -147,6 +152,11 @@ impl Simd for Avx2 {
     #[inline(always)]
     fn nonzero_halves(self, a: Self::Raw) -> u32 {
         !self.0.avx._mm256_movemask_ps(cast(self.0.avx2._mm256_cmpeq_epi32(a, self.splat(0)))) as u32 & 0xff
+    }
+
+    #[inline(always)]
+    fn zero_lanes(self, a: Self::Raw) -> u8 {
+        self.0.avx._mm256_movemask_pd(cast(self.0.avx2._mm256_cmpeq_epi64(a, self.splat(0)))) as u8
     }
 
     #[inline(always)]

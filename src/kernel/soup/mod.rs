@@ -47,8 +47,8 @@ const PLANE: usize = PLACES + 2 * STRIDE + 352;
 const PLACES: usize = (STRIPS * STRIDE).next_power_of_two();
 
 type Plane = [u32; PLANE];
-/// A bit for each unit.
-type Units = [u64; STRIPS];
+/// A bit for each unit. The spare words let three in a row be reached with one masked index.
+type Units = [u64; STRIPS + 2];
 
 pub(crate) struct Tray {
     kernel: Kernel,
@@ -73,7 +73,7 @@ struct Marks {
 
 impl Tray {
     pub(crate) fn new(kernel: Kernel) -> Self {
-        let none = [0; STRIPS];
+        let none = [0; _];
         let mut tray = Self {
             band_level: with_simd!(kernel.vectors, simd => band_rows_of(simd).ilog2()),
             kernel,

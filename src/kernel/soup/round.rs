@@ -35,15 +35,19 @@ static BANDS_DOWN: [[u32; 8]; 256] = {
 };
 const ONE_BAND: u32 = 1 | 1 << 16;
 
-/// For each set of changed rows among eight: whether they reach the eight above, themselves, and those below.
-static REACH: [u8; 256] = {
-    let (mut table, mut rows) = ([0; 256], 1);
-    while rows < 256 {
-        table[rows] = (rows % (1 << HALO) != 0) as u8 | 0b010 | ((rows >> (8 - HALO) != 0) as u8) << 2;
-        rows += 1;
+/// For each set of lanes without a change, in register `part` of a band: whether the changes reach the band above,
+/// their own, and the one below. A lane is as many rows as a change can travel.
+const fn reach<S: Simd>(part: usize) -> [u8; 256] {
+    const { assert!(HALO == 2) };
+    let (mut table, mut unchanged) = ([0; 256], 0);
+    while unchanged < 256 {
+        let lanes = (!unchanged % (1 << S::LANES)) << (part * S::LANES);
+        table[unchanged] =
+            (lanes & 1 | ((lanes != 0) as usize) << 1 | lanes >> (band_rows::<S>() / 2 - 1) << 2) as u8;
+        unchanged += 1;
     }
     table
-};
+}
 
 impl Tray {
     /// Runs up to `rounds`, and gives how many it ran. It stops after one that leaves a fenced unit due.
@@ -195,13 +199,9 @@ impl<S: Simd> ToEven<'_, S> {
     #[inline(always)]
     fn toggle(&mut self, at: usize, row: usize, changes: Vector<S>) -> u64 {
         (self.work.load(self.even, at) ^ changes).to_halves(&mut self.even[at..]);
-        let rows = (changes.nonzero_halves() << row) as usize;
-        let (upper, lower) = (rows % 256, rows / 256 % 256);
-        u64::from(if band_rows::<S>() == 8 {
-            REACH[upper]
-        } else {
-            REACH[upper] & 0b011 | REACH[lower] & 0b110
-        })
+        let reach = &const { [reach::<S>(0), reach::<S>(1), reach::<S>(2), reach::<S>(3)] }
+            [row / register_rows::<S>()];
+        reach[usize::from(self.work.simd.zero_lanes(changes.raw))].into()
     }
 }
 
@@ -225,7 +225,7 @@ impl<S: Simd> Patches<S> for ToEven<'_, S> {
             [changes.shift_halves_left(WIDTH as u32), changes, changes.shift_halves_right(WIDTH as u32)];
         for (side, changes) in sides.into_iter().enumerate() {
             let reached = self.toggle(at - STRIDE + side * STRIDE, row, changes);
-            self.due[(strip + STRIPS - 1 + side) % STRIPS] |= reached.wrapping_shl(above);
+            self.due[strip.wrapping_sub(1) % STRIPS + side] |= reached.wrapping_shl(above);
         }
     }
 }
