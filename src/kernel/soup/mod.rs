@@ -43,12 +43,14 @@ const OWN: u32 = ((1 << WIDTH) - 1) << HALO;
 /// fall in different sets of the cache.
 const STRIDE: usize = 16 * BANDS + 80;
 const PLANE: usize = PLACES + 2 * STRIDE + 352;
-/// A power of two above the place of any row, so that masking a place spares the check of its bounds.
+/// A power of two above the place of any row, so that half a place fits 16 bits and needs no check of its bounds.
 const PLACES: usize = (STRIPS * STRIDE).next_power_of_two();
 
+const _: () = assert!(PLACES == 2 << u16::BITS);
+
 type Plane = [u32; PLANE];
-/// A bit for each unit. The spare words let three in a row be reached with one masked index.
-type Units = [u64; STRIPS + 2];
+/// A bit for each unit. With the spare words, three from any byte's value on need no check of their bounds.
+type Units = [u64; 256 + 2];
 
 pub(crate) struct Tray {
     kernel: Kernel,
@@ -61,7 +63,7 @@ pub(crate) struct Tray {
 
 struct Marks {
     due: Units,
-    /// A bit for each strip that may have a due unit.
+    /// Between runs, a bit for each strip that may have a due unit.
     busy_strips: u64,
     /// Those that have been stepped. All others are empty, unless they are due.
     touched: Units,

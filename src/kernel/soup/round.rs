@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{BANDS, HALO, Marks, OWN, PLACES, Plane, STRIDE, STRIPS, Tray, Units, WIDTH};
+use super::{BANDS, HALO, Marks, OWN, Plane, STRIDE, STRIPS, Tray, Units, WIDTH};
 use super::{as_planes, band_rows, place, register_rows};
 use crate::kernel::circuit::{Circuit, Patches};
 use crate::kernel::set_bits;
@@ -15,25 +15,33 @@ pub(super) type List = [Unit; STRIPS * BANDS + 8];
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(4))]
 pub(super) struct Unit {
-    /// The place of the same rows in the strip to its left, counted in bands.
+    /// The unit to its left: half the place of its first row.
     beside: u16,
-    band: u8,
-    strip: u8,
+    /// One less than its band and its strip. Those at the edges are never stepped.
+    above: u8,
+    left: u8,
 }
 
-/// For each byte, a unit for each set bit: that many bands down the first strip. Units add up as integers.
-static BANDS_DOWN: [[u32; 8]; 256] = {
+/// Units add up as integers. This much lies between a unit and the one below it, and the one to its right.
+const fn one_band<S: Simd>() -> u32 {
+    band_rows::<S>() as u32 / 2 | 1 << 16
+}
+const ONE_STRIP: u32 = STRIDE as u32 / 2 | 1 << 24;
+const FIRST_UNIT: u32 = 0u32.wrapping_sub(1 << 16 | 1 << 24);
+
+/// For each byte, a unit for each set bit: that many bands down the first strip.
+const fn bands_down<S: Simd>() -> [[u32; 8]; 256] {
     let (mut table, mut i) = ([[0; 8]; 256], 0_usize);
     while i < 256 * 8 {
         let (byte, bit) = (i / 8, i % 8);
         if byte >> bit & 1 == 1 {
-            table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u32 * ONE_BAND;
+            let unit = FIRST_UNIT.wrapping_add(bit as u32 * one_band::<S>());
+            table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = unit;
         }
         i += 1;
     }
     table
-};
-const ONE_BAND: u32 = 1 | 1 << 16;
+}
 
 /// For each set of lanes without a change, in register `part` of a band: whether the changes reach the band above,
 /// their own, and the one below. A lane is as many rows as a change can travel.
@@ -67,42 +75,51 @@ fn run<S: Simd>(
     list: &mut List,
     rounds: u32,
 ) -> u32 {
-    let simd = circuit.simd();
-    for done in 0..rounds {
-        let (count, is_fenced) = marks.take_due::<S>(list);
-        let units = &list[..count];
+    let (simd, mut done) = (circuit.simd(), 0);
+    while done < rounds {
+        let is_fenced = marks.survey(simd);
         if is_fenced && done > 0 {
-            for unit in units {
-                marks.due[usize::from(unit.strip)] |= 1 << unit.band;
-            }
             return done;
         }
-        let work = Work { simd, units };
+        let count = marks.take_due::<S>(list);
+        let work = Work { simd, units: &list[..count] };
         circuit.advance_patches(&mut ToOdd { work, even, odd }, false);
         circuit.advance_patches(&mut ToEven { work, even, odd, due: &mut marks.due }, true);
+        done += 1;
     }
-    rounds
+    marks.survey(simd);
+    done
 }
 
 impl Marks {
-    /// Moves the due units to `list`. Gives their number, and whether any is fenced.
+    /// Finds the busy strips. Says whether a due unit is fenced.
     #[inline(always)]
-    fn take_due<S: Simd>(&mut self, list: &mut List) -> (usize, bool) {
-        let (mut count, mut fenced, mut busy) = (0, 0, 0_u64);
+    fn survey<S: Simd>(&mut self, simd: S) -> bool {
+        let (mut idle, mut fenced) = (0, Vector::splat(simd, 0));
+        for first in (0..STRIPS).step_by(S::LANES) {
+            let due = Vector::from_words(simd, &self.due[first..]);
+            idle |= u64::from(simd.zero_lanes(due.raw)) << first;
+            fenced |= due & Vector::from_words(simd, &self.fenced[first..]);
+        }
+        self.busy_strips = !idle;
+        !fenced.is_zero()
+    }
+
+    /// Moves the due units to `list`, and gives their number.
+    #[inline(always)]
+    fn take_due<S: Simd>(&mut self, list: &mut List) -> usize {
+        let (bands_down, mut count) = (&const { bands_down::<S>() }, 0);
         for strip in set_bits(self.busy_strips) {
             let mut bands = std::mem::take(&mut self.due[strip]);
             self.touched[strip] |= bands;
-            fenced |= self.fenced[strip] & bands;
-            busy |= u64::from(bands != 0) << strip;
             // Eight bands at a time: a branch for each would be mispredicted.
             loop {
                 let first = bands.trailing_zeros() % BANDS as u32;
                 let eight = (bands >> first) as u8;
-                let one_strip = (STRIDE / band_rows::<S>()) as u32 | 1 << 24;
                 let (base, mut units) =
-                    (strip as u32 * one_strip + first * ONE_BAND, BANDS_DOWN[usize::from(eight)]);
+                    (strip as u32 * ONE_STRIP + first * one_band::<S>(), bands_down[usize::from(eight)]);
                 for unit in &mut units {
-                    *unit += base;
+                    *unit = unit.wrapping_add(base);
                 }
                 *list[count..].first_chunk_mut().expect("the list has room") =
                     bytemuck::cast::<_, [Unit; 8]>(units);
@@ -113,8 +130,7 @@ impl Marks {
                 }
             }
         }
-        self.busy_strips = busy << 1 | busy | busy >> 1;
-        (count, fenced != 0)
+        count
     }
 }
 
@@ -133,19 +149,20 @@ impl<S: Simd> Work<'_, S> {
         self.units.len() * Self::PER_UNIT
     }
 
-    /// The strip and the band of register `i`, and its first row within the band.
+    /// The unit of register `i`, and its first row within the band.
     #[inline(always)]
-    fn locate(self, i: usize) -> (usize, usize, usize) {
-        let unit = &self.units[i / Self::PER_UNIT];
-        (unit.strip.into(), unit.band.into(), i % Self::PER_UNIT * register_rows::<S>())
+    fn locate(&self, i: usize) -> (&Unit, usize) {
+        (&self.units[i / Self::PER_UNIT], i % Self::PER_UNIT * register_rows::<S>())
     }
 
     #[inline(always)]
     fn place(self, i: usize) -> usize {
-        let ((strip, band, row), beside) =
-            (self.locate(i), usize::from(self.units[i / Self::PER_UNIT].beside));
-        let at = beside * band_rows::<S>() % PLACES + STRIDE + row;
-        debug_assert_eq!(at, place(strip, band * band_rows::<S>() + row));
+        let (unit, row) = self.locate(i);
+        let at = 2 * usize::from(unit.beside) + STRIDE + row;
+        debug_assert_eq!(
+            at,
+            place(usize::from(unit.left) + 1, (usize::from(unit.above) + 1) * band_rows::<S>() + row)
+        );
         at
     }
 
@@ -218,14 +235,13 @@ impl<S: Simd> Patches<S> for ToEven<'_, S> {
 
     #[inline(always)]
     fn write(&mut self, i: usize, cells: Vector<S>) {
-        let ((strip, band, row), at) = (self.work.locate(i), self.work.place(i));
+        let ((&Unit { above, left, .. }, row), at) = (self.work.locate(i), self.work.place(i));
         let changes = (cells ^ self.work.load(self.even, at)) & (u64::from(OWN) << 32 | u64::from(OWN));
-        let above = (band as u32).wrapping_sub(1);
         let sides =
             [changes.shift_halves_left(WIDTH as u32), changes, changes.shift_halves_right(WIDTH as u32)];
         for (side, changes) in sides.into_iter().enumerate() {
             let reached = self.toggle(at - STRIDE + side * STRIDE, row, changes);
-            self.due[strip.wrapping_sub(1) % STRIPS + side] |= reached.wrapping_shl(above);
+            self.due[usize::from(left) + side] |= reached.wrapping_shl(above.into());
         }
     }
 }
