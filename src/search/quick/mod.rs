@@ -24,7 +24,7 @@ use knowledge::Knowledge;
 use trial::{Trial, Verdict};
 
 /// Rounds of two generations between inspections.
-const INTERVAL: u32 = 16;
+const INTERVAL: u32 = 24;
 
 pub(super) struct Quick {
     soups: Soups,
