@@ -4,8 +4,6 @@
 //! alone. The board is cut into such sets twice: quickly along rectangles, and where that gives a cluster
 //! that has not been seen, cell by cell. Only a *piece* that is new even then goes to `settle`'s separation.
 
-use hashbrown::HashSet;
-
 use super::memory::Memory;
 use super::ship::REACH;
 use crate::analysis::objects_of;
@@ -58,7 +56,7 @@ impl Ash {
     #[cold]
     fn learn(&mut self, board: &Board, cluster: Area, period: u64, ledger: &mut Ledger) -> Option<Vec<Kind>> {
         let (mut kinds, mut even) = (Vec::new(), board.cells(cluster, Phases::Even));
-        for piece in pieces(board.cells(cluster, Phases::Both)) {
+        for piece in pieces(board.cells(cluster, Phases::Both), cluster) {
             let cells: Vec<Cell> = even.extract_if(.., |cell| piece.binary_search(cell).is_ok()).collect();
             kinds.extend(self.objects_in(&cells, period, ledger)?);
         }
@@ -100,14 +98,19 @@ fn normal_form(cells: &[Cell], orientation: u8) -> Piece {
     piece
 }
 
-/// The smallest sets that are out of one another's reach, each in order.
-fn pieces(cells: Vec<Cell>) -> Vec<Vec<Cell>> {
-    let (mut left, mut pieces): (HashSet<Cell>, _) = (cells.iter().copied().collect(), Vec::new());
-    let offsets = || -i64::from(REACH)..=i64::from(REACH);
+/// The smallest sets that are out of one another's reach, each in order. `cells` count from the corner of `area`.
+fn pieces(cells: Vec<Cell>, area: Area) -> Vec<Vec<Cell>> {
+    let (reach, padded) = (i64::from(REACH), area.grown(REACH));
+    let place = |(x, y): Cell| ((y + reach) * i64::from(padded.width()) + x + reach) as usize;
+    let (mut is_left, mut pieces) = (vec![false; padded.size() as usize], Vec::new());
+    cells.iter().for_each(|&cell| is_left[place(cell)] = true);
+    let mut take = |cell: Cell| std::mem::take(&mut is_left[place(cell)]).then_some(cell);
     for seed in cells {
-        let (mut piece, mut visited) = (Vec::from_iter(left.take(&seed)), 0);
+        let (mut piece, mut visited) = (Vec::from_iter(take(seed)), 0);
         while let Some(&(x, y)) = piece.get(visited) {
-            offsets().for_each(|dx| piece.extend(offsets().filter_map(|dy| left.take(&(x + dx, y + dy)))));
+            for y in y - reach..y + reach + 1 {
+                (x - reach..x + reach + 1).filter_map(|x| take((x, y))).for_each(|cell| piece.push(cell));
+            }
             visited += 1;
         }
         piece.sort_unstable();
