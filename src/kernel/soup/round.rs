@@ -24,9 +24,9 @@ pub(super) struct Unit {
 
 /// Units add up as integers. This much lies between a unit and the one below it, and the one to its right.
 const fn one_band<S: Simd>() -> u32 {
-    band_rows::<S>() as u32 / 2 | 1 << 16
+    band_rows::<S>() as u32 / 2 + (1 << 16)
 }
-const ONE_STRIP: u32 = STRIDE as u32 / 2 | 1 << 24;
+const ONE_STRIP: u32 = STRIDE as u32 / 2 + (1 << 24);
 const FIRST_UNIT: u32 = 0u32.wrapping_sub(1 << 16 | 1 << 24);
 
 /// For each byte, a unit for each set bit: that many bands down the first strip.
