@@ -5,7 +5,7 @@ use std::hash::Hash;
 use hashbrown::HashMap;
 
 /// A memory that has taken in this much is emptied. The common shapes are soon learned again.
-const MOST_BYTES: usize = 1 << 20;
+const MOST_BYTES: usize = 4 << 20;
 
 pub(super) struct Memory<K, V> {
     known: HashMap<K, V>,
