@@ -62,6 +62,27 @@ fn a_finite_board_skips_its_cycles() {
 }
 
 #[test]
+fn tiles_put_period_3_to_sleep() {
+    let (pulsar, generations) = (pattern("pulsar"), 3_000_000_000_002_u64);
+    let mut life = on(Engine::Tiles, &pulsar);
+    life.advance(generations).unwrap();
+    assert_eq!(life.to_pattern(), oracle(&pulsar, 2));
+}
+
+#[test]
+fn tiles_stay_exact_while_they_try_other_lengths_of_visit() {
+    for rule in ["Just Friends", "B2/S34H", "B013568/S01"] {
+        let soup = Pattern::soup(100, 100, 0.4, 1).unwrap().with_rule(rule.parse().unwrap());
+        let [tiles, window] = [Engine::Tiles, Engine::Window].map(|engine| {
+            let mut life = on(engine, &soup);
+            life.advance(2001).unwrap();
+            life.to_pattern()
+        });
+        assert_eq!(tiles, window, "{rule}");
+    }
+}
+
+#[test]
 fn a_soup_starts_on_tiles_and_says_why() {
     let reports = Arc::new(Mutex::new(Vec::new()));
     let seen = reports.clone();

@@ -195,6 +195,8 @@ fn tiles_sleep_and_are_freed() {
     let mut tiles = Tiles::from_tree(&start.tree, &Setup::new(Rule::LIFE, 1, None)).unwrap();
     let at_first = tiles.leaves();
     advance(&mut tiles, 100_000).unwrap();
+    // The last round of that may have been a short one, which wakes the blinkers.
+    advance(&mut tiles, 48).unwrap();
     assert!(tiles.awake_area() <= 9.0 * 48.0 * 48.0 && tiles.leaves() <= 2.0 * at_first);
     (0..10).for_each(|_| advance(&mut tiles, 1).unwrap());
     assert!(tiles.awake_area() <= 9.0 * 48.0 * 48.0, "blinkers sleep in single steps too");

@@ -7,8 +7,9 @@ use crate::kernel::TILE_STEP;
 
 /// The lengths that take turns on trial.
 const LENGTHS: [u32; 4] = [6, 7, 5, TILE_STEP];
-/// Rounds between two looks at the work. It takes a few for tiles to fall asleep after a change.
+/// Rounds between two decisions. Only the last are measured, since tiles take a few to fall asleep after a change.
 const LAP: u32 = 8;
+const MEASURED: u32 = 4;
 /// The work that must be done before a trial, as a multiple of what the trial may waste.
 const FIRST_THRIFT: f64 = 16.0;
 /// Gathering and keeping cost about as much as so many generations.
@@ -19,7 +20,9 @@ pub(super) struct Cadence {
     /// While `generations` is on trial: what it is to replace.
     incumbent: Option<u32>,
     trials: usize,
+    /// The rounds of this lap so far, and the mean of the cells that the measured ones visit.
     rounds: u32,
+    awake: f64,
     /// The cost of a generation in the last lap that was no trial.
     price: f64,
     work_since_trial: f64,
@@ -33,6 +36,7 @@ impl Cadence {
             incumbent: None,
             trials: 0,
             rounds: 0,
+            awake: 0.0,
             price: f64::INFINITY,
             work_since_trial: 0.0,
             thrift: FIRST_THRIFT,
@@ -51,8 +55,13 @@ impl Cadence {
             return;
         }
         self.rounds += 1;
+        if self.rounds <= LAP - MEASURED {
+            return;
+        }
+        let (awake, all) = work();
+        self.awake += awake / f64::from(MEASURED);
         if self.rounds == LAP {
-            let (awake, all) = work();
+            let awake = std::mem::take(&mut self.awake);
             self.rounds = 0;
             self.end_lap(awake, all);
         }
