@@ -59,18 +59,6 @@ impl Drift {
         self.keep_motions(part.motions);
     }
 
-    /// Whether most of some squares rest or hold ships on one axis, with a fair share going each way.
-    pub(crate) fn are_opposed_streams(squares: impl Iterator<Item = Drift>) -> bool {
-        // A square with several motions has cells only at its border.
-        let motions: Vec<u64> =
-            squares.map(|drift| drift.motions).filter(|all| all.count_ones() <= 1).collect();
-        let count = |bit: usize| motions.iter().filter(|&&motion| motion == 1 << bit).count();
-        let (total, resting) = (motions.len(), count(2 * BACKWARD));
-        (0..AXES.len()).map(|axis| (count(axis), count(BACKWARD + axis))).any(|(forward, backward)| {
-            10 * forward.min(backward) > total && 3 * (forward + backward + resting) > 2 * total
-        })
-    }
-
     /// Dropping the lanes that cannot matter leaves fewer distinct drifts.
     fn keep_motions(&mut self, motions: u64) {
         self.motions &= motions;
@@ -146,6 +134,27 @@ impl Kernel {
                 }
             }
             [forward, backward]
+        })
+    }
+
+    /// Whether most of some squares hold only ash and ships on one axis, with a fair share going each way.
+    pub(crate) fn are_opposed_streams(&self, squares: impl Iterator<Item = [Leaf; 4]>) -> bool {
+        let (mut total, mut tallies) = (0, [[0; 3]; AXES.len()]);
+        let is_occupied = |square: &[Leaf; 4]| !Leaf::cut_from(square.each_ref(), MARGIN, MARGIN).is_empty();
+        for quadrants in squares.filter(is_occupied) {
+            let last = self.last_period(&quadrants, Stride { generations: PERIOD as u32, starts_odd: false });
+            let (cells, resting) = (last.centre(), last.moved_by((0, 0)));
+            total += 1;
+            for ([forward, backward, explained], (dx, dy)) in tallies.iter_mut().zip(AXES) {
+                let (ahead, back) = (last.moved_by((dx, dy)), last.moved_by((-dx, -dy)));
+                *forward += u32::from(!ahead.is_empty());
+                *backward += u32::from(!back.is_empty());
+                *explained +=
+                    u32::from((0..LEAF_SIDE).all(|y| cells.0[y] == ahead.0[y] | back.0[y] | resting.0[y]));
+            }
+        }
+        tallies.iter().any(|&[forward, backward, explained]| {
+            14 * forward.min(backward) > total && 3 * explained > 2 * total
         })
     }
 

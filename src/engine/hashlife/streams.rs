@@ -15,8 +15,8 @@ use super::store::{EMPTY, Id, LEAF, LEAF_WORDS, LITERAL, Pause};
 use crate::kernel::{Drift, Leaf, prefetch};
 use crate::pattern::tree::quad;
 
-/// Blocks that are looked at to tell whether the work goes on streams.
-const SAMPLES: usize = 192;
+/// Squares that are looked at to tell whether the work goes on streams.
+const SAMPLES: usize = 160;
 
 impl HashLife {
     /// Whether the latest squares are mostly what layers can keep apart.
@@ -24,21 +24,23 @@ impl HashLife {
     /// The board would not tell: streams that pass along a hundredth of their length can make all the work.
     pub(crate) fn has_passing_streams(&self) -> bool {
         let (count, mut random) = (self.store.branches.len(), fastrand::Rng::with_seed(0));
-        let drift_in_any = |_| {
-            let block = self.any_block_in(random.usize(count / 2..count) as Id, &mut random)?;
-            Some(self.setup.kernel.drift(&block.map(|leaf| self.store.leaf(leaf))))
-        };
-        Drift::are_opposed_streams((0..SAMPLES).filter_map(drift_in_any))
+        let any_grid = |_| self.any_grid_in(random.usize(count / 2..count) as Id, &mut random);
+        // A lane can miss the centres of all aligned blocks, so the overlapping ones are looked at too.
+        let blocks =
+            (0..SAMPLES).filter_map(any_grid).flat_map(|grid| (0..9).map(move |i| quad(&grid, i % 3, i / 3)));
+        self.setup.kernel.are_opposed_streams(blocks.map(|block| block.map(|leaf| self.store.leaf(leaf))))
     }
 
-    /// The leaves of an occupied block. A note stands for its first square.
-    fn any_block_in(&self, mut branch: Id, random: &mut fastrand::Rng) -> Option<[Id; 4]> {
+    /// The four by four leaves of an occupied part of a branch. A note stands for its squares.
+    fn any_grid_in(&self, mut branch: Id, random: &mut fastrand::Rng) -> Option<[[Id; 4]; 4]> {
+        let mut parent = None;
         loop {
             let (children, first) = (self.store.children(branch), random.usize(..4));
             branch = (first..first + 4).map(|i| children[i % 4]).find(|&id| id != EMPTY && id < LITERAL)?;
             if branch & LEAF != 0 {
-                return Some(children);
+                return parent.map(|blocks| self.store.grid(blocks));
             }
+            parent = Some(children).filter(|children| children[3] < LITERAL);
         }
     }
 }
