@@ -211,7 +211,9 @@ fn other_kinds_of_rule_are_refused_by_name() {
     for (text, name) in [
         ("345/2/4", "Generations"),
         ("B2/S/C3", "Generations"),
-        ("W110", "one-dimensional"),
+        ("23/36/21", "Generations"),
+        ("Brian's Brain", "Generations"),
+        ("B3/S23|B2/S", "alternate"),
         ("MAPARYXfhZofugW", "MAP"),
         ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
         ("B39/S23", "unknown rule"),

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._progress import Progress, reporting
 
-Edges: TypeAlias = Literal["dead", "wrap", "grow", "klein-bottle", "cross-surface", "sphere"]
+Edges: TypeAlias = Literal["dead", "wrap", "grow", "klein-bottle", "cross-surface", "sphere", "klein", "cross"]
 
 # The types that the library steps where they lie.
 _NATIVE_TYPES = frozenset(map(np.dtype, ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8")))
@@ -39,7 +39,7 @@ def step_in_place(
     Args:
         board: A list of lists, or a 2-D array of any bool, integer or float type and any strides.
         generations: How far to advance.
-        rule: Any two-state rule. The default is Conway's Life.
+        rule: Any two-state rule on the 3 x 3 neighbourhood. The default is Conway's Life.
         edges: What lies beyond the board. The default is dead cells, or the grid that the rule names.
         threads: The most threads to use. The default is one for each core.
         progress: True for a tqdm bar, a bar of your own, or a function of (done, total).

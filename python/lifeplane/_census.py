@@ -235,7 +235,7 @@ def search(
         soups: How many to run.
         first: The number of the first.
         symmetry: The soups' symmetry, by Catagolue's name.
-        rule: Any two-state rule.
+        rule: Any two-state rule on the 3 x 3 neighbourhood.
         threads: The most threads to use without an executor. The default is one for each core.
         executor: Runs the search in batches of one thread each, such as Dask's `client.get_executor()`.
         batch: Soups in a batch. By default batches grow until they take two seconds.

@@ -4,7 +4,7 @@ use lifeplane::{ArrayStep, Count};
 use numpy::{PyArray2, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
-use crate::convert::{self, Int, Result, invalid};
+use crate::convert::{Int, Result, invalid};
 use crate::supervise::Supervisor;
 
 /// So many cell updates are over before anyone could press Ctrl-C, and are not worth a thread.
@@ -30,7 +30,7 @@ pub(crate) fn step(
         stepper = stepper.rule(rule.parse()?);
     }
     if let Some(edges) = edges {
-        stepper = stepper.edges(convert::edges(edges)?);
+        stepper = stepper.edges(edges.parse()?);
     }
     if board.is_empty() {
         // NumPy gives it strides of 0, of which no view can be made.

@@ -1,6 +1,6 @@
 //! Numbers, rectangles and errors, between the library and Python.
 
-use lifeplane::{BigInt, Coord, Count, Edges, ErrorKind, Rect};
+use lifeplane::{BigInt, Coord, Count, ErrorKind, Rect};
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBytes, PyInt};
@@ -120,16 +120,4 @@ pub(crate) fn one_of<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> 
         let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
         invalid(format!("{what} must be one of {}, not {name:?}", names.join(", ")))
     })
-}
-
-pub(crate) fn edges(name: &str) -> Result<Edges> {
-    let choices = [
-        ("dead", Edges::Dead),
-        ("wrap", Edges::Wrap),
-        ("grow", Edges::Grow),
-        ("klein-bottle", Edges::KleinBottle),
-        ("cross-surface", Edges::CrossSurface),
-        ("sphere", Edges::Sphere),
-    ];
-    one_of("edges", name, &choices)
 }

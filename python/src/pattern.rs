@@ -8,7 +8,7 @@ use lifeplane::format::{Format, OutputFile, Reader};
 use numpy::{PyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
-use crate::convert::{self, Int, Result, Sides, one_of, rect, sides};
+use crate::convert::{Int, Result, Sides, one_of, rect, sides};
 
 #[pyclass(frozen, module = "lifeplane._native")]
 pub(crate) struct Pattern(pub(crate) lifeplane::Pattern);
@@ -135,7 +135,7 @@ impl Pattern {
     }
 
     fn with_edges(&self, edges: &str) -> Result<Self> {
-        Ok(Self(self.0.clone().with_edges(convert::edges(edges)?)?))
+        Ok(Self(self.0.clone().with_edges(edges.parse()?)?))
     }
 
     fn with_generation(&self, generation: Int) -> Result<Self> {

@@ -87,7 +87,7 @@ pub(super) fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "#Life 1.06")?;
     // The format has no rule of its own, but Golly reads this line, and without it another rule would run.
     if pattern.rule() != Rule::LIFE {
-        writeln!(out, "#R {}", pattern.rule())?;
+        writeln!(out, "#R {}", pattern.rule().spelling_for_files())?;
     }
     cells.into_iter().try_for_each(|(x, y)| Ok(writeln!(out, "{x} {y}")?))
 }

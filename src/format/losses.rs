@@ -105,8 +105,11 @@ impl Format {
             rect.is_some_and(|rect| !reach.encloses(&rect))
         };
         let rule = pattern.rule();
-        let is_upside_down =
-            || rule.neighbourhood() != Neighbourhood::Hexagonal && !Orientation::FlipY.is_symmetry_of(rule);
+        let is_upside_down = || {
+            rule.neighbourhood() != Neighbourhood::Hexagonal
+                && rule.wolfram_spelling().is_none()
+                && !Orientation::FlipY.is_symmetry_of(rule)
+        };
         let (trouble, remedy) = match self {
             Self::Rle if is_beyond(30, pattern.own_rectangle()) => {
                 ("keeps RLE positions in 32 bits and may misread this file", "mc")

@@ -1,4 +1,4 @@
-//! Rules spelled as lists of births and survivals: `B36/S23`, `B2-a/S12`, `B2/S34H`.
+//! Rules spelled as lists of births and survivals: `B36/S23`, `B2-a/S12`, `B2/S34H`, `B2o/S2m34H`.
 
 use super::fault::Fault;
 use super::letters::{letter_of, shapes};
@@ -60,37 +60,38 @@ pub(super) fn parse(text: &str) -> Option<Result<(Table, Neighbourhood), Fault<'
 }
 
 fn parse_list(mut text: &str, neighbourhood: Neighbourhood) -> Result<List, Fault<'_>> {
-    let (mut list, most) = (List::default(), neighbourhood.size());
+    // As in Golly, a count that is repeated gathers its letters, and one minus negates them all.
+    let mut found: [Option<(u32, bool)>; 9] = [None; 9];
+    let most = neighbourhood.size();
     while let Some(digit) = text.chars().next() {
         let not_a_count =
             || Fault::at_start_of(text, format!("is not a number of neighbours from 0 to {most}"));
         let count = digit.to_digit(most + 1).ok_or_else(not_a_count)?;
         let (letters, rest) = text[1..].split_at(text[1..].find(char::is_numeric).unwrap_or(text.len() - 1));
-        if !letters.is_empty() && neighbourhood != Neighbourhood::Moore {
-            return Err(Fault::at_start_of(letters, "cannot stand in a rule that ends in H or V"));
-        }
-        list[count as usize] |= match letters.strip_prefix('-') {
-            Some("") => return Err(Fault::at(letters, "needs letters after it")),
-            Some(excluded) => !parse_letters(excluded, count)?,
-            None if letters.is_empty() => EVERY_SHAPE,
-            None => parse_letters(letters, count)?,
-        };
+        let excluded = letters.strip_prefix('-');
+        let (shapes, is_negated) = found[count as usize].get_or_insert_default();
+        *shapes |= parse_letters(excluded.unwrap_or(letters), neighbourhood, count)?;
+        *is_negated |= excluded.is_some();
         text = rest;
     }
-    Ok(list)
+    Ok(found.map(|entry| match entry {
+        None => 0,
+        Some((0, _)) => EVERY_SHAPE,
+        Some((shapes, false)) => shapes,
+        Some((shapes, true)) => !shapes,
+    }))
 }
 
-fn parse_letters(text: &str, count: u32) -> Result<u32, Fault<'_>> {
-    let known: String = shapes(count).map(|(letter, _)| letter).collect();
+fn parse_letters(text: &str, neighbourhood: Neighbourhood, count: u32) -> Result<u32, Fault<'_>> {
+    let known: String = shapes(neighbourhood, count).map(|(letter, _)| letter).collect();
+    let complaint = || match neighbourhood {
+        Neighbourhood::VonNeumann => "cannot stand in a rule that ends in V".into(),
+        _ if known.is_empty() => format!("follows {count}, which takes no letters"),
+        _ => format!("is not one of the letters for {count} neighbours, {known}"),
+    };
     text.char_indices().try_fold(0, |bits, (i, letter)| match letter.to_ascii_lowercase() {
         letter if known.contains(letter) => Ok(bits | letter_bit(letter)),
-        _ if known.is_empty() => {
-            Err(Fault::at_start_of(&text[i..], format!("follows {count}, which takes no letters")))
-        }
-        _ => Err(Fault::at_start_of(
-            &text[i..],
-            format!("is not one of the letters for {count} neighbours, {known}"),
-        )),
+        _ => Err(Fault::at_start_of(&text[i..], complaint())),
     })
 }
 
@@ -100,7 +101,7 @@ fn table_of(lists: [List; 2], neighbourhood: Neighbourhood) -> Table {
         match list[neighbourhood.count(square) as usize] {
             0 => false,
             EVERY_SHAPE => true,
-            some => letter_of(square).is_some_and(|letter| some & letter_bit(letter) != 0),
+            some => letter_of(neighbourhood, square).is_some_and(|letter| some & letter_bit(letter) != 0),
         }
     })
 }
@@ -118,14 +119,16 @@ pub(super) fn spell(table: &Table, neighbourhood: Neighbourhood) -> Option<Strin
 /// One count with its letters, judged by one square of each shape.
 fn spell_count(table: &Table, neighbourhood: Neighbourhood, centre: usize, count: u32) -> String {
     let letters = |lives: bool| -> String {
-        let chosen = shapes(count).filter(|&(_, square)| table.next(square | centre) == lives);
+        let chosen = shapes(neighbourhood, count).filter(|&(_, square)| table.next(square | centre) == lives);
         chosen.map(|(letter, _)| letter).collect()
     };
     let (kept, left_out) = (letters(true), letters(false));
-    if neighbourhood != Neighbourhood::Moore || kept.is_empty() || left_out.is_empty() {
+    if kept.is_empty() || left_out.is_empty() {
         let example = (0..Table::SQUARES).find(|&square| neighbourhood.count(square) == count);
         let lives = example.is_some_and(|square| table.next(square | centre));
         return if lives { count.to_string() } else { String::new() };
     }
-    if left_out.len() + 1 < kept.len() { format!("{count}-{left_out}") } else { format!("{count}{kept}") }
+    // The shorter spelling wins. Catagolue breaks a tie with a minus only in a hexagonal rule.
+    let negated_length = left_out.len() + usize::from(neighbourhood != Neighbourhood::Hexagonal);
+    if negated_length < kept.len() { format!("{count}-{left_out}") } else { format!("{count}{kept}") }
 }

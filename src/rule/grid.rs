@@ -1,6 +1,8 @@
 //! The shape of the board: the plane, or one of Golly's bounded grids.
 
-use crate::error::{Error, Result};
+use std::str::FromStr;
+
+use crate::error::{Error, Result, quoted};
 use crate::geometry::Rect;
 use crate::limits;
 
@@ -24,6 +26,43 @@ pub enum Edges {
     CrossSurface,
     /// The top edge is joined to the left one, and the bottom to the right. The board must be square.
     Sphere,
+}
+
+impl Edges {
+    /// Every kind.
+    pub const ALL: &'static [Edges] =
+        &[Self::Dead, Self::Wrap, Self::KleinBottle, Self::CrossSurface, Self::Sphere, Self::Grow];
+
+    /// The names that it parses from, the usual one first.
+    ///
+    /// ```
+    /// use lifeplane::Edges;
+    ///
+    /// assert_eq!(Edges::KleinBottle.names(), ["klein-bottle", "klein"]);
+    /// assert_eq!("wrap".parse::<Edges>()?, Edges::Wrap);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    pub fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::Grow => &["grow"],
+            Self::Dead => &["dead"],
+            Self::Wrap => &["wrap"],
+            Self::KleinBottle => &["klein-bottle", "klein"],
+            Self::CrossSurface => &["cross-surface", "cross"],
+            Self::Sphere => &["sphere"],
+        }
+    }
+}
+
+impl FromStr for Edges {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.iter().copied().find(|edges| edges.names().contains(&name)).ok_or_else(|| {
+            let names: Vec<&str> = Self::ALL.iter().map(|edges| edges.names()[0]).collect();
+            Error::invalid(format!("edges must be one of {}, not {}", names.join(", "), quoted(name)))
+        })
+    }
 }
 
 /// Exactly how the edges are joined. Arrays are indexed by axis: 0 is x, and 1 is y.

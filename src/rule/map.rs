@@ -32,6 +32,12 @@ fn entry(neighbourhood: Neighbourhood, square: usize) -> (usize, u8) {
     (number / 8, 0x80 >> (number % 8))
 }
 
+/// What follows `MAP`, if the rule starts with that.
+pub(super) fn digits_of(rule: &str) -> Option<&str> {
+    let (start, digits) = rule.split_at_checked(3)?;
+    start.eq_ignore_ascii_case("MAP").then_some(digits)
+}
+
 /// Reads what follows `MAP`.
 pub(super) fn parse(text: &str) -> Result<(Table, Neighbourhood), Fault<'_>> {
     let digits = text.trim_end_matches('=');

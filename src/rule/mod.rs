@@ -1,4 +1,4 @@
-//! Two-state rules, and the grids that they run on.
+//! Two-state rules on the 3 x 3 neighbourhood, and the grids that they run on.
 
 mod counts;
 mod fault;
@@ -9,6 +9,7 @@ mod names;
 mod parse;
 mod suffix;
 mod table;
+mod wolfram;
 
 use std::fmt;
 
@@ -20,10 +21,10 @@ pub(crate) use table::Table;
 
 use crate::error::Result;
 
-/// A two-state rule and its grid.
+/// A two-state rule on the 3 x 3 neighbourhood, and its grid.
 ///
-/// It parses from all common spellings of counting, isotropic, hexagonal, von Neumann and MAP rules, and
-/// displays in the canonical one. Under a rule with B0, a pattern's cells are those that differ from the
+/// It parses from all common spellings of counting, isotropic, hexagonal, von Neumann, Wolfram and MAP rules,
+/// and displays in the canonical one. Under a rule with B0, a pattern's cells are those that differ from the
 /// background, as in Golly.
 ///
 /// ```
@@ -93,8 +94,9 @@ impl Rule {
         self.unbounded() == Rule::LIFE
     }
 
-    /// Whether the background blinks, so that even and odd generations follow different tables.
-    pub(crate) fn alternates(&self) -> bool {
+    /// Whether the background is dead in even generations and alive in odd ones, as under B0 without S8.
+    /// How cells evolve then depends on their generation.
+    pub fn alternates(&self) -> bool {
         self.table.next(0) && !self.table.next(Table::SQUARES - 1)
     }
 
@@ -117,6 +119,39 @@ impl Rule {
     }
 }
 
+/// The spellings that other programs want.
+impl Rule {
+    /// Such as `W30`, if it is one of Wolfram's rules.
+    pub(crate) fn wolfram_spelling(&self) -> Option<String> {
+        wolfram::spell(&self.table).filter(|_| self.neighbourhood == Neighbourhood::Moore)
+    }
+
+    /// As it displays, except that hexagonal letters become a MAP, because Golly does not read them.
+    pub(crate) fn spelling_for_files(&self) -> String {
+        let only_counts = || {
+            let class = |square| {
+                2 * self.neighbourhood.count(square) as usize + usize::from(square & Table::CENTRE != 0)
+            };
+            self.table.depends_only_on(class)
+        };
+        if self.neighbourhood == Neighbourhood::Hexagonal && !only_counts() {
+            return format!("{}{}", map::spell(&self.table, self.neighbourhood), self.grid);
+        }
+        self.to_string()
+    }
+
+    /// Catagolue's name for it, such as `b3s23`. It has none for a bounded grid, or a rule that is not isotropic.
+    pub(crate) fn catagolue_spelling(&self) -> Option<String> {
+        // It has no suffix V, but Hensel's letters can express every such rule.
+        let neighbourhood = match self.neighbourhood {
+            Neighbourhood::Hexagonal => Neighbourhood::Hexagonal,
+            Neighbourhood::Moore | Neighbourhood::VonNeumann => Neighbourhood::Moore,
+        };
+        let lists = counts::spell(&self.table, neighbourhood).filter(|_| !self.grid.is_bounded())?;
+        Some(lists.replace('/', "").to_ascii_lowercase())
+    }
+}
+
 impl Default for Rule {
     fn default() -> Self {
         Rule::LIFE
@@ -125,8 +160,9 @@ impl Default for Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (table, neighbourhood) = (&self.table, self.neighbourhood);
-        let name = counts::spell(table, neighbourhood).unwrap_or_else(|| map::spell(table, neighbourhood));
+        let name = counts::spell(&self.table, self.neighbourhood)
+            .or_else(|| self.wolfram_spelling())
+            .unwrap_or_else(|| map::spell(&self.table, self.neighbourhood));
         f.pad(&format!("{name}{}", self.grid))
     }
 }

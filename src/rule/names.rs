@@ -1,62 +1,48 @@
-//! Rules that are known by name. The names are LifeWiki's and Golly's.
+//! Rules that are known by name.
 
-/// In lower case and without punctuation.
-const NAMES: &[(&str, &str)] = &[
-    ("life", "B3/S23"),
-    ("conway", "B3/S23"),
-    ("conwaylife", "B3/S23"),
-    ("conwayslife", "B3/S23"),
-    ("gameoflife", "B3/S23"),
-    ("conwaysgameoflife", "B3/S23"),
-    ("2x2", "B36/S125"),
-    ("34life", "B34/S34"),
-    ("amoeba", "B357/S1358"),
-    ("anneal", "B4678/S35678"),
-    ("antilife", "B0123478/S01234678"),
-    ("assimilation", "B345/S4567"),
-    ("bacteria", "B34/S456"),
-    ("coagulations", "B378/S235678"),
-    ("coral", "B3/S45678"),
-    ("dayandnight", "B3678/S34678"),
-    ("daynight", "B3678/S34678"),
-    ("diamoeba", "B35678/S5678"),
-    ("dotlife", "B3/S023"),
-    ("drylife", "B37/S23"),
-    ("eightlife", "B3/S238"),
-    ("flakes", "B3/S012345678"),
-    ("flock", "B3/S12"),
-    ("fredkin", "B1357/S02468"),
-    ("gnarl", "B1/S1"),
-    ("highlife", "B36/S23"),
-    ("honeylife", "B38/S238"),
-    ("htrees", "B1/S012345678"),
-    ("iceballs", "B25678/S5678"),
-    ("inverselife", "B0123478/S34678"),
-    ("justfriends", "B2-a/S12"),
-    ("lifewithoutdeath", "B3/S012345678"),
-    ("livefreeordie", "B2/S0"),
-    ("longlife", "B345/S5"),
-    ("lowdeath", "B368/S238"),
-    ("lowlife", "B3/S13"),
-    ("majority", "B45678/S5678"),
-    ("maze", "B3/S12345"),
-    ("mazectric", "B3/S1234"),
-    ("morley", "B368/S245"),
-    ("move", "B368/S245"),
-    ("pedestrianlife", "B38/S23"),
-    ("persianrug", "B234/S"),
-    ("pseudolife", "B357/S238"),
-    ("replicator", "B1357/S1357"),
-    ("seeds", "B2/S"),
-    ("serviettes", "B234/S"),
-    ("stains", "B3678/S235678"),
-    ("tlife", "B3/S2-i34q"),
-    ("vote", "B5678/S45678"),
-    ("walledcities", "B45678/S2345"),
-];
+/// Each name, and the spelling of its rule.
+fn named_rules() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("names.tsv").lines().filter_map(|line| line.split_once('\t'))
+}
+
+/// The characters that tell a name from others, in lower case.
+///
+/// Punctuation that only joins or separates words is left out. Signs stay, since `Conway++` and `Conway--` are
+/// not `Conway`.
+fn significant(name: &str) -> impl Iterator<Item = char> {
+    let joins_words = |at: usize| {
+        name[..at].ends_with(char::is_alphanumeric) && name[at + 1..].starts_with(char::is_alphanumeric)
+    };
+    let counts = move |&(at, c): &(usize, char)| match c {
+        '-' => !joins_words(at),
+        _ => !" _'’`\"&/.,;!()".contains(c),
+    };
+    name.char_indices().filter(counts).map(|(_, c)| c.to_ascii_lowercase())
+}
 
 /// The spelling of the rule that `name` stands for, or else `name` itself.
 pub(super) fn resolve(name: &str) -> &str {
-    let plain = name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_ascii_lowercase();
-    NAMES.iter().find(|(known, _)| *known == plain).map_or(name, |(_, spelling)| spelling)
+    // Spelled rules are the common case, and no name looks like one.
+    if name.starts_with(['B', 'b']) && name[1..].starts_with(char::is_numeric) {
+        return name;
+    }
+    let known = named_rules().find(|(known, _)| significant(known).eq(significant(name)));
+    known.map_or(name, |(_, spelling)| spelling)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rule::Rule;
+
+    #[test]
+    fn every_name_stands_for_its_own_rule() {
+        for (name, spelling) in named_rules() {
+            assert_eq!(resolve(name), spelling, "{name}");
+            match name.parse::<Rule>() {
+                Ok(rule) => assert_eq!(rule, spelling.parse().unwrap(), "{name}"),
+                Err(error) => assert!(error.message().contains("not supported"), "{error}"),
+            }
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::fault::Fault;
 use super::table::{Neighbourhood, Table};
-use super::{Rule, counts, map, names};
+use super::{Rule, counts, map, names, wolfram};
 use crate::error::{Error, Result, quoted};
 
 /// No rule is longer, so the rest of a longer text need not be looked at.
@@ -25,42 +25,59 @@ fn without_marks(name: &str) -> Option<&str> {
     before("History").or_else(|| before("Super"))
 }
 
+/// A Generations rule of two states, such as `23/36/2` or `g2b36s23`, as the ordinary rule that it is.
+fn without_two_states(name: &str) -> Option<String> {
+    if let Some(rule) = name.strip_prefix(['g', 'G']).and_then(|rest| rest.strip_prefix('2')) {
+        let rule = rule.strip_prefix('/').unwrap_or(rule);
+        return rule.starts_with(['b', 'B']).then(|| rule.to_owned());
+    }
+    let (lists, states) = name.rsplit_once('/').filter(|(lists, _)| lists.matches('/').count() == 1)?;
+    let suffix = states.strip_prefix(['C', 'c', 'G', 'g']).unwrap_or(states).strip_prefix('2')?;
+    matches!(suffix, "" | "H" | "h" | "V" | "v").then(|| format!("{lists}{suffix}"))
+}
+
 impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Rule> {
         let compact: String = text.chars().filter(|c| !c.is_whitespace()).collect();
         let (name, grid) = compact.split_once(':').unwrap_or((&compact, ""));
-        let (table, neighbourhood) = parse_name(without_marks(name).unwrap_or(name)).map_err(|fault| {
-            Error::unsupported(match (fault, foreign_kind(&name.to_ascii_lowercase())) {
-                (_, Some(kind)) => {
-                    format!("the rule {} is {kind}, which is not supported", quoted(text.trim()))
-                }
-                (Some(fault), _) => {
-                    format!("unknown rule {}: {}", quoted(&compact), fault.describe(&compact))
-                }
-                (None, _) => format!("unknown rule {}; expected one like B3/S23", quoted(text.trim())),
-            })
-        })?;
+        let spelling = names::resolve(without_marks(name).unwrap_or(name));
+        let is_map = map::digits_of(spelling).is_some();
+        let ordinary = without_two_states(spelling).filter(|_| !is_map);
+        let spelling = ordinary.as_deref().unwrap_or(spelling);
+
+        let refusal = |fault: Option<Fault>| match (foreign_kind(spelling).filter(|_| !is_map), fault) {
+            (Some(kind), _) => format!("the rule {} is {kind}, which is not supported", quoted(text.trim())),
+            (_, Some(fault)) => format!("unknown rule {}: {}", quoted(&compact), fault.describe(spelling)),
+            (None, None) => format!("unknown rule {}; expected one like B3/S23", quoted(text.trim())),
+        };
+        let (table, neighbourhood) =
+            parse_spelling(spelling).map_err(|fault| Error::unsupported(refusal(fault)))?;
         Ok(Rule { table, neighbourhood, grid: grid.parse()? })
     }
 }
 
 /// The error is `None` if the text is nothing like a rule.
-fn parse_name(name: &str) -> Result<(Table, Neighbourhood), Option<Fault<'_>>> {
-    match name.split_at_checked(3) {
-        Some((start, digits)) if start.eq_ignore_ascii_case("MAP") => map::parse(digits).map_err(Some),
-        _ => counts::parse(names::resolve(name)).ok_or(None)?.map_err(Some),
+fn parse_spelling(spelling: &str) -> Result<(Table, Neighbourhood), Option<Fault<'_>>> {
+    if let Some(digits) = map::digits_of(spelling) {
+        return Ok(map::parse(digits)?);
     }
+    if let Some(table) = wolfram::parse(spelling) {
+        return Ok((table?, Neighbourhood::Moore));
+    }
+    Ok(counts::parse(spelling).ok_or(None)??)
 }
 
-fn foreign_kind(text: &str) -> Option<&'static str> {
-    let numbered = |letter| text.strip_prefix(letter).is_some_and(|rest| rest.starts_with(char::is_numeric));
-    Some(if numbered('w') {
-        "a one-dimensional rule"
-    } else if numbered('r') && text.contains(',') {
+fn foreign_kind(spelling: &str) -> Option<&'static str> {
+    let numbered = |letter: [char; 2]| {
+        spelling.strip_prefix(letter).is_some_and(|rest| rest.starts_with(char::is_numeric))
+    };
+    Some(if spelling.contains('|') {
+        "a pair of rules that alternate"
+    } else if numbered(['R', 'r']) && spelling.contains(',') {
         "a Larger than Life rule"
-    } else if text.matches('/').count() == 2 && !text.starts_with("map") || numbered('g') {
+    } else if spelling.matches('/').count() == 2 || numbered(['G', 'g']) {
         "a multi-state Generations rule"
     } else {
         return None;

@@ -60,6 +60,10 @@ fn parse_parts(text: &str) -> Result<(Topology, [u64; 2]), Fault<'_>> {
     let Some(sides) = text.strip_prefix(|c: char| "PTKCS".contains(c.to_ascii_uppercase())) else {
         return Err(Fault::at_start_of(text, "is not P, T, K, C or S"));
     };
+    // Golly takes a letter without a size for no grid at all.
+    if sides.is_empty() {
+        return Ok((Topology::Plane, [0; 2]));
+    }
     let (first, second) =
         sides.split_once(',').map_or((sides, None), |(first, second)| (first, Some(second)));
     let width = Side::parse(first)?;

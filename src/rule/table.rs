@@ -1,4 +1,4 @@
-//! The model of every two-state rule: one bit for each of the 512 ways to fill a 3 x 3 square.
+//! The model of every rule: one bit for each of the 512 ways to fill a 3 x 3 square.
 
 use super::Cell;
 

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use lifeplane::format::Format;
 use lifeplane::render::Theme;
 use lifeplane::{Coord, Count, Edges, Engine, Rect, limits};
@@ -96,14 +96,8 @@ pub(crate) fn format() -> impl TypedValueParser<Value = Format> {
 }
 
 pub(crate) fn edges() -> impl TypedValueParser<Value = Edges> {
-    one_of(vec![
-        ("dead", Edges::Dead),
-        ("wrap", Edges::Wrap),
-        ("klein", Edges::KleinBottle),
-        ("cross", Edges::CrossSurface),
-        ("sphere", Edges::Sphere),
-        ("grow", Edges::Grow),
-    ])
+    let choice = |edges: &Edges| PossibleValue::new(edges.names()[0]).aliases(&edges.names()[1..]);
+    PossibleValuesParser::new(Edges::ALL.iter().map(choice)).try_map(|name| name.parse::<Edges>())
 }
 
 pub(crate) fn theme() -> impl TypedValueParser<Value = Theme> {

@@ -27,7 +27,7 @@ pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
     let too_deep = || Error::too_large(format!("the cells lie beyond a tree of {TREE_LEVELS} levels"));
     let level = (LEAF_LEVEL + 1..=TREE_LEVELS).find(|&level| holds_all(level)).ok_or_else(too_deep)?;
 
-    writeln!(out, "[M2] (lifeplane)\n#R {}", pattern.rule())?;
+    writeln!(out, "[M2] (lifeplane)\n#R {}", pattern.rule().spelling_for_files())?;
     if pattern.generation() != 0 {
         writeln!(out, "#G {}", pattern.generation())?;
     }

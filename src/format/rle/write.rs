@@ -25,7 +25,7 @@ pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
         writeln!(out, "#CXRLE Pos={},{}{generation}", rect.x, rect.y)?;
     }
     write_hash_notes(pattern, out)?;
-    writeln!(out, "x = {}, y = {}, rule = {rule}", rect.width, rect.height)?;
+    writeln!(out, "x = {}, y = {}, rule = {}", rect.width, rect.height, rule.spelling_for_files())?;
 
     let mut text = Text { bytes: Vec::new(), line_start: 0 };
     // The live run from `start` to `end` in `row` is held back, because the next word may continue it.
