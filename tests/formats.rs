@@ -112,9 +112,37 @@ fn other_spellings_of_a_glider() {
         "#####\n#C A banner\n#####\nbo$2bo$3o!",
         "y = 3, x = 3\nrule = B3 / S23\nbo$2bo$3o",
         "xq4_456",
+        "xq4_456/b38s23",
     ] {
         assert_eq!(at_origin(&pattern(text)), pattern("glider"), "{text:?}");
     }
+}
+
+#[test]
+fn a_size_above_a_board_is_not_a_cell() {
+    let pictures = [".*.\n..*\n***", ".#\n..#\n###", "-X-\n--X\nXXX"];
+    let grids = ["010\n001\n111", "0 1 0\n0 0 1\n1 1 1", "0,1,0\n0,0,1\n1,1,1"];
+    for size in ["3 3", "3", "3,3", "3\t3", "3x3", "Glider\n3 3\n"] {
+        for board in pictures.iter().chain(&grids) {
+            let text = format!("{size}\n{board}\n");
+            assert_eq!(at_origin(&pattern(&text)), pattern("glider"), "{text:?}");
+        }
+    }
+    assert_eq!(pattern("10 1\n*........*").population(), 2);
+    assert_eq!(pattern("1\n1").population(), 2, "this is a column");
+    assert_eq!(pattern("2 3\n0 1\n1 1\n1 0").population(), 4, "these are x y pairs");
+    for text in ["4 4\n010\n001\n111", "-3 7\n.*.\n..*\n***", "5 5\n6 6\n***\n7 7"] {
+        assert!(text.parse::<Pattern>().is_err(), "{text:?}");
+    }
+}
+
+#[test]
+fn an_apgcode_may_name_its_rule() {
+    let rule_of = |reader: Reader, text| reader.resolve(text).unwrap().rule().to_string();
+    assert_eq!(rule_of(Reader::new(), "xq4_153/b38s23"), "B38/S23");
+    assert_eq!(rule_of(Reader::new(), "xp2_3/B2/S34H"), "B2/S34H");
+    assert_eq!(rule_of(Reader::new().rule(Rule::LIFE), "xq4_153/b38s23"), "B3/S23");
+    assert!(Reader::new().resolve("xq4_153/marmalade").is_err());
 }
 
 #[test]

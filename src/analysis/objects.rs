@@ -12,7 +12,7 @@ use crate::format::{Reader, apgcode};
 use crate::limits;
 use crate::pattern::Pattern;
 use crate::rule::{Cell, Rule};
-use crate::universe::Universe;
+use crate::universe::{Options, Universe};
 
 /// Parts are watched for longer and longer, up to about this many live cells summed over the generations.
 const WATCHED_CELLS: f64 = (1 << 22) as f64;
@@ -55,24 +55,7 @@ impl Pattern {
     /// # Errors
     /// If the text is not a code, its prefix is false, or the cells do not fit the rule's grid.
     pub fn from_apgcode(code: &str, rule: Rule) -> Result<Pattern> {
-        let pattern = Reader::new().rule(rule).read(code.as_bytes())?;
-        let (kind, number) = apgcode::prefix_of(code)
-            .ok_or_else(|| Error::invalid(format!("{} is not an apgcode like xq4_153", quoted(code))))?;
-        let (stated, period) = (format!("{kind}{number}"), if kind == 's' { 1 } else { number });
-        let mut rules = vec![rule.unbounded(), rule, Rule::LIFE];
-        rules.dedup();
-        let mut truths = Vec::new();
-        for rule in rules {
-            truths.push(true_prefix(&pattern.clone().with_rule(rule), period)?);
-            if truths.last() == Some(&Some(stated.clone())) {
-                return Ok(pattern);
-            }
-        }
-        let truth = match &truths[0] {
-            Some(truth) => format!("its cells are x{truth}"),
-            None => format!("its cells do not repeat with period {period}"),
-        };
-        Err(Error::invalid(format!("the apgcode's prefix x{stated} is false: under {rule} {truth}")))
+        Reader::new().rule(rule).read_apgcode(code)
     }
 
     /// The pattern split into the parts that evolve independently, each in its place.
@@ -95,6 +78,33 @@ impl Pattern {
     /// the grid, or they lie more than 2^61 apart.
     pub fn objects(&self) -> Result<Vec<Pattern>> {
         Universe::new(self.clone()).objects()
+    }
+}
+
+impl Reader {
+    /// As [`Pattern::from_apgcode`], under this reader's rule, or else the one after the code, or else Life.
+    pub(crate) fn read_apgcode(&self, code: &str) -> Result<Pattern> {
+        let pattern = self.read(code.as_bytes())?;
+        let (kind, number) = apgcode::prefix_of(code)
+            .ok_or_else(|| Error::invalid(format!("{} is not an apgcode like xq4_153", quoted(code))))?;
+        let (stated, period) = (format!("{kind}{number}"), if kind == 's' { 1 } else { number });
+        let rule = pattern.rule();
+        let mut rules = vec![rule.unbounded(), rule, Rule::LIFE];
+        rules.dedup();
+        let options = Options { memory: self.memory, ..Options::new() };
+        let mut truths = Vec::new();
+        for rule in rules {
+            let life = Universe::with_options(pattern.clone().with_rule(rule), options.clone())?;
+            truths.push(true_prefix(&life, period)?);
+            if truths.last() == Some(&Some(stated.clone())) {
+                return Ok(pattern);
+            }
+        }
+        let truth = match &truths[0] {
+            Some(truth) => format!("its cells are x{truth}"),
+            None => format!("its cells do not repeat with period {period}"),
+        };
+        Err(Error::invalid(format!("the apgcode's prefix x{stated} is false: under {rule} {truth}")))
     }
 }
 
@@ -160,18 +170,17 @@ impl Universe {
 }
 
 /// The prefix that the cells should have, if they repeat after `period`.
-fn true_prefix(pattern: &Pattern, period: u64) -> Result<Option<String>> {
-    let (life, start) = (Universe::default(), Snapshot { age: 0, pattern: pattern.clone() });
-    if pattern.is_empty() {
+fn true_prefix(life: &Universe, period: u64) -> Result<Option<String>> {
+    let start = Snapshot { age: 0, pattern: life.to_pattern() };
+    if start.pattern.is_empty() {
         return Ok(Some("s0".into()));
     }
-    let mut run = start.run(&life);
+    let mut run = start.run(life);
     for age in (8..period.max(1).ilog2()).map(|bits| 1 << bits) {
         if run.to(age)?.life.population().to_f64() > CODED_POPULATION {
             return Ok(None);
         }
     }
-    let motion =
-        if (1..=HORIZON).contains(&period) { test_period(&start, period, &life)?.ok() } else { None };
-    Ok(motion.map(|motion| prefix(motion, pattern.population())))
+    let motion = if (1..=HORIZON).contains(&period) { test_period(&start, period, life)?.ok() } else { None };
+    Ok(motion.map(|motion| prefix(motion, life.population())))
 }

@@ -16,9 +16,14 @@ pub(super) fn is_one(text: &str) -> bool {
     prefix_of(text).is_some()
 }
 
+/// A code, and the rule after it if there is one. Catagolue writes `xq4_153/b38s23`.
+fn split_rule(text: &str) -> (&str, Option<&str>) {
+    text.split_once('/').map_or((text, None), |(code, rule)| (code, Some(rule)))
+}
+
 /// The letter and the number that such a code starts with: `q` and 4 for a glider.
 pub(crate) fn prefix_of(text: &str) -> Option<(char, u64)> {
-    let (prefix, cells) = text.strip_prefix('x')?.split_once('_')?;
+    let (prefix, cells) = split_rule(text).0.strip_prefix('x')?.split_once('_')?;
     let number = prefix.strip_prefix(['s', 'p', 'q'])?.parse().ok()?;
     let is_spelled = !cells.is_empty() && cells.bytes().all(|b| DIGITS.contains(&b));
     prefix.chars().next().zip(is_spelled.then_some(number))
@@ -27,7 +32,8 @@ pub(crate) fn prefix_of(text: &str) -> Option<(char, u64)> {
 pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
     let source = draft.source;
     let mut lines = source.filled_lines();
-    let code = lines.next().unwrap_or_default();
+    let (code, rule) = split_rule(lines.next().unwrap_or_default());
+    draft.rule = rule.or(draft.rule);
     if let Some(extra) = lines.next() {
         return Err(source.stray(extra, "the text after an apgcode"));
     }

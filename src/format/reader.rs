@@ -31,7 +31,7 @@ use crate::system::Budget;
 #[must_use]
 pub struct Reader {
     pub(crate) rule: Option<Rule>,
-    memory: Option<usize>,
+    pub(crate) memory: Option<usize>,
 }
 
 impl Reader {

@@ -63,6 +63,10 @@ pub(super) fn read(draft: &mut Draft) -> Result<Tree> {
     let filled = lines.clone().filter(|line| fields(line).any(|field| !field.is_empty()));
     let first = filled.clone().next().unwrap_or(source.body);
     if is_list_of_cells(source, first, filled.clone())? {
+        // Life 1.05 would take such a line for a row of cells, but a bare list of pairs has none.
+        if let Some(row) = filled.clone().find(|line| !line.contains(|c: char| c.is_ascii_digit())) {
+            return Err(source.invalid(row, format!("expected a cell's x and y, not {}", quoted(row))));
+        }
         let mut list = Life1::new(draft);
         return list.feed(draft).and_then(|()| list.finish(draft));
     }

@@ -7,7 +7,8 @@ use crate::pattern::Pattern;
 impl Reader {
     /// The pattern that a user means by `text`: a built-in name, an apgcode, or the text of a file.
     ///
-    /// Bare runs start at (0, 0), even on a bounded grid if they fit there.
+    /// An apgcode may be followed by its rule, as in `xq4_153/b38s23`. Bare runs start at (0, 0), even on a
+    /// bounded grid if they fit there.
     ///
     /// ```
     /// use lifeplane::format::Reader;
@@ -25,7 +26,7 @@ impl Reader {
             return self.read(built_in.to_string().as_bytes());
         }
         if apgcode::prefix_of(text).is_some() {
-            return Pattern::from_apgcode(text, self.rule.unwrap_or_default());
+            return self.read_apgcode(text);
         }
         let is_bare_runs = text.contains(['$', '!']) && !text.contains(['=', '#', '\n']);
         if let Some(rule) = self.rule.filter(|_| is_bare_runs) {

@@ -81,9 +81,10 @@ impl Input {
     /// The argument, if it is itself a name, an apgcode or a pattern's text. A file of that name wins.
     fn typed_pattern(&self) -> Option<&str> {
         let text = self.input.to_str().filter(|_| !self.input.exists() || self.input.is_dir())?;
+        let before_rule = text.split('/').next().unwrap_or(text);
         let is_apgcode = ["xs", "xp", "xq"].iter().any(|kind| text.starts_with(kind))
-            && text.contains('_')
-            && !text.contains(['.', '/']);
+            && before_rule.contains('_')
+            && !text.contains('.');
         let is_runs = text.contains('$') && text.chars().all(|c| c.is_ascii_digit() || "bo$".contains(c));
         let is_text = is_runs || text.trim_end().ends_with('!') || text.contains('\n');
         (is_apgcode || is_text || Pattern::named(text).is_some()).then_some(text)

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 
 use super::line_kind::{LineKind, classify, is_counted_row};
+use super::size_line::is_size_of;
 use super::words::{is_include, mark};
 use super::{Source, after, lines, offset_in};
 use crate::error::{Error, Result, quoted};
@@ -86,7 +87,7 @@ pub(crate) fn second_pattern<'a>(source: Source<'a>, start: &str) -> Option<&'a 
 }
 
 /// The lines that are not blank.
-fn classified(text: &str) -> impl Iterator<Item = (&str, LineKind)> {
+fn classified(text: &str) -> impl Iterator<Item = (&str, LineKind)> + Clone {
     let classified = lines(text).map(str::trim_ascii).map(|line| (line, classify(line)));
     classified.filter(|&(_, kind)| kind != LineKind::Blank)
 }
@@ -170,6 +171,7 @@ fn without_header(text: &str) -> Option<(Kind, &str, &str)> {
             }
             LineKind::Comment => {}
             _ if is_rule_of_hashes => {}
+            LineKind::Numbers if is_size_of(line, lines.clone()) => {}
             _ => break (line, kind),
         }
     };

@@ -8,6 +8,7 @@ mod blocks;
 mod decode;
 mod detect;
 mod line_kind;
+mod size_line;
 mod words;
 
 pub(super) use blocks::Blocks;
