@@ -372,3 +372,26 @@ fn a_thousand_censuses_add_up_and_hold() {
         );
     }
 }
+
+#[test]
+fn every_listed_name_gives_a_pattern_that_is_as_described() {
+    assert!(Pattern::names().count() > 450);
+    let mut methuselahs = 0;
+    for name in Pattern::names() {
+        let named = Pattern::named(name).unwrap();
+        let about = named.comments().concat();
+        if let Some((_, lifespan)) = about.trim_end_matches('.').split_once("settle at generation ") {
+            let settled = Universe::new(named).settle(None).unwrap().unwrap();
+            assert_eq!(settled.lifespan.to_string(), lifespan, "{name}");
+            methuselahs += 1;
+        }
+    }
+    assert!(methuselahs > 15);
+    let gun = Universe::new(pattern("simkin-gun")).identify(None).unwrap();
+    assert_eq!((gun.name, gun.motion.unwrap().period), (Some("Simkin glider gun"), 120));
+
+    let reflected = (pattern("snark") | pattern("3o$o$bo!").shift(15, 22)).advance(100).unwrap();
+    assert!((pattern("snark") - &reflected).is_empty());
+    let glider = Universe::new(reflected - pattern("snark")).identify(None).unwrap();
+    assert_eq!(glider.motion.unwrap().direction(), Some("SW"));
+}

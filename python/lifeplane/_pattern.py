@@ -83,7 +83,7 @@ class Pattern:
 
     @staticmethod
     def names() -> list[str]:
-        """The names of the built-in patterns."""
+        """Every name of a built-in pattern, the classic ones first."""
         return _native.Pattern.names()
 
     def save(self, path: str | os.PathLike[str], format: Format | None = None) -> None:

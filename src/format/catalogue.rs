@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::pattern::Pattern;
 
@@ -34,6 +34,52 @@ const CATALOGUE: &[(&str, &str, &str)] = &[
         "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!",
     ),
     ("switch-engine", "A 5 x 5 seed that lays blocks for ever.", "3obo$o$3b2o$b2obo$obobo!"),
+    (
+        "simkin-gun",
+        "A gun of 36 cells: a glider every 120 generations.",
+        "2o5b2o$2o5b2o2$4b2o$4b2o5$22b2ob2o$21bo5bo$21bo6bo2b2o$21b3o3bo3b2o$26bo4$20b2o$20bo$21b3o$23bo!",
+    ),
+    (
+        "snark",
+        "A still life that turns a glider through a right angle.",
+        "9b2o$8bobo$2b2o4bo$o2bo2b2ob4o$2obobobobo2bo$3bobobobo$3bobob2o$4bo2$17b2o$8b2o7bo$8b2o5bobo$15b2o7$5b2o$6bo$3b3o$3bo!",
+    ),
+    ("herschel", "Seven cells that settle at generation 128.", "o$obo$3o$2bo!"),
+    ("b-heptomino", "Seven cells that settle at generation 148.", "ob2o$3o$bo!"),
+    ("pi-heptomino", "Seven cells that settle at generation 173.", "3o$obo$obo!"),
+    ("t-tetromino", "Four cells that settle at generation 9.", "3o$bo!"),
+    ("stairstep-hexomino", "Six cells that settle at generation 63.", "2b2o$b2o$2o!"),
+    ("century", "Six cells that settle at generation 103.", "2b2o$3o$bo!"),
+    ("gliders-by-the-dozen", "Eight cells that settle at generation 184.", "2o2bo$o3bo$o2b2o!"),
+    ("thunderbird", "Six cells that settle at generation 243.", "3o2$bo$bo$bo!"),
+    ("multum-in-parvo", "Seven cells that settle at generation 3933.", "3b3o$2bo2bo$bo$o!"),
+    ("bunnies", "Nine cells that settle at generation 17332.", "o5bo$2bo3bo$2bo2bobo$bobo!"),
+    ("blom", "Thirteen cells that settle at generation 23314.", "o10bo$b4o6bo$2b2o7bo$10bo$8bobo!"),
+    (
+        "justyna",
+        "Twenty cells that settle at generation 26458.",
+        "17bo$16bo2bo$17b3o$17bo2bo2$2o16bo$bo16bo$18bo8$19b3o$11b3o!",
+    ),
+    (
+        "iwona",
+        "Nineteen cells that settle at generation 28786.",
+        "14b3o6$2bo$3b2o$3bo14bo$18bo$18bo$19bo$18b2o$7b2o$8bo5$2o$bo!",
+    ),
+    (
+        "queen-bee",
+        "Twelve cells that turn round every 15 generations, and leave a beehive.",
+        "3bo$2bobo$bo3bo$2b3o$2o3b2o!",
+    ),
+    (
+        "puffer-train",
+        "A puffer at c/2 that leaves a wide trail.",
+        "b3o11b3o$o2bo10bo2bo$3bo4b3o6bo$3bo4bo2bo5bo$2bo4bo8bo!",
+    ),
+    (
+        "noahs-ark",
+        "Two switch engines that leave many kinds of object.",
+        "10bobo$9bo$10bo2bo$12b3o6$bo$obo2$o2bo$2b2o$3bo!",
+    ),
 ];
 
 /// Each common name, its apgcode, and text that parses as the object.
@@ -53,16 +99,18 @@ pub(crate) fn name_of(apgcode: &str) -> Option<&'static str> {
     NAMES.get(apgcode).copied()
 }
 
+/// What tells a name from others.
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| !" _-'".contains(*c)).map(|c| c.to_ascii_lowercase())
+}
+
 fn is_same_name(a: &str, b: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars().filter(|c| !" _-'".contains(*c)).map(|c| c.to_ascii_lowercase())
-    }
     letters(a).eq(letters(b))
 }
 
 impl Pattern {
-    /// A built-in pattern: one of the [`names`](Self::names), or any of some 400 still lifes, oscillators
-    /// and spaceships by its common name. Case, spaces, `-`, `_` and apostrophes do not matter.
+    /// A built-in pattern: a well-known methuselah or gun, or any of some 400 still lifes, oscillators and
+    /// spaceships, by one of its [`names`](Self::names). Case, spaces, `-`, `_` and apostrophes do not matter.
     ///
     /// ```
     /// use lifeplane::Pattern;
@@ -79,8 +127,10 @@ impl Pattern {
         Some(cells.parse::<Pattern>().ok()?.with_name(name))
     }
 
-    /// The names of a few classic patterns. [`named`](Self::named) knows many more.
+    /// Every name that [`named`](Self::named) knows, each once. The classic patterns come first.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        CATALOGUE.iter().map(|(name, ..)| *name)
+        let mut seen = HashSet::new();
+        let all = CATALOGUE.iter().copied().chain(common_names()).map(|(name, ..)| name);
+        all.filter(move |name| seen.insert(letters(name).collect::<String>()))
     }
 }

@@ -71,8 +71,10 @@ impl std::fmt::Display for Usage {
 impl std::error::Error for Usage {}
 
 fn cli() -> clap::Command {
-    let names = lifeplane::Pattern::names().collect::<Vec<_>>().join(", ");
-    let built_in = format!("Built-in patterns include {names}.");
+    /// The rest would fill several screens.
+    const SHOWN_NAMES: usize = 23;
+    let names = lifeplane::Pattern::names().take(SHOWN_NAMES).collect::<Vec<_>>().join(", ");
+    let built_in = format!("Built-in patterns include {names}, and some 400 more.");
     let examples = "Examples:\n  lifeplane run acorn -g 1e12\n  lifeplane settle r-pentomino\n  lifeplane view gosper-gun";
     Cli::command().after_help(format!("{built_in}\n\n{examples}")).mut_subcommands(|command| {
         let takes_input = command.get_arguments().any(|argument| argument.get_id() == "input");
