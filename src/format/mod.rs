@@ -20,6 +20,7 @@ mod draft;
 mod input;
 mod json;
 mod life1;
+mod lock;
 mod losses;
 mod macrocell;
 mod notes;

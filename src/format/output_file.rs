@@ -3,11 +3,13 @@
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use tempfile::NamedTempFile;
 
+use super::lock::Lock;
 use super::{Format, is_gzip_path};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
@@ -37,6 +39,7 @@ pub struct OutputFile {
     path: PathBuf,
     /// The regular file behind any links, or `None` for a device or a pipe.
     target: Option<PathBuf>,
+    lock: Option<Arc<Lock>>,
 }
 
 impl OutputFile {
@@ -47,7 +50,32 @@ impl OutputFile {
     pub fn prepare(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let target = writable_target(path).map_err(|error| Error::from(error).in_file(path))?;
-        Ok(Self { path: path.to_owned(), target })
+        Ok(Self { path: path.to_owned(), target, lock: None })
+    }
+
+    /// Keeps other runs from locking the same file, until this and its clones are dropped. Two runs that shared a
+    /// checkpoint would each replace the other's work.
+    ///
+    /// ```
+    /// use lifeplane::format::OutputFile;
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("state.mc");
+    /// let checkpoint = OutputFile::prepare(&path)?.locked()?;
+    /// assert!(OutputFile::prepare(&path)?.locked().is_err());
+    /// drop(checkpoint);
+    /// assert!(OutputFile::prepare(&path)?.locked().is_ok());
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If another run has locked it.
+    pub fn locked(mut self) -> Result<Self> {
+        if let (Some(target), None) = (&self.target, &self.lock) {
+            let lock = Lock::beside(target).map_err(|error| Error::from(error).in_file(&self.path))?;
+            self.lock = Some(Arc::new(lock));
+        }
+        Ok(self)
     }
 
     /// The path as it was given.

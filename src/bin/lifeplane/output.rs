@@ -50,6 +50,14 @@ impl Destination {
         Ok(file.filter(|file| !file.is_stream()).map_or_else(|| Self::Stream(path.into()), Self::File))
     }
 
+    /// Keeps other runs from using the same file.
+    pub(crate) fn locked(self) -> Result<Self> {
+        Ok(match self {
+            Self::File(file) => Self::File(file.locked()?),
+            stream => stream,
+        })
+    }
+
     pub(crate) fn path(&self) -> &Path {
         match self {
             Self::File(file) => file.path(),

@@ -70,7 +70,8 @@ impl Run {
         self.check_paths()?;
         let plot_file = self.samples.prepare_plot()?;
         let output = self.save.prepare()?;
-        let checkpoint = self.checkpoint.as_deref().map(Destination::prepare).transpose()?;
+        let checkpoint =
+            self.checkpoint.as_deref().map(|path| Destination::prepare(path)?.locked()).transpose()?;
         let pattern = self.input.load()?;
         let (first, last) = (pattern.generation(), self.last_generation(&pattern)?);
         let title = pattern.name().map_or(self.input.label(), str::to_owned);
