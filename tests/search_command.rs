@@ -96,3 +96,30 @@ fn searches_merge_unless_they_overlap() {
     assert!(String::from_utf8_lossy(&refused.stderr).contains("all.json: the searches overlap"));
     assert_eq!(run(folder, "search --first 1 --soups 1 --haul h.txt").status.code(), Some(2));
 }
+
+#[test]
+fn a_checkpoint_serves_one_run_at_a_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    for (name, arguments) in [("c.json", "search --soups 5"), ("c.mc", "run glider -g 4")] {
+        let arguments = format!("{arguments} --checkpoint {name}");
+        let held = lifeplane::format::OutputFile::prepare(folder.join(name)).unwrap().locked().unwrap();
+        let refused = run(folder, &arguments);
+        assert_eq!(refused.status.code(), Some(1));
+        assert!(
+            String::from_utf8_lossy(&refused.stderr).contains("another run") && !folder.join(name).exists()
+        );
+        drop(held);
+        stdout(folder, &arguments);
+    }
+}
+
+#[test]
+fn a_checkpoint_without_soups_resumes_from_its_first() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut census = expected(0);
+    census.begin_at(700);
+    census.save(folder.path().join("c.json")).unwrap();
+    let resumed = stdout(folder.path(), "search --checkpoint c.json --soups 5 --json");
+    assert_eq!(Census::from_json(&resumed).unwrap(), census.soups().census(700..705).unwrap());
+}

@@ -27,13 +27,24 @@ pub(super) const LISTED_UNFINISHED: usize = 1000;
 /// assert!(census.merge(&soups.census(49..51)?).is_err());
 /// # Ok::<(), lifeplane::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Census {
     pub(super) soups: Soups,
+    /// Where the latest search began, which may be before any soup that is covered.
+    pub(super) begun_at: Option<u64>,
     pub(super) ranges: Ranges,
     pub(super) tallies: BTreeMap<String, Tally<SAMPLES>>,
     pub(super) unfinished: Tally<LISTED_UNFINISHED>,
     pub(super) longest_lived: Option<LongLived>,
+}
+
+/// Compares what was counted, wherever the searches began.
+impl PartialEq for Census {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { soups, begun_at: _, ranges, tallies, unfinished, longest_lived } = self;
+        (soups, ranges, tallies) == (&other.soups, &other.ranges, &other.tallies)
+            && (unfinished, longest_lived) == (&other.unfinished, &other.longest_lived)
+    }
 }
 
 /// All the objects of one kind in a [`Census`].
@@ -115,6 +126,7 @@ impl Census {
     pub fn new(soups: Soups) -> Self {
         Self {
             soups,
+            begun_at: None,
             ranges: Ranges::default(),
             tallies: BTreeMap::new(),
             unfinished: Tally::default(),
@@ -130,6 +142,23 @@ impl Census {
     /// The numbers of the soups that it covers, in order. Ranges that touch are joined.
     pub fn ranges(&self) -> &[Range<u64>] {
         self.ranges.as_slice()
+    }
+
+    /// The number from which to resume: the first that it covers, or where its search began if that is lower.
+    pub fn first_soup(&self) -> u64 {
+        let first_covered = self.ranges().first().map(|range| range.start);
+        self.begun_at.into_iter().chain(first_covered).min().unwrap_or(0)
+    }
+
+    /// Notes where a search begins, so that a save before that soup is counted does not forget it.
+    /// [`Search::run`](super::Search::run) does this itself.
+    pub fn begin_at(&mut self, first: u64) {
+        self.begun_at = Some(first);
+    }
+
+    /// Whether it covers every soup that `other` does.
+    pub(super) fn covers(&self, other: &Census) -> bool {
+        other.ranges().iter().all(|range| self.missing(range.clone()).is_empty())
     }
 
     /// The stretches of `numbers` that it does not cover, in order.
@@ -191,6 +220,7 @@ impl Census {
         for (code, tally) in &other.tallies {
             self.tallies.entry(code.clone()).or_default().merge(tally);
         }
+        self.begun_at = self.begun_at.into_iter().chain(other.begun_at).min();
         self.unfinished.merge(&other.unfinished);
         self.longest_lived = LongLived::best(self.longest_lived, other.longest_lived);
         Ok(())

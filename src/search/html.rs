@@ -55,7 +55,8 @@ impl Census {
             }
         }
         let (rule, symmetry) = (escaped(&self.soups.rule().to_string()), self.soups.symmetry());
-        let command = format!("lifeplane soup --catagolue SEED --symmetry {symmetry} --rule {rule}");
+        let flip = if self.soups.are_mirror_images() { " | lifeplane transform - --flip x" } else { "" };
+        let command = format!("lifeplane soup --catagolue SEED --symmetry {symmetry} --rule {rule}{flip}");
         writeln!(out, "<footer>To get a soup back: <code>{command}</code></footer>\n</html>")?;
         Ok(())
     }

@@ -16,6 +16,7 @@
 //! [`Universe::settle`]: crate::Universe::settle
 
 mod census;
+mod checkpoint;
 mod event;
 mod html;
 mod ledger;
@@ -30,6 +31,7 @@ mod tables;
 mod worker;
 
 pub use census::{Census, Entry, LongLived};
+pub use checkpoint::Checkpoint;
 pub use event::Event;
 pub use run::Search;
 pub use soups::Soups;

@@ -14,7 +14,9 @@ use crate::error::{Error, Result, quoted};
 use crate::format::OutputFile;
 
 const FORMAT: &str = "lifeplane search";
-const VERSION: u64 = 1;
+/// A census is written in the lowest version that can hold it. Version 2 adds `flipped`, so that release 1.1, which
+/// never flips a soup, refuses those censuses.
+const LATEST_VERSION: u64 = 2;
 /// Far above any real census, and a guard against a device or a compressed file without end.
 const MOST_BYTES: u64 = 1 << 30;
 
@@ -33,7 +35,12 @@ struct Saved {
     root: String,
     rule: String,
     symmetry: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    flipped: bool,
     soups: u64,
+    /// Where the search began, unless its first range starts there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    first: Option<u64>,
     ranges: Vec<SavedRange>,
     #[serde(skip_deserializing)]
     objects: u64,
@@ -87,13 +94,16 @@ impl Census {
             .ranges()
             .iter()
             .map(|range| SavedRange { first: range.start, soups: range.end - range.start });
+        let implied_first = self.ranges().first().map_or(0, |range| range.start);
         let saved = Saved {
             format: FORMAT.into(),
-            version: VERSION,
+            version: version_for(self.soups.is_flipped),
             root: self.soups.root().into(),
             rule: self.soups.rule().to_string(),
             symmetry: self.soups.symmetry().to_string(),
+            flipped: self.soups.is_flipped,
             soups: self.soup_count(),
+            first: Some(self.first_soup()).filter(|&first| first != implied_first),
             ranges: ranges.collect(),
             objects,
             census: entries.collect(),
@@ -118,9 +128,9 @@ impl Census {
                 quoted(&heading.format)
             )));
         }
-        if heading.version != VERSION {
+        if !(1..=LATEST_VERSION).contains(&heading.version) {
             let message = format!(
-                "the search is saved in version {}, and this release reads {VERSION}",
+                "the search is saved in version {}, and this release reads up to {LATEST_VERSION}",
                 heading.version
             );
             return Err(Error::unsupported(message));
@@ -143,7 +153,11 @@ impl Census {
     /// # Errors
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        OutputFile::prepare(path)?.write_with(|out| Ok(writeln!(out, "{}", self.to_json())?))
+        self.save_to(&OutputFile::prepare(path)?)
+    }
+
+    pub(super) fn save_to(&self, file: &OutputFile) -> Result<()> {
+        file.write_with(|out| Ok(writeln!(out, "{}", self.to_json())?))
     }
 
     /// Reads a file that [`save`](Self::save) wrote.
@@ -167,6 +181,10 @@ fn read_text(file: File) -> Result<String> {
     String::from_utf8(bytes).map_err(|_| Error::invalid("not a saved search: it is not text"))
 }
 
+fn version_for(is_flipped: bool) -> u64 {
+    if is_flipped { 2 } else { 1 }
+}
+
 fn damaged(what: impl std::fmt::Display) -> Error {
     Error::invalid(format!("the saved search is damaged: {what}"))
 }
@@ -175,7 +193,10 @@ impl Saved {
     fn into_census(self) -> Result<Census> {
         let soups =
             Soups::new(&self.root)?.with_symmetry(self.symmetry.parse()?).with_rule(self.rule.parse()?);
-        let mut census = Census::new(soups);
+        if self.version != version_for(self.flipped) || self.flipped && !soups.is_flipped {
+            return Err(damaged("its version or its rule does not go with 'flipped'"));
+        }
+        let mut census = Census { begun_at: self.first, ..Census::new(soups.flipped(self.flipped)) };
         for SavedRange { first, soups } in self.ranges {
             let range = first.checked_add(soups).map(|end| first..end);
             let range = range.filter(|range| census.ranges.overlap(range).is_none());

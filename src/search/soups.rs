@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::symmetry::needs_flip;
 use super::{Census, Search, Symmetry};
 use crate::error::{Error, Result, is_control, quoted};
 use crate::pattern::Pattern;
@@ -24,6 +25,8 @@ pub struct Soups {
     root: String,
     symmetry: Symmetry,
     rule: Rule,
+    /// Whether the cells are flipped left to right. The rule decides that, except in a census saved by release 1.1.
+    pub(super) is_flipped: bool,
 }
 
 impl Soups {
@@ -35,14 +38,19 @@ impl Soups {
         if root.chars().any(is_control) {
             return Err(Error::invalid(format!("the root {} holds a control character", quoted(root))));
         }
-        Ok(Self { root: root.into(), symmetry: Symmetry::C1, rule: Rule::LIFE })
+        Ok(Self { root: root.into(), symmetry: Symmetry::C1, rule: Rule::LIFE, is_flipped: false })
     }
 
     /// As [`new`](Self::new), with a fresh root of the form that apgsearch makes.
     pub fn random() -> Self {
         const CHARACTERS: &[u8] = b"abcdefghijkmnpqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ23456789";
         let drawn = (0..12).map(|_| char::from(CHARACTERS[fastrand::usize(..CHARACTERS.len())]));
-        Self { root: "k_".chars().chain(drawn).collect(), symmetry: Symmetry::C1, rule: Rule::LIFE }
+        Self {
+            root: "k_".chars().chain(drawn).collect(),
+            symmetry: Symmetry::C1,
+            rule: Rule::LIFE,
+            is_flipped: false,
+        }
     }
 
     /// The same root in another symmetry.
@@ -51,10 +59,14 @@ impl Soups {
         Self { symmetry, ..self }
     }
 
-    /// The same cells under another rule.
+    /// The same root under another rule.
     #[must_use]
     pub fn with_rule(self, rule: Rule) -> Self {
-        Self { rule, ..self }
+        Self { rule, is_flipped: needs_flip(rule), ..self }
+    }
+
+    pub(super) fn flipped(self, is_flipped: bool) -> Self {
+        Self { is_flipped, ..self }
     }
 
     /// What every seed begins with.
@@ -72,6 +84,13 @@ impl Soups {
         self.rule
     }
 
+    /// Whether these are the mirror images of Catagolue's soups, as in a hexagonal census saved by release 1.1.
+    ///
+    /// Such a census can be read and resumed. It merges only with others like it, and makes no haul.
+    pub fn are_mirror_images(&self) -> bool {
+        self.is_flipped != needs_flip(self.rule)
+    }
+
     /// The seed of one soup.
     pub fn seed(&self, number: u64) -> String {
         format!("{}{number}", self.root)
@@ -82,7 +101,7 @@ impl Soups {
     /// # Errors
     /// As [`Symmetry::soup`].
     pub fn pattern(&self, number: u64) -> Result<Pattern> {
-        self.symmetry.soup(&self.seed(number), self.rule)
+        self.symmetry.pattern(&self.seed(number), self.rule, self.is_flipped)
     }
 
     /// Counts a range of the soups, on every core. A [`Search`] has more options.
@@ -103,6 +122,8 @@ impl Soups {
             format!("symmetries, {} and {}", self.symmetry, other.symmetry)
         } else if self.root != other.root {
             format!("roots, {} and {}", quoted(&self.root), quoted(&other.root))
+        } else if self.is_flipped != other.is_flipped {
+            "soups: those of release 1.1 were mirror images in a hexagonal rule".into()
         } else {
             return Ok(());
         };

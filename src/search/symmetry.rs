@@ -2,15 +2,22 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result, quoted};
 use crate::kernel::set_bits;
 use crate::pattern::Pattern;
-use crate::rule::Rule;
+use crate::rule::{Neighbourhood, Rule};
+
+/// The most times that `i` may stand before a name. A soup is then 256 cells a side, or more.
+const MOST_INFLATIONS: usize = 4;
 
 /// The shape of a soup: one of Catagolue's 20 symmetries. It parses from its name, and displays as that.
+///
+/// Each `i` before a name inflates the soup, making every cell 2 x 2. The names of GPU searches, such as `G1` and
+/// `H4_+2`, parse as the `C` and `D` symmetries whose soups they have.
 ///
 /// ```
 /// use lifeplane::{Rule, search::Symmetry};
@@ -23,6 +30,7 @@ use crate::rule::Rule;
 pub struct Symmetry {
     name: &'static str,
     layout: Layout,
+    inflations: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,7 +66,7 @@ impl Symmetry {
     /// No symmetry: a random 16 x 16 square. It is the default.
     pub const C1: Symmetry = Self::rows("C1", 16);
 
-    /// All 20.
+    /// All 20, without inflation.
     pub const ALL: &[Symmetry] = {
         use Square::{Empty, Lower, Plain, Swapped, Upper};
         &[
@@ -86,16 +94,20 @@ impl Symmetry {
     };
 
     const fn rows(name: &'static str, width: i32) -> Self {
-        Self { name, layout: Layout::Rows(width) }
+        Self { name, layout: Layout::Rows(width), inflations: 0 }
     }
 
     const fn mirrored(name: &'static str, squares: [Square; 4], gaps: (i32, i32)) -> Self {
-        Self { name, layout: Layout::Mirrored { squares, gaps } }
+        Self { name, layout: Layout::Mirrored { squares, gaps }, inflations: 0 }
     }
 
     /// Catagolue's name for it.
     pub fn name(self) -> &'static str {
-        self.name
+        static FULLY_INFLATED: LazyLock<Vec<String>> = LazyLock::new(|| {
+            Symmetry::ALL.iter().map(|symmetry| "i".repeat(MOST_INFLATIONS) + symmetry.name).collect()
+        });
+        let longest = FULLY_INFLATED.iter().find(|name| name[MOST_INFLATIONS..] == *self.name);
+        longest.map_or(self.name, |name| &name[MOST_INFLATIONS - self.inflations..])
     }
 
     /// The soup that Catagolue has under `seed`. On a bounded grid it is centred.
@@ -103,6 +115,11 @@ impl Symmetry {
     /// # Errors
     /// If the rule's grid is too small for soups of this symmetry.
     pub fn soup(self, seed: &str, rule: Rule) -> Result<Pattern> {
+        self.pattern(seed, rule, needs_flip(rule))
+    }
+
+    /// As [`Self::soup`], flipped left to right or not.
+    pub(super) fn pattern(self, seed: &str, rule: Rule, is_flipped: bool) -> Result<Pattern> {
         let [(left, width), (top, height)] = self.frame();
         let (dx, dy) = match rule.grid_size() {
             None => (0, 0),
@@ -116,7 +133,7 @@ impl Symmetry {
             }
         };
         let mut cells = Vec::new();
-        self.draw(seed, |Stroke { x, y, cells: bits }| {
+        self.draw(seed, is_flipped, |Stroke { x, y, cells: bits }| {
             cells
                 .extend(set_bits(bits.into()).map(|bit| (i64::from(x + dx) + bit as i64, i64::from(y + dy))));
         });
@@ -125,18 +142,32 @@ impl Symmetry {
 
     /// The first coordinate and the length of every soup, along x and then y.
     pub(super) fn frame(self) -> [(i32, i32); 2] {
-        match self.layout {
+        let plain = match self.layout {
             Layout::Rows(width) => [(0, width), (0, 256 / width)],
             Layout::Mirrored { squares: [_, in_x, in_y, in_both], gaps } => [(in_x, gaps.0), (in_y, gaps.1)]
                 .map(|(mirrored, gap)| match (mirrored, in_both) {
                     (Square::Empty, Square::Empty) => (0, 16),
                     _ => (-15 - gap, 31 + gap),
                 }),
+        };
+        plain.map(|(first, length)| (first << self.inflations, length << self.inflations))
+    }
+
+    /// Gives the soup's cells to `draw`. A flip keeps them within the [frame](Self::frame).
+    pub(super) fn draw(self, seed: &str, is_flipped: bool, mut draw: impl FnMut(Stroke)) {
+        let [(left, width), _] = self.frame();
+        let mut place = |Stroke { x, y, cells }| match is_flipped {
+            true => draw(Stroke { x: 2 * left + width - 16 - x, y, cells: cells.reverse_bits() }),
+            false => draw(Stroke { x, y, cells }),
+        };
+        match self.inflations {
+            0 => self.draw_plain(seed, place),
+            _ => self.draw_plain(seed, |stroke| stroke.inflated(1 << self.inflations).for_each(&mut place)),
         }
     }
 
-    /// Gives the soup's cells to `draw`.
-    pub(super) fn draw(self, seed: &str, mut draw: impl FnMut(Stroke)) {
+    /// The cells before any inflation or flip.
+    fn draw_plain(self, seed: &str, mut draw: impl FnMut(Stroke)) {
         let seed = seed.strip_prefix('@').unwrap_or(seed);
         let hash = Sha256::digest(seed);
         let plain: [u16; 16] =
@@ -159,6 +190,28 @@ impl Symmetry {
                 }
             }
         }
+    }
+}
+
+/// Whether the soups must be flipped left to right to be Catagolue's.
+///
+/// apgsearch lays out the mirror image of the bits in reading order. Only a hexagonal rule, of those that it runs,
+/// can tell the two apart.
+pub(super) fn needs_flip(rule: Rule) -> bool {
+    rule.neighbourhood() == Neighbourhood::Hexagonal
+}
+
+impl Stroke {
+    /// The strokes that make each cell a square of side `scale`.
+    fn inflated(self, scale: i32) -> impl Iterator<Item = Stroke> {
+        (0..scale).flat_map(move |part| {
+            let cells = (0..16).map(|bit| (self.cells >> ((16 * part + bit) / scale) & 1) << bit).sum();
+            (0..scale).map(move |row| Stroke {
+                x: scale * self.x + 16 * part,
+                y: scale * self.y + row,
+                cells,
+            })
+        })
     }
 }
 
@@ -193,16 +246,29 @@ impl FromStr for Symmetry {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::ALL.iter().copied().find(|symmetry| symmetry.name.eq_ignore_ascii_case(text)).ok_or_else(|| {
-            let names: Vec<&str> = Self::ALL.iter().map(|symmetry| symmetry.name).collect();
-            Error::invalid(format!("{} is no symmetry; there are {}", quoted(text), names.join(", ")))
-        })
+        let plain = text.trim_start_matches(['i', 'I']);
+        let inflations = text.len() - plain.len();
+        let name = plain.to_ascii_uppercase().replacen('G', "C", 1).replacen('H', "D", 1);
+        match Self::ALL.iter().find(|symmetry| symmetry.name.eq_ignore_ascii_case(&name)) {
+            Some(&symmetry) if inflations <= MOST_INFLATIONS => Ok(Self { inflations, ..symmetry }),
+            Some(_) => {
+                Err(Error::too_large(format!("a soup can be inflated {MOST_INFLATIONS} times at most")))
+            }
+            None => {
+                let names: Vec<&str> = Self::ALL.iter().map(|symmetry| symmetry.name).collect();
+                Err(Error::invalid(format!(
+                    "{} is no symmetry; there are {}",
+                    quoted(text),
+                    names.join(", ")
+                )))
+            }
+        }
     }
 }
 
 impl fmt::Display for Symmetry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name)
+        f.pad(self.name())
     }
 }
 

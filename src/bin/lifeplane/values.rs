@@ -1,11 +1,13 @@
 //! Parsers for the values of options.
 
+use std::ffi::OsStr;
 use std::str::FromStr;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use lifeplane::format::Format;
 use lifeplane::render::Theme;
+use lifeplane::search::Symmetry;
 use lifeplane::{Coord, Count, Edges, Engine, Rect, limits};
 
 type Parsed<T> = Result<T, String>;
@@ -102,4 +104,25 @@ pub(crate) fn edges() -> impl TypedValueParser<Value = Edges> {
 
 pub(crate) fn theme() -> impl TypedValueParser<Value = Theme> {
     one_of(vec![("light", Theme::Light), ("dark", Theme::Dark)])
+}
+
+/// Takes every name that the library does, and lists the plain ones in `--help` and in completions.
+#[derive(Clone)]
+pub(crate) struct SymmetryParser;
+
+impl TypedValueParser for SymmetryParser {
+    type Value = Symmetry;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        option: Option<&clap::Arg>,
+        name: &OsStr,
+    ) -> Result<Symmetry, clap::Error> {
+        parse::<Symmetry>.parse_ref(command, option, name)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue>>> {
+        Some(Box::new(Symmetry::ALL.iter().map(|symmetry| PossibleValue::new(symmetry.name()))))
+    }
 }

@@ -92,7 +92,7 @@ impl Quick {
         let (symmetry, mut board) = (self.soups.symmetry(), self.tray.board(board));
         let [(left, width), (top, height)] = symmetry.frame();
         let area = board.middle(width, height);
-        symmetry.draw(&self.seed, |stroke| {
+        symmetry.draw(&self.seed, self.soups.is_flipped, |stroke| {
             board.set_row(
                 (area.left + stroke.x - left, area.top + stroke.y - top),
                 stroke.cells.into(),

@@ -34,7 +34,7 @@ pub(crate) struct Soup {
 
     /// The shape of that soup [default: C1]
     #[arg(long, value_name = "S", requires = "catagolue", conflicts_with_all = ["size", "seed", "density"],
-        value_parser = super::search::symmetry(), ignore_case = true)]
+        value_parser = values::SymmetryParser)]
     symmetry: Option<Symmetry>,
 
     /// The rule to give it

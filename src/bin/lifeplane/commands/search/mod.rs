@@ -8,9 +8,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
-use lifeplane::search::{self, Census, Soups, Symmetry};
+use lifeplane::search::{self, Census, Checkpoint, Soups, Symmetry};
 use lifeplane::{ErrorKind, Rule};
 
 use crate::output::label;
@@ -44,8 +43,8 @@ pub(crate) struct Search {
     #[arg(long, value_name = "K", value_parser = values::number)]
     first: Option<u64>,
 
-    /// The shape of the soups [default: C1]
-    #[arg(long, value_name = "S", value_parser = symmetry(), ignore_case = true)]
+    /// The shape of the soups. An i before it makes each cell 2 x 2 [default: C1]
+    #[arg(long, value_name = "S", value_parser = values::SymmetryParser)]
     symmetry: Option<Symmetry>,
 
     /// The rule [default: B3/S23]
@@ -85,11 +84,6 @@ pub(crate) struct Search {
     threads: Option<u32>,
 }
 
-pub(super) fn symmetry() -> impl TypedValueParser<Value = Symmetry> {
-    PossibleValuesParser::new(Symmetry::ALL.iter().map(|symmetry| symmetry.name()))
-        .try_map(|name| name.parse())
-}
-
 impl Search {
     pub(crate) fn run(&self) -> Result<Status> {
         let exports = self.exports.prepare(self.checkpoint.as_deref(), &self.merge)?;
@@ -98,6 +92,12 @@ impl Search {
         }
         let (census, ending) =
             if self.merge.is_empty() { self.search()? } else { (self.merged()?, Ok(None)) };
+
+        if census.soups().are_mirror_images() {
+            tell(
+                "warning: this search began in release 1.1, so its soups are the mirror images of Catagolue's",
+            );
+        }
 
         // Whatever has failed, everything else is still written: a search may have run for days.
         let exported = exports.write(&census);
@@ -120,10 +120,14 @@ impl Search {
 
     /// Fails only before the search starts. After that there is a census, however it ends.
     fn search(&self) -> Result<(Census, Result<Option<Stop>>)> {
-        let mut census = self.starting_census()?;
+        let checkpoint = self.checkpoint.as_ref().map(Checkpoint::open).transpose()?;
+        let mut census = self.starting_census(checkpoint.as_ref())?;
         let numbers = self.numbers(&census)?;
         census.soups().pattern(numbers.start)?;
-        let mut monitor = Monitor::start(self, &census, &numbers)?;
+        if self.exports.wants_haul() {
+            Census::new(census.soups().clone()).write_haul(io::sink()).context("--haul")?;
+        }
+        let mut monitor = Monitor::start(self, checkpoint, &census, &numbers)?;
         let search =
             search::Search::new().threads(self.threads.unwrap_or(0) as usize).cancel_token(monitor.token());
         let search = crate::memory_limit().into_iter().fold(search, search::Search::memory);
@@ -145,23 +149,22 @@ impl Search {
     }
 
     /// The checkpoint's census, which the options must not contradict, or else an empty one.
-    fn starting_census(&self) -> Result<Census> {
-        let path = self.checkpoint.as_ref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0));
-        let saved = path.map(Census::load).transpose()?;
-        let defaults = saved.as_ref().map_or_else(Soups::random, |saved| saved.soups().clone());
+    fn starting_census(&self, checkpoint: Option<&Checkpoint>) -> Result<Census> {
+        let saved = checkpoint.and_then(Checkpoint::saved);
+        let defaults = saved.map_or_else(Soups::random, |saved| saved.soups().clone());
         let rule = self.rule.as_deref().map(str::parse::<Rule>).transpose().context("--rule")?;
         let soups = Soups::new(self.root.as_deref().unwrap_or(defaults.root()))?
             .with_symmetry(self.symmetry.unwrap_or(defaults.symmetry()))
             .with_rule(rule.unwrap_or(defaults.rule()));
         let mut census = Census::new(soups);
-        if let Some((path, saved)) = path.zip(saved) {
-            census.merge(&saved).with_context(|| format!("cannot resume {}", label(path)))?;
+        if let Some(checkpoint) = checkpoint {
+            checkpoint.resume(&mut census).context("cannot resume")?;
         }
         Ok(census)
     }
 
     fn numbers(&self, census: &Census) -> Result<Range<u64>, Usage> {
-        let first = self.first.or(census.ranges().first().map(|range| range.start)).unwrap_or(0);
+        let first = self.first.unwrap_or(census.first_soup());
         let end = self.soups.map_or(Some(u64::MAX), |soups| first.checked_add(soups));
         if self.exports.wants_haul()
             && first > 0

@@ -1,14 +1,12 @@
 //! What watches over a search: the progress bar, announcements, checkpoints, signals and the time limit.
 
 use std::ops::Range;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use lifeplane::CancelToken;
-use lifeplane::format::OutputFile;
-use lifeplane::search::{Census, Event};
+use lifeplane::search::{Census, Checkpoint, Event};
 
 use super::Search;
 use crate::output::label;
@@ -20,6 +18,7 @@ const QUIET_TIME: Duration = Duration::from_millis(500);
 
 pub(super) struct Monitor<'a> {
     options: &'a Search,
+    checkpoint: Option<Checkpoint>,
     token: CancelToken,
     bar: ProgressBar,
     started: Instant,
@@ -29,9 +28,13 @@ pub(super) struct Monitor<'a> {
 }
 
 impl<'a> Monitor<'a> {
-    pub(super) fn start(options: &'a Search, census: &Census, numbers: &Range<u64>) -> Result<Self> {
+    pub(super) fn start(
+        options: &'a Search,
+        checkpoint: Option<Checkpoint>,
+        census: &Census,
+        numbers: &Range<u64>,
+    ) -> Result<Self> {
         supervisor::catch_signals()?;
-        options.checkpoint.as_ref().map(OutputFile::prepare).transpose()?;
         let resumed = census.soup_count();
         if let Some(path) = options.checkpoint.as_ref().filter(|_| resumed > 0 && !options.quiet) {
             tell(format_args!("resuming {} after {} soups", label(path), grouped(resumed)));
@@ -46,7 +49,15 @@ impl<'a> Monitor<'a> {
         let bar =
             if options.quiet { ProgressBar::hidden() } else { ProgressBar::new(left).with_style(style) };
         let now = Instant::now();
-        Ok(Self { options, token: CancelToken::new(), bar, started: now, checkpointed: now, resumed })
+        Ok(Self {
+            options,
+            checkpoint,
+            token: CancelToken::new(),
+            bar,
+            started: now,
+            checkpointed: now,
+            resumed,
+        })
     }
 
     /// It is cancelled by a signal or the time limit.
@@ -101,7 +112,7 @@ impl<'a> Monitor<'a> {
     }
 
     fn save(&self, census: &Census) -> lifeplane::Result<()> {
-        self.options.checkpoint.as_deref().map_or(Ok(()), |path: &Path| census.save(path))
+        self.checkpoint.as_ref().map_or(Ok(()), |checkpoint| checkpoint.save(census))
     }
 
     /// Clears the progress bar, and saves the last checkpoint.
