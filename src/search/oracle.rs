@@ -23,6 +23,11 @@ const GENERATIONS: u64 = 1_000_000;
 /// A soup that is known to have settled by some generation has seldom done so more than this much earlier.
 const RUN_UP: u64 = 1024;
 
+/// Whether a code counts whole soups, and not objects.
+pub(super) fn is_code_for_a_soup(code: &str) -> bool {
+    ["megasized_", "messless_", "methuselah_"].iter().any(|prefix| code.starts_with(prefix))
+}
+
 /// `settled_by` is a generation by which the soup has been proved to settle. It only saves time.
 pub(super) fn count(
     number: u64,

@@ -5,6 +5,7 @@ use std::io::Write;
 use md5::{Digest, Md5};
 
 use super::Census;
+use super::oracle::is_code_for_a_soup;
 use crate::error::{Error, Result};
 
 impl Census {
@@ -39,6 +40,8 @@ impl Census {
 
     /// Writes the layout of an offline haul of apgsearch, under this library's version string.
     ///
+    /// As there, the codes for whole soups, such as `methuselah_25k`, are written only in Life.
+    ///
     /// ```
     /// let mut haul = Vec::new();
     /// lifeplane::search::Soups::new("k_abc")?.census(0..10)?.write_haul(&mut haul)?;
@@ -47,25 +50,36 @@ impl Census {
     /// ```
     ///
     /// # Errors
-    /// If the census is not of one range from soup 0, which is all that a haul can say, or the write fails.
+    /// If the census is not of one range from soup 0, which is all that a haul can say, or is not of soups that
+    /// Catagolue has: it has no bounded grids, and only isotropic rules. Also if the write fails.
     pub fn write_haul(&self, mut out: impl Write) -> Result<()> {
         if self.ranges().last().is_some_and(|last| last.start != 0) {
             return Err(Error::invalid(
                 "a haul must cover every soup from 0 on; merge the missing ones in first",
             ));
         }
+        let Some(rule) = self.soups.rule().catagolue_spelling() else {
+            let rule = self.soups.rule();
+            return Err(Error::unsupported(format!(
+                "there is no haul of {rule}, as Catagolue has no name for it"
+            )));
+        };
+        if self.soups.are_mirror_images() {
+            return Err(Error::unsupported(
+                "there is no haul of a hexagonal search from release 1.1, as its soups are not Catagolue's",
+            ));
+        }
+        let mut entries = self.objects();
+        entries.retain(|entry| self.soups.rule().is_life() || !is_code_for_a_soup(entry.apgcode));
+        let objects = entries.iter().map(|entry| entry.count).fold(0, u64::saturating_add);
         let root = self.soups.root();
         let md5: String = Md5::digest(root).iter().map(|byte| format!("{byte:02x}")).collect();
-        let rule = self.soups.rule().to_string();
-        // Catagolue spells B/S rules in lower case without the slash. A MAP rule's case matters.
-        let rule = if rule.starts_with('B') { rule.replace('/', "").to_ascii_lowercase() } else { rule };
         writeln!(out, "testing\n@VERSION lifeplane-{}", env!("CARGO_PKG_VERSION"))?;
         writeln!(out, "@MD5 {md5}\n@ROOT {root}\n@RULE {rule}\n@SYMMETRY {}", self.soups.symmetry())?;
-        writeln!(out, "@NUM_SOUPS {}\n@NUM_OBJECTS {}", self.soup_count(), self.object_count())?;
+        writeln!(out, "@NUM_SOUPS {}\n@NUM_OBJECTS {objects}", self.soup_count())?;
         if self.unfinished_count() > 0 {
             writeln!(out, "@NUM_UNFINISHED {}", self.unfinished_count())?;
         }
-        let entries = self.objects();
         writeln!(out, "\n@CENSUS TABLE")?;
         entries.iter().try_for_each(|entry| writeln!(out, "{} {}", entry.apgcode, entry.count))?;
         writeln!(out, "\n@SAMPLE_SOUPIDS")?;
