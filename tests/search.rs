@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use common::{at_origin, case, pattern, table};
-use lifeplane::search::{Census, Event, Search, Soups, Symmetry};
+use lifeplane::search::{Census, Checkpoint, Event, Search, Soups, Symmetry};
 use lifeplane::{CancelToken, ErrorKind, Rule};
 
 fn soups(root: &str, symmetry: &str, rule: &str) -> Soups {
@@ -204,4 +204,108 @@ fn an_unfinished_soup_is_counted_and_listed() {
     assert!(census.objects().is_empty());
     assert_eq!(Census::from_json(&census.to_json()).unwrap(), census);
     assert!(written(|out| census.write_csv(out)).ends_with(",unfinished soup,1,,k_race1,1\n"));
+}
+
+#[test]
+fn other_names_of_symmetries() {
+    let parsed = |name: &str| name.parse::<Symmetry>();
+    assert_eq!([parsed("G1").unwrap(), parsed("h4_+2").unwrap()], [Symmetry::C1, parsed("D4_+2").unwrap()]);
+    assert!(parsed("iiiiiC1").is_err() && parsed("i").is_err());
+    for (name, plain, scale) in [("iC1", "C1", 2), ("iiD4_x1", "D4_x1", 4), ("iiii8x32", "8x32", 16)] {
+        assert_eq!(parsed(name).unwrap().name(), name);
+        let cells = parsed(plain).unwrap().soup("k_a0", Rule::LIFE).unwrap().cells().unwrap();
+        let square = |(x, y)| (0..scale * scale).map(move |i| (scale * x + i % scale, scale * y + i / scale));
+        assert_eq!(parsed(name).unwrap().soup("k_a0", Rule::LIFE).unwrap(), cells.flat_map(square).collect());
+    }
+    let census = soups("k_a", "iC1", "B3/S23").census(0..3).unwrap();
+    assert_eq!(Census::from_json(&census.to_json()).unwrap(), census);
+}
+
+#[test]
+fn hexagonal_soups_are_apgsearchs() {
+    for symmetry in Symmetry::ALL {
+        let [square, hexagonal] =
+            ["B3/S23", "B2/S34H"].map(|rule| symmetry.soup("k_a0", rule.parse().unwrap()).unwrap());
+        assert_eq!(at_origin(&hexagonal), at_origin(&square.flip_horizontal()), "{symmetry}");
+    }
+    let census = soups("k_a", "C1", "B2/S34H").census(0..1).unwrap();
+    let counts: Vec<_> = census.objects().iter().map(|entry| (entry.apgcode, entry.count)).collect();
+    assert_eq!(counts, [("xp4_29", 1), ("xp2_3", 1), ("xp2_142", 1)]);
+    assert!(census.to_json().contains(r#""version":2"#));
+    assert_eq!(Census::from_json(&census.to_json()).unwrap(), census);
+}
+
+#[test]
+fn a_hexagonal_census_from_1_1_opens_and_is_never_mixed() {
+    let saved = Census::load(case("saved/1.1-hexagonal-census.json")).unwrap();
+    assert!(saved.soups().are_mirror_images() && saved.object_count() == 99);
+    assert_eq!(saved.soups().census(0..20).unwrap(), saved);
+    assert_eq!(Census::from_json(&saved.to_json()).unwrap(), saved);
+    assert!(saved.write_haul(Vec::new()).is_err());
+
+    let mut newer = soups("k_saved", "C1", "B2/S34H").census(20..30).unwrap();
+    assert!(newer.merge(&saved).unwrap_err().message().contains("mirror images"));
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("c.json");
+    saved.save(&path).unwrap();
+    let checkpoint = Checkpoint::open(&path).unwrap();
+    assert!(checkpoint.resume(&mut newer).is_err() && checkpoint.save(&newer).is_err());
+    let mut resumed = Census::new(newer.soups().clone());
+    checkpoint.resume(&mut resumed).unwrap();
+    assert_eq!(resumed, saved);
+}
+
+#[test]
+fn a_checkpoint_never_loses_what_its_file_holds() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("c.json");
+    std::fs::write(&path, "my notes").unwrap();
+    assert!(Checkpoint::open(&path).is_err());
+
+    life("k_a", 10..20).save(&path).unwrap();
+    let checkpoint = Checkpoint::open(&path).unwrap();
+    assert!(Checkpoint::open(&path).unwrap_err().message().contains("another run"));
+    for (own, resumed) in [(12..15, 10..20), (5..25, 5..25), (20..30, 10..30)] {
+        let mut census = life("k_a", own);
+        checkpoint.resume(&mut census).unwrap();
+        assert_eq!(census, life("k_a", resumed));
+    }
+    for mut other in [life("k_a", 15..25), life("k_b", 0..30)] {
+        assert!(checkpoint.resume(&mut other).is_err() && checkpoint.save(&other).is_err());
+    }
+    drop(checkpoint);
+    assert_eq!(Checkpoint::open(&path).unwrap().saved(), Some(&life("k_a", 10..20)));
+}
+
+#[test]
+fn a_search_that_is_stopped_at_once_remembers_its_first_soup() {
+    let (mut census, token) = (Census::new(Soups::new("k_a").unwrap()), CancelToken::new());
+    token.cancel();
+    assert!(Search::new().cancel_token(token).run(&mut census, 700..800).is_err());
+    let saved = Census::from_json(&census.to_json()).unwrap();
+    assert_eq!((saved.soup_count(), saved.first_soup()), (0, 700));
+}
+
+#[test]
+fn a_haul_holds_only_what_apgsearch_writes() {
+    let haul_of = |rule| {
+        let mut bytes = Vec::new();
+        Census::new(soups("k_a", "C1", rule))
+            .write_haul(&mut bytes)
+            .map(|()| String::from_utf8(bytes).unwrap())
+    };
+    for (rule, spelling) in [("tlife", "b3s2-i34q"), ("B2om/S34H", "b2-ps34h"), ("B4/SV", "b4e5c6cn7c8s")] {
+        assert!(haul_of(rule).unwrap().contains(&format!("@RULE {spelling}\n")), "{:?}", haul_of(rule));
+    }
+    assert!(["B3/S23:T32,32", "W30", "MAPULUupg"].iter().all(|rule| haul_of(rule).is_err()));
+
+    for (rule, is_written) in [("B3/S23", true), ("B36/S23", false)] {
+        let text = soups("k_a", "C1", rule).census(0..2).unwrap().to_json();
+        let census = Census::from_json(&text.replace("xs4_33", "messless_5h")).unwrap();
+        let haul = written(|out| census.write_haul(out));
+        let left_out = if is_written { 0 } else { census.get("messless_5h").unwrap().count };
+        assert_eq!(haul.contains("messless"), is_written);
+        assert!(haul.contains(&format!("@NUM_OBJECTS {}\n", census.object_count() - left_out)));
+    }
 }

@@ -15,6 +15,7 @@
 //!
 //! [`Universe::settle`]: crate::Universe::settle
 
+mod allowance;
 mod census;
 mod checkpoint;
 mod event;

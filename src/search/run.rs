@@ -10,6 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::allowance::Allowance;
 use super::event::{explodes_on_trial, is_explosive, news};
 use super::worker::Worker;
 use super::{Census, Event};
@@ -62,7 +63,7 @@ impl Search {
         Self { threads, ..self }
     }
 
-    /// Limits the memory for soups that grow large, in bytes. The threads share it equally.
+    /// Limits the memory of all the threads together, in bytes. The default is that of a run.
     pub fn memory(self, bytes: usize) -> Self {
         Self { memory: Some(bytes), ..self }
     }
@@ -93,13 +94,16 @@ impl Search {
         observe: impl FnMut(Event<'_>, &Census),
     ) -> Result<()> {
         let wanted = usize::try_from(numbers.end.saturating_sub(numbers.start)).unwrap_or(usize::MAX);
-        let threads = Workers::up_to(self.threads).sharing(wanted, 1).count();
+        let options =
+            Options { memory: self.memory, ..Options::new() }.threads(1).cancel_token(self.cancel.clone());
+        let allowance = Allowance::new(options, Workers::up_to(self.threads).sharing(wanted, 1));
+        let threads = allowance.threads;
+        if wanted > 0 {
+            census.begin_at(numbers.start);
+        }
         let backlog = Backlog::new(census.missing(numbers), threads);
-        let options = Options::new().threads(1).cancel_token(self.cancel.clone());
-        let options = self.memory.into_iter().fold(options, |options, all| options.memory(all / threads));
         let (soups, record) = (census.soups.clone(), census.longest_lived);
-        let work =
-            |results| self.work(Worker::new(soups.clone(), record, options.clone()), &backlog, results);
+        let work = |results| self.work(Worker::new(soups.clone(), record, &allowance), &backlog, results);
         thread::scope(|scope| {
             let (results, deliveries) = mpsc::channel();
             for started in 0..threads {

@@ -23,11 +23,18 @@ pub(super) struct Ash {
 }
 
 impl Ash {
-    pub(super) fn new(rule: Rule) -> Self {
+    /// It remembers `bytes` of clusters, and as much of pieces.
+    pub(super) fn new(rule: Rule, bytes: usize) -> Self {
         let is_isotropic =
             (1..8).all(|orientation| rule.is_symmetric_under(|cell| oriented(cell, orientation)));
         let orientations = if is_isotropic { 8 } else { 1 };
-        Self { rule, orientations, clusters: Memory::new(), pieces: Memory::new(), shape: Shape::default() }
+        Self {
+            rule,
+            orientations,
+            clusters: Memory::new(bytes),
+            pieces: Memory::new(bytes),
+            shape: Shape::default(),
+        }
     }
 
     /// Lists the objects of a board whose planes hold all the cells of its period. Gives whether it could

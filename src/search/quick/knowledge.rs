@@ -22,8 +22,15 @@ pub(super) struct Knowledge {
 }
 
 impl Knowledge {
-    pub(super) fn new(rule: Rule, kernel: Kernel) -> Self {
-        Self { spare: Tray::new(kernel), ash: Ash::new(rule), ships: Memory::new(), shape: Shape::default() }
+    pub(super) fn new(rule: Rule, kernel: Kernel, cache_bytes: usize) -> Self {
+        // Ships, clusters and pieces each get a third.
+        let third = cache_bytes / 3;
+        Self {
+            spare: Tray::new(kernel),
+            ash: Ash::new(rule, third),
+            ships: Memory::new(third),
+            shape: Shape::default(),
+        }
     }
 
     /// The cluster as a ship, if it is a known one.

@@ -4,17 +4,16 @@ use std::hash::Hash;
 
 use hashbrown::HashMap;
 
-/// A memory that has taken in this much is emptied. The common shapes are soon learned again.
-const MOST_BYTES: usize = 4 << 20;
-
 pub(super) struct Memory<K, V> {
     known: HashMap<K, V>,
     bytes: usize,
+    /// Once it has taken in this much, it is emptied. The common shapes are soon learned again.
+    most_bytes: usize,
 }
 
 impl<K: Hash + Eq, V> Memory<K, V> {
-    pub(super) fn new() -> Self {
-        Self { known: HashMap::new(), bytes: 0 }
+    pub(super) fn new(most_bytes: usize) -> Self {
+        Self { known: HashMap::new(), bytes: 0, most_bytes }
     }
 
     #[inline]
@@ -24,7 +23,7 @@ impl<K: Hash + Eq, V> Memory<K, V> {
 
     /// `bytes` is what the key holds on the heap.
     pub(super) fn learn(&mut self, key: K, bytes: usize, fact: V) {
-        if self.bytes > MOST_BYTES {
+        if self.bytes > self.most_bytes {
             self.known.clear();
             self.bytes = 0;
         }

@@ -25,6 +25,8 @@ use trial::{Trial, Verdict};
 
 /// Rounds of two generations between inspections.
 const INTERVAL: u32 = 24;
+/// With fewer cells than this around it, a soup would outgrow its board at once.
+const LEAST_MARGIN: i32 = 64;
 
 pub(super) struct Quick {
     soups: Soups,
@@ -35,14 +37,19 @@ pub(super) struct Quick {
 }
 
 impl Quick {
-    /// `None` on a bounded grid.
-    pub(super) fn new(soups: &Soups, vectors: Vectors) -> Option<Self> {
+    /// `None` on a bounded grid, or if the soups are too large for a board.
+    pub(super) fn new(soups: &Soups, vectors: Vectors, cache_bytes: usize) -> Option<Self> {
         let kernel = Kernel::new(Some(soups.rule()).filter(|rule| rule.grid_size().is_none())?, vectors);
-        Some(Self {
+        let mut tray = Tray::new(kernel.clone());
+        let [(_, width), (_, height)] = soups.symmetry().frame();
+        let interior = tray.board(0).interior();
+        let fits =
+            width + 2 * LEAST_MARGIN <= interior.width() && height + 2 * LEAST_MARGIN <= interior.height();
+        fits.then(|| Self {
             soups: soups.clone(),
-            tray: Tray::new(kernel.clone()),
+            tray,
             trials: Default::default(),
-            knowledge: Knowledge::new(soups.rule(), kernel),
+            knowledge: Knowledge::new(soups.rule(), kernel, cache_bytes),
             seed: String::new(),
         })
     }
