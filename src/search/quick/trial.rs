@@ -124,25 +124,33 @@ impl Trial {
 
     /// Puts back each ship that is in danger, as it is `rounds` after the inspection, and fences the rest.
     fn land_ships(&mut self, board: &mut Board, rounds: u32, is_in_danger: impl Fn(&Board, &Ship) -> bool) {
-        // One that lands may endanger any other, so each landing starts the search again.
-        while let Some(i) = self.ships.iter().position(|ship| is_in_danger(board, ship)) {
-            let mut ship = self.ships.swap_remove(i);
-            ship.advance(rounds);
-            // The danger may be a ship in its wake, and then they must be lifted together.
-            board.forget_sprouts();
-            let (shape, corner) = ship.cells();
-            match board.interior().encloses(shape.area_at(corner)) {
-                true => board.set(shape, corner, true),
-                false => self.has_left_board = true,
+        loop {
+            // One that lands may endanger any other, so each landing starts the search again.
+            while let Some(i) = self.ships.iter().position(|ship| is_in_danger(board, ship)) {
+                self.land(i, board, rounds);
             }
-        }
-        if board.is_outgrown() {
+            if self.has_left_board || !board.is_outgrown() {
+                break;
+            }
+            // Danger is seen only in the interior. What was on the edge is inside after this, so look again.
             let shift = board.recentre();
             self.ships.iter_mut().for_each(|ship| ship.shift(shift));
             self.has_left_board |= board.is_outgrown();
         }
         board.remove_fences();
         self.ships.iter().for_each(|ship| board.fence(ship.airspace()));
+    }
+
+    fn land(&mut self, index: usize, board: &mut Board, rounds: u32) {
+        let mut ship = self.ships.swap_remove(index);
+        ship.advance(rounds);
+        // The danger may be a ship in its wake, and then they must be lifted together.
+        board.forget_sprouts();
+        let (shape, corner) = ship.cells();
+        match board.interior().encloses(shape.area_at(corner)) {
+            true => board.set(shape, corner, true),
+            false => self.has_left_board = true,
+        }
     }
 
     fn ships_may_meet(&self, course: Course) -> bool {
@@ -185,5 +193,43 @@ impl Trial {
         let flying = self.ships.iter().flat_map(|ship| &ship.design.kinds);
         self.objects.iter().chain(flying).for_each(|&kind| ledger.count(kind, soup, 1));
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::{Kernel, Tray, Vectors};
+    use crate::rule::Rule;
+    use crate::search::Soups;
+
+    #[test]
+    fn a_ship_beyond_the_edge_lands_when_recentring_brings_activity_to_it() {
+        let kernel = Kernel::new(Rule::LIFE, Vectors::chosen());
+        let mut tray = Tray::new(kernel.clone());
+        let mut board = tray.board(0);
+        let mut ledger = Ledger::new(Soups::new("k").unwrap(), None);
+
+        let place = board.middle(3, 3);
+        for (y, cells) in (place.top..).zip([0b010, 0b001, 0b111]) {
+            board.set_row((place.left, y), cells, true);
+        }
+        board.wake(place);
+        let heading_south_west =
+            Knowledge::new(Rule::LIFE, kernel, 1 << 20).identify(&board, place, &mut ledger);
+        let mut ship = heading_south_west.unwrap();
+        board.clear();
+
+        // A blinker touches the left edge, and the ship flies just beyond it.
+        let blinker = Area::new((board.interior().left, place.top), 3, 1);
+        board.set_row(blinker.corner(), 0b111, true);
+        board.wake(blinker);
+        ship.shift((blinker.left - ship.airspace().right, 0));
+        assert!(board.is_outgrown() && !board.is_due(ship.airspace()));
+
+        let mut trial = Trial { ships: vec![ship], ..Trial::default() };
+        trial.answer_alarm(&mut board, 0);
+        assert!(trial.ships.is_empty() && !trial.has_left_board);
+        assert_eq!(board.population(), 3 + 5);
     }
 }
