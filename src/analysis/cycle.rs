@@ -59,12 +59,7 @@ struct Mark {
 
 impl Walk {
     pub(super) fn new(life: &Universe) -> Self {
-        Self {
-            run: Run { life: life.clone(), age: 0 },
-            population: life.population(),
-            effort: 0.0,
-            marks: Vec::new(),
-        }
+        Self { run: Run::beside(life), population: life.population(), effort: 0.0, marks: Vec::new() }
     }
 
     /// The cycle that the current generation closes. Its period is the least.

@@ -8,7 +8,7 @@ use super::orbit::Orbits;
 use super::seams::{joined_up, turns_ships};
 use super::shapes::extent;
 use super::symmetry::Symmetry;
-use super::{Motion, Snapshot, if_room};
+use super::{Motion, Snapshot};
 use crate::error::Result;
 use crate::rule::{Cell, Grid, Neighbourhood};
 use crate::universe::Universe;
@@ -80,11 +80,8 @@ impl Portrait {
         let is_small = size.is_some_and(|(width, height)| fits(width, height));
         let is_listed =
             board.population() * motion.period as f64 <= if is_small { CODED_CELLS } else { LISTED_CELLS };
-        if is_listed
-            && board.require_within_reach().is_ok()
-            && let Some(portrait) = if_room(Self::from_phases(board, motion, life).map(Some))?
-        {
-            return Ok(portrait);
+        if is_listed && board.require_within_reach().is_ok() {
+            return Self::from_phases(board, motion, life);
         }
         let apgcode = (!is_small).then(|| format!("ov_{}", prefix(motion, board.pattern.population())));
         Ok(Self { motion, apgcode, figures: None })

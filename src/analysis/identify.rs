@@ -8,7 +8,7 @@ use super::figures::{Figures, Portrait};
 use super::growth::{Emitter, Growth, Trend, regular_from, regular_period};
 use super::leap::Leaps;
 use super::snapshot::{HORIZON, origin_of};
-use super::{CensusEntry, Motion, Snapshot, if_room, name_of};
+use super::{CensusEntry, Motion, Snapshot, name_of};
 use crate::count::Count;
 use crate::error::{Error, Result};
 use crate::universe::Universe;
@@ -139,11 +139,13 @@ impl Universe {
     pub fn identify(&self, limit: Option<u64>) -> Result<Identity> {
         let (mut walk, mut populations, mut next_growth) = (Walk::new(self), Vec::new(), FIRST_GROWTH);
         let mut is_rising = false;
+        let mut populations_reservation = self.reserve(0.0);
         loop {
             if let Some(cycle) = walk.cycle() {
                 return self.describe(cycle);
             }
             populations.push(walk.population.to_f64() as i64);
+            populations_reservation.resize(size_of_val(&populations[..]) as f64);
             let age = walk.run.age;
             let is_tired = match limit {
                 Some(_) if is_rising => age >= FOLLOWED_GENERATIONS,
@@ -193,7 +195,7 @@ impl Universe {
         if !(1..=HORIZON).contains(&period) {
             return Err(Error::invalid("a period must be from 1 to 2^60"));
         }
-        let since = Snapshot { age: 0, pattern: self.to_pattern() };
+        let since = Snapshot::of(self, 0);
         let mut board = since.clone();
         for _ in 0..2 {
             match test_period(&board, period, self)? {
@@ -236,7 +238,7 @@ impl Universe {
             return Ok(Identity::bare(Kind::Dies, first.generation()));
         }
         let Portrait { motion, apgcode, figures } =
-            Portrait::of(&Snapshot::of(&first, 0, &origin_of(&first)), motion, self)?;
+            Portrait::of(&Snapshot::of(&first, 0).relative_to(&origin_of(&first)), motion, self)?;
         let name = apgcode.as_deref().and_then(name_of);
         Ok(Identity {
             motion: Some(motion),
@@ -261,8 +263,8 @@ impl Universe {
         prove: impl FnOnce(&Snapshot) -> Result<Option<Growth>>,
     ) -> Result<Option<Identity>> {
         let origin = origin_of(now);
-        let growth = prove(&Snapshot::of(now, 0, &origin))?;
-        if_room(growth.map(|growth| growth.identity(regular_from, &origin, self)).transpose())
+        let growth = prove(&Snapshot::of(now, 0).relative_to(&origin))?;
+        growth.map(|growth| growth.identity(regular_from, &origin, self)).transpose()
     }
 }
 

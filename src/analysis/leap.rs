@@ -17,6 +17,7 @@ use super::{Motion, Snapshot};
 use crate::error::Result;
 use crate::kernel::{LEAF_LEVEL, LEAF_SIDE, set_bits};
 use crate::pattern::tree::{Memo, Node};
+use crate::system::Reservation;
 use crate::universe::Universe;
 
 /// By default the search ends at this age, after this long, or when the population has grown this much.
@@ -35,12 +36,20 @@ pub(super) struct Leaps<'a> {
     /// The board at the start, and at the end of each round.
     marks: Vec<Snapshot>,
     ages: HashMap<Fingerprint, u64>,
+    ages_reservation: Reservation,
 }
 
 impl<'a> Leaps<'a> {
     pub(super) fn new(life: &'a Universe, limit: Option<u64>) -> Self {
-        let run = Run { life: life.clone(), age: 0 };
-        Self { life, marks: vec![run.snapshot()], run, limit, ages: HashMap::new() }
+        let run = Run::beside(life);
+        Self {
+            life,
+            marks: vec![run.snapshot()],
+            run,
+            limit,
+            ages: HashMap::new(),
+            ages_reservation: life.reserve(0.0),
+        }
     }
 
     /// The cycle, or else the age that was reached. Single steps have covered the ages up to `walked`.
@@ -97,6 +106,8 @@ impl<'a> Leaps<'a> {
                 since: self.marks[0].clone(),
             }));
         }
+        // While the table doubles, the old one is still there.
+        self.ages_reservation.resize(3.0 * self.ages.allocation_size() as f64);
         let Some(age) = self.ages.insert(Fingerprint::of(board), board.age) else { return Ok(None) };
         let earlier = mark_by(age).later(age, self.life)?;
         let Some(motion) = motion_between(&earlier, board) else { return Ok(None) };

@@ -38,26 +38,27 @@ pub use series::{Sample, Series};
 pub use settle::{Fate, Obstacle, Settlement, Unsettled};
 pub(crate) use soup::{SoupCensus, objects_of};
 
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 pub(crate) use crate::format::catalogue::name_of;
 #[cfg(doc)]
 use crate::pattern::Pattern;
+use crate::system::Reservation;
 use crate::universe::Universe;
 use snapshot::{Snapshot, first_age_where};
 
 /// What a live cell needs while a board is separated: three lists of cells, their parts, and room to grow.
 const BYTES_PER_CELL: f64 = 96.0;
 
-/// The bytes that a census may take: half of what the engine leaves, as boards and their runs need the rest.
+/// The bytes that a census may take: half of what the job leaves, as the runs that confirm it need the rest.
 fn room(life: &Universe) -> f64 {
     life.budget().left() / 2.0
 }
 
 fn require_room(life: &Universe, bytes: f64) -> Result<()> {
-    life.budget().require(2.0 * bytes, "the census")
+    life.budget().require_more(2.0 * bytes, "the census")
 }
 
-/// For what is only an addition to an answer: no room for it is no failure.
-fn if_room<T>(outcome: Result<Option<T>>) -> Result<Option<T>> {
-    outcome.or_else(|error| if error.kind() == ErrorKind::OutOfMemory { Ok(None) } else { Err(error) })
+/// Holds room for a part of a census that outlasts the work of making it.
+fn reserve_room(life: &Universe, bytes: f64) -> Result<Reservation> {
+    require_room(life, bytes).map(|()| life.reserve(bytes))
 }

@@ -146,7 +146,7 @@ impl Universe {
         pattern.require_on_grid()?;
         pattern.tree.require_listable(limits::SURVEYED_CELLS, "a census")?;
         let origin = origin_of(self);
-        let board = Snapshot::of(self, 0, &origin);
+        let board = Snapshot::of(self, 0).relative_to(&origin);
         board.require_within_reach()?;
         let placed = |cells: Vec<Cell>| {
             pattern.with_tree(Pattern::from_cells(cells).tree).with_name("").shifted_by(&origin)
@@ -171,7 +171,7 @@ impl Universe {
 
 /// The prefix that the cells should have, if they repeat after `period`.
 fn true_prefix(life: &Universe, period: u64) -> Result<Option<String>> {
-    let start = Snapshot { age: 0, pattern: life.to_pattern() };
+    let start = Snapshot::of(life, 0);
     if start.pattern.is_empty() {
         return Ok(Some("s0".into()));
     }

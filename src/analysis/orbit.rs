@@ -9,9 +9,10 @@ use super::hull::Hull;
 use super::laws::{Laws, Phase, least_period};
 use super::seams::{is_clear_of_edges, turns_ships};
 use super::shapes::{displacement, extent, moved};
-use super::{Motion, require_room};
+use super::{Motion, reserve_room};
 use crate::error::Result;
 use crate::rule::{Cell, Grid, Rule};
+use crate::system::Reservation;
 use crate::universe::Universe;
 
 /// A part that has grown to this many times its cells is not going to come back.
@@ -29,6 +30,7 @@ pub(super) struct Orbit {
     /// All that it ever covers, in a frame that moves with it.
     hull: Hull,
     pub(super) apgcode: String,
+    _reservation: Reservation,
 }
 
 /// Finds the orbits of lists of cells, and remembers those that it has met on the plane.
@@ -37,7 +39,7 @@ pub(super) struct Orbits {
     /// By their cells at (0, 0), and by whether that is an odd generation if the rule cares.
     known: HashMap<(Vec<Cell>, bool), Rc<Orbit>>,
     /// The memory that the phases take.
-    pub(super) bytes: f64,
+    bytes: f64,
 }
 
 impl Orbits {
@@ -93,8 +95,9 @@ impl Orbits {
     fn follow(&mut self, grid: Grid, first: &Phase, limit: u64, life: &Universe) -> Result<Option<Orbit>> {
         // The phases are kept only on a second run, once it is known that they repeat and fit.
         let Some((motion, cells)) = self.repetition(grid, first, limit, life)? else { return Ok(None) };
-        self.bytes += (size_of::<Cell>() * cells) as f64 + 48.0 * motion.period as f64 + 256.0;
-        require_room(life, self.bytes)?;
+        let bytes = (size_of::<Cell>() * cells) as f64 + 48.0 * motion.period as f64 + 256.0;
+        let _reservation = reserve_room(life, bytes)?;
+        self.bytes += bytes;
         let (mut coder, mut hull, mut phases) = (Coder::new(&self.laws, grid), Hull::EMPTY, Vec::new());
         for (age, mut phase) in
             (0..motion.period as i64).zip(self.laws.phases(grid, &first.cells, first.is_odd))
@@ -106,7 +109,7 @@ impl Orbits {
             phases.push(phase.cells);
         }
         let apgcode = coder.finish(motion, first.cells.len());
-        Ok(Some(Orbit { motion, own_motion: motion, phases, hull, apgcode }))
+        Ok(Some(Orbit { motion, own_motion: motion, phases, hull, apgcode, _reservation }))
     }
 
     /// How the cells repeat, and how many there are in all phases.

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
+use super::Snapshot;
 use super::census::{CensusEntry, census};
 use super::growth::{Emitter, Trend, periodic_parts};
 use super::settler::{Ending, Limit, Settler};
 use super::survey::Survey;
-use super::{Snapshot, if_room};
 use crate::count::Count;
 use crate::error::Result;
 use crate::limits;
@@ -154,7 +154,7 @@ impl Universe {
             Ending::Stops(obstacle) => {
                 let (trend, last) = (settler.trend(), settler.snapshot());
                 let objects = match trend.is_some() && last.population() <= limits::SURVEYED_CELLS as f64 {
-                    true => if_room(periodic_parts(&last, self).map(Some))?.unwrap_or_default(),
+                    true => periodic_parts(&last, self)?,
                     false => Vec::new(),
                 };
                 Unsettled { obstacle, emitters: Vec::new(), trend, census: census(&objects, 0) }

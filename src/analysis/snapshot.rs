@@ -1,20 +1,24 @@
 //! The board at some age of an analysis, and the search for the age at which something began.
 
+use std::rc::Rc;
+
 use super::laws::Phase;
 use super::{BYTES_PER_CELL, require_room};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
+use crate::system::Reservation;
 use crate::universe::Universe;
 
 /// Ages stay below this, and positions below twice this, so that sums of them fit in `i64`.
 pub(super) const HORIZON: u64 = 1 << 60;
 
-/// The board at an age, which is counted from the start of an analysis.
+/// The board at an age, which is counted from the start of an analysis. It counts against the memory limit.
 #[derive(Clone)]
 pub(super) struct Snapshot {
     pub(super) age: u64,
     pub(super) pattern: Pattern,
+    reservation: Rc<Reservation>,
 }
 
 /// What snapshots are taken relative to, so that a pattern far from (0, 0) fits in `i64`.
@@ -23,8 +27,15 @@ pub(super) fn origin_of(life: &Universe) -> Point {
 }
 
 impl Snapshot {
-    pub(super) fn of(life: &Universe, age: u64, origin: &Point) -> Self {
-        Self { age, pattern: life.to_pattern().shifted_by(&(&Point::default() - origin)) }
+    /// The board as it stands, where it stands.
+    pub(super) fn of(life: &Universe, age: u64) -> Self {
+        let pattern = life.to_pattern();
+        Self { age, reservation: life.reserve(pattern.tree.bytes()).into(), pattern }
+    }
+
+    /// The same board, with positions counted from `origin`.
+    pub(super) fn relative_to(self, origin: &Point) -> Self {
+        Self { pattern: self.pattern.shifted_by(&(&Point::default() - origin)), ..self }
     }
 
     pub(super) fn is_odd(&self) -> bool {
@@ -54,7 +65,8 @@ impl Snapshot {
     /// Other cells under the same rule, at this or a later age.
     pub(super) fn with_cells_at(&self, age: u64, cells: &Pattern) -> Self {
         let generation = self.pattern.generation() + (age - self.age);
-        Self { age, pattern: self.pattern.with_tree(cells.tree.clone()).with_generation(generation) }
+        let pattern = self.pattern.with_tree(cells.tree.clone()).with_generation(generation);
+        Self { age, reservation: self.reservation.another(pattern.tree.bytes()).into(), pattern }
     }
 
     /// A run from here, with the options of `life`.
@@ -74,6 +86,11 @@ pub(super) struct Run {
 }
 
 impl Run {
+    /// A run from where `life` stands, which leaves that as it is.
+    pub(super) fn beside(life: &Universe) -> Self {
+        Self { life: life.restarted_at(life.to_pattern()), age: 0 }
+    }
+
     pub(super) fn to(&mut self, age: u64) -> Result<&Self> {
         self.life.advance(age - self.age)?;
         self.age = age;
@@ -81,7 +98,7 @@ impl Run {
     }
 
     pub(super) fn snapshot(&self) -> Snapshot {
-        Snapshot { age: self.age, pattern: self.life.to_pattern() }
+        Snapshot::of(&self.life, self.age)
     }
 
     /// The population now and after each of some single steps.

@@ -26,7 +26,7 @@ impl Universe {
     /// and no further once it plainly explodes.
     /// The answer and the work depend on the cells alone.
     pub(crate) fn soup_census(&mut self, generations: u64) -> Result<SoupCensus> {
-        let first = Snapshot { age: 0, pattern: self.to_pattern() };
+        let first = Snapshot::of(self, 0);
         let unsettled = match self.fate_within(Limit::Impatient(generations))? {
             Fate::Settled(settlement) => return Ok(SoupCensus::Settled(Box::new(settlement))),
             Fate::Unsettled(unsettled) => unsettled,
@@ -49,7 +49,7 @@ impl Universe {
 
     /// The code of growth that could not be confirmed, which began as `first`.
     fn code_from_population(&self, first: &Snapshot, trend: Trend) -> Result<Option<String>> {
-        let now = Snapshot { age: 0, pattern: self.to_pattern() };
+        let now = Snapshot::of(self, 0);
         match trend {
             Trend::Quadratic => return Ok(None),
             Trend::Linear => {

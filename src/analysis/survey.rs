@@ -13,6 +13,7 @@ use super::{BYTES_PER_CELL, Motion, Snapshot, require_room};
 use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::rule::{Cell, Grid, Topology};
+use crate::system::Reservation;
 use crate::universe::Universe;
 
 /// An object and its place in the [`Traffic`], with room for their lists to grow.
@@ -24,6 +25,7 @@ pub(super) struct Survey {
     pub(super) grid: Grid,
     /// The age that the objects' times are counted from.
     pub(super) age: u64,
+    _reservation: Reservation,
 }
 
 /// What the objects' motions say about the future.
@@ -56,7 +58,8 @@ impl Survey {
         }
         let grid = start.pattern.rule().grid();
         let traffic = Traffic::new(objects.iter().map(|object| (object.hull(), object.motion())), grid);
-        let survey = Self { objects, traffic, grid, age: start.age + watched };
+        let _reservation = life.reserve(BYTES_PER_OBJECT * objects.len() as f64);
+        let survey = Self { objects, traffic, grid, age: start.age + watched, _reservation };
         Ok(survey.has_seen_all_phases(watched).then_some(survey))
     }
 

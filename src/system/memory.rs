@@ -40,6 +40,14 @@ impl Budget {
         if bytes <= self.left() { Ok(()) } else { Err(self.exceeded_by(what)) }
     }
 
+    /// As [`Self::require`], for a job that grows in small steps. Each alone would be a trifle.
+    pub(crate) fn require_more(self, bytes: f64, what: &str) -> Result<()> {
+        if self.spent > self.limit as f64 + TRIFLE {
+            return Err(self.exceeded_by(what));
+        }
+        self.require(bytes, what)
+    }
+
     pub(crate) fn exceeded_by(self, what: &str) -> Error {
         Error::no_room_for(what, self.limit)
     }

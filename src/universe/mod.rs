@@ -5,6 +5,7 @@ mod bounded;
 mod ledger;
 mod options;
 mod plane;
+mod room;
 #[cfg(test)]
 mod tests;
 
@@ -23,7 +24,7 @@ use crate::geometry::Rect;
 use crate::pattern::tree::Tree;
 use crate::pattern::{Pattern, require_generation};
 use crate::rule::Rule;
-use crate::system::Budget;
+use crate::system::Reservation;
 use bounded::Bounded;
 use plane::Plane;
 
@@ -47,6 +48,9 @@ pub struct Universe {
     /// The rule and the notes, and the cells for as long as there is no `stepper`.
     pattern: Pattern,
     stepper: Option<Box<dyn Stepper>>,
+    /// The memory that the `stepper` was started with, and what it now holds.
+    engine_memory: usize,
+    reservation: Reservation,
     generation: Count,
     options: Options,
     last_report: Option<Instant>,
@@ -59,6 +63,8 @@ impl Universe {
             generation: pattern.generation(),
             pattern,
             stepper: None,
+            engine_memory: 0,
+            reservation: Reservation::default(),
             options: Options::new(),
             last_report: None,
         }
@@ -78,9 +84,9 @@ impl Universe {
         self
     }
 
-    /// A universe with the same options, starting from another pattern on the same grid.
+    /// A universe with the same options, starting from another pattern on the same grid. The two share one memory limit.
     pub(crate) fn restarted_at(&self, pattern: Pattern) -> Self {
-        Self::new(pattern).under(self.options.clone())
+        Self { reservation: self.reserve(0.0), ..Self::new(pattern).under(self.options.clone()) }
     }
 
     /// Advances by `generations`: a `u64`, or a [`Count`] of any size.
@@ -96,7 +102,7 @@ impl Universe {
         while !course.is_done() {
             self.require_not_cancelled()?;
             let (engine, started) = (self.engine(), Instant::now());
-            let outcome = self.stepper()?.run(&mut course, started + SLICE);
+            let outcome = self.run_within_limit(&mut course, started + SLICE);
             self.generation.0 = &target.0 - &course.remaining;
             outcome?;
             if let Some(report) = &self.options.progress
@@ -126,21 +132,6 @@ impl Universe {
         let (target, now) = (target.into(), &self.generation);
         let passed = || Error::invalid(format!("generation {target} has passed: the pattern is at {now}"));
         self.advance(target.checked_sub(now).ok_or_else(passed)?)
-    }
-
-    /// The engine, which is started the first time that it is needed.
-    fn stepper(&mut self) -> Result<&mut dyn Stepper> {
-        let stepper = match self.stepper.take() {
-            Some(running) => running,
-            None => {
-                self.pattern.require_on_grid()?;
-                let setup = Setup::new(self.rule(), self.options.threads, self.options.memory);
-                let started = start(self.options.engine, &self.pattern.tree, &setup)?;
-                self.pattern.tree = Tree::default();
-                started
-            }
-        };
-        Ok(&mut **self.stepper.insert(stepper))
     }
 
     fn board(&self) -> &dyn Board {
@@ -191,11 +182,6 @@ impl Universe {
         }
     }
 
-    /// What the engine leaves of the memory limit.
-    pub(crate) fn budget(&self) -> Budget {
-        Budget::new(self.options.memory).beside(self.stepper.as_ref().map_or(0.0, |stepper| stepper.bytes()))
-    }
-
     /// Whether the cell (`x`, `y`) is alive.
     pub fn get(&self, x: i64, y: i64) -> bool {
         self.board().is_alive((x, y))
@@ -211,9 +197,8 @@ impl Universe {
             if stepper.edit((x, y), alive).is_ok() {
                 return Ok(());
             }
-            // A tree holds any cell, and the next advance chooses an engine afresh.
-            self.pattern.tree = stepper.tree();
-            self.stepper = None;
+            // A tree holds any cell.
+            self.stop_engine();
         }
         self.pattern.set(x, y, alive);
         Ok(())
@@ -270,7 +255,7 @@ impl From<Pattern> for Universe {
 /// The clone starts its own engine, without this one's memos.
 impl Clone for Universe {
     fn clone(&self) -> Self {
-        self.restarted_at(self.to_pattern())
+        Self::new(self.to_pattern()).under(self.options.clone())
     }
 }
 

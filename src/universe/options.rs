@@ -46,7 +46,7 @@ impl Options {
         Self { threads, ..self }
     }
 
-    /// Limits the engine's memory, in bytes. Nothing is reserved ahead of need.
+    /// Limits the memory of the engine and of any analysis, in bytes. Nothing is allocated ahead of need.
     pub fn memory(self, bytes: usize) -> Self {
         Self { memory: Some(bytes), ..self }
     }

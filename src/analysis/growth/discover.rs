@@ -13,7 +13,7 @@ use super::super::orbit::{Object, Orbits};
 use super::super::parts::{Part, parts_of};
 use super::super::separate::Separation;
 use super::super::shapes::extent;
-use super::super::{Motion, Snapshot};
+use super::super::{BYTES_PER_CELL, Motion, Snapshot, reserve_room};
 use super::core::{Core, WATCH, WATCHED_CELLS};
 use super::{Growth, in_reading_order};
 use crate::error::Result;
@@ -32,6 +32,8 @@ pub(in crate::analysis) fn periodic_parts(board: &Snapshot, life: &Universe) -> 
 pub(super) fn discover(start: &Snapshot, periods: &[u64], life: &Universe) -> Result<Option<Growth>> {
     let mut orbits = Orbits::new(start.pattern.rule());
     let parts = parts_of(&start.phase(life)?, WATCH, &mut orbits, life)?;
+    // The parts, and the cells of two later generations, are kept while cores are run.
+    let _lists = reserve_room(life, BYTES_PER_CELL * start.population() / 2.0)?;
     for period in periods.iter().map(|period| period.lcm(&least_period(start.pattern.rule()))) {
         let mut run = start.run(life);
         let mut after = |periods: u64| run.to(start.age + periods * period)?.snapshot().phase(life);

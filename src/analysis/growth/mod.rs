@@ -22,7 +22,7 @@ use self::core::Core;
 use super::census::{CensusEntry, census};
 use super::laws::reading_order;
 use super::orbit::Object;
-use super::{BYTES_PER_CELL, Snapshot, if_room, require_room};
+use super::{BYTES_PER_CELL, Snapshot, reserve_room};
 use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::rule::{Cell, Grid};
@@ -65,14 +65,11 @@ impl Growth {
         {
             return Ok(None);
         }
-        let confirmed = || {
-            let Some(mut growth) = discover::discover(start, periods, life)? else { return Ok(None) };
-            let backlogs = growth.set_emitted_apart();
-            let Some(generations) = horizon::horizon(&growth, &backlogs) else { return Ok(None) };
-            growth.confirmed = generations.div_ceil(growth.period) + 2;
-            Ok(growth.holds(life)?.then_some(growth))
-        };
-        if_room(confirmed())
+        let Some(mut growth) = discover::discover(start, periods, life)? else { return Ok(None) };
+        let backlogs = growth.set_emitted_apart();
+        let Some(generations) = horizon::horizon(&growth, &backlogs) else { return Ok(None) };
+        growth.confirmed = generations.div_ceil(growth.period) + 2;
+        Ok(growth.holds(life)?.then_some(growth))
     }
 
     /// Moves the unbroken line of each product's forerunners from `others` to `emitted`. Gives the length
@@ -103,7 +100,7 @@ impl Growth {
         {
             return Ok(false);
         }
-        require_room(life, BYTES_PER_CELL * population)?;
+        let _model = reserve_room(life, BYTES_PER_CELL * population)?;
         let mut run = self.start.run(life);
         for periods in (0..=self.confirmed.next_power_of_two().ilog2()).map(|i| self.confirmed.min(1 << i)) {
             let time = periods * self.period;

@@ -104,7 +104,7 @@ impl<'a> Settler<'a> {
     }
 
     pub(super) fn snapshot(&self) -> Snapshot {
-        Snapshot::of(self.life, self.age, &self.origin)
+        Snapshot::of(self.life, self.age).relative_to(&self.origin)
     }
 
     /// Makes the universe start afresh from a board, which frees its engine's memory.

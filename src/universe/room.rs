@@ -1,0 +1,79 @@
+//! How a universe's engine shares the memory limit with the rest of its job.
+//!
+//! A plain run has the whole limit. An analysis also holds earlier boards, lists of cells and other universes, which
+//! all have a [`Reservation`]. Only one engine runs at a time, so it is enough to fit that one before it does.
+
+use std::time::Instant;
+
+use super::{Universe, start};
+use crate::engine::{Course, Setup};
+use crate::error::{Error, ErrorKind, Result};
+use crate::pattern::tree::Tree;
+use crate::system::{Budget, Reservation, memory_limit};
+
+/// In an analysis, an engine is first offered this part of what is left. HashLife fills whatever it is given, and the
+/// rest of the job needs room to grow.
+const FIRST_OFFER: f64 = 0.75;
+
+impl Universe {
+    /// What the whole job leaves of the memory limit.
+    pub(crate) fn budget(&self) -> Budget {
+        Budget::new(self.options.memory).beside(self.reservation.total() as f64)
+    }
+
+    /// Counts `bytes` against the memory limit for as long as the result lives.
+    pub(crate) fn reserve(&self, bytes: f64) -> Reservation {
+        self.reservation.another(bytes)
+    }
+
+    /// Runs the engine for a while, within what the rest of the job leaves.
+    pub(super) fn run_within_limit(&mut self, course: &mut Course, deadline: Instant) -> Result<()> {
+        let limit = memory_limit(self.options.memory);
+        let others = self.reservation.others();
+        let beside_others = Budget::new(self.options.memory).beside(others as f64);
+        beside_others.require_more(0.0, "the analysis")?;
+        let room = limit.min(beside_others.left() as usize);
+        if self.engine_memory > room {
+            self.stop_engine();
+        }
+
+        let first_offer = if others == 0 { room } else { (FIRST_OFFER * room as f64) as usize };
+        let is_out_of_memory = |error: &Error| error.kind() == ErrorKind::OutOfMemory;
+        let mut outcome = self.run_engine(first_offer, course, deadline);
+        if outcome.as_ref().is_err_and(is_out_of_memory) && self.engine_memory < room {
+            self.stop_engine();
+            outcome = self.run_engine(room, course, deadline);
+        }
+        // The engine would name its own part of the limit.
+        outcome.map_err(|error| match is_out_of_memory(&error) && room < limit {
+            true => Error::no_room_for("the analysis", limit),
+            false => error,
+        })
+    }
+
+    /// If no engine is running, one is started with `memory`.
+    fn run_engine(&mut self, memory: usize, course: &mut Course, deadline: Instant) -> Result<()> {
+        let stepper = match &mut self.stepper {
+            Some(running) => running,
+            None => {
+                self.pattern.require_on_grid()?;
+                self.engine_memory = memory;
+                let setup = Setup::new(self.rule(), self.options.threads, Some(memory));
+                let started = start(self.options.engine, &self.pattern.tree, &setup)?;
+                self.pattern.tree = Tree::default();
+                self.stepper.insert(started)
+            }
+        };
+        let outcome = stepper.run(course, deadline);
+        self.reservation.resize(stepper.bytes());
+        outcome
+    }
+
+    /// Takes the cells back, and frees the engine's memory. The next advance chooses an engine afresh.
+    pub(super) fn stop_engine(&mut self) {
+        if let Some(stepper) = self.stepper.take() {
+            self.pattern.tree = stepper.tree();
+            self.reservation.resize(0.0);
+        }
+    }
+}
