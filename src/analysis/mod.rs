@@ -4,6 +4,7 @@
 //! [`Universe::series`]. [`Pattern::apgcode`] and [`Pattern::objects`] need none.
 
 mod census;
+mod circulation;
 mod code;
 mod cycle;
 mod figures;

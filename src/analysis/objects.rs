@@ -2,8 +2,8 @@
 
 use super::Snapshot;
 use super::code::prefix;
-use super::cycle::test_period;
-use super::orbit::Orbits;
+use super::cycle::{Walk, test_period};
+use super::orbit::{Object, Orbits};
 use super::parts::parts_of;
 use super::snapshot::{HORIZON, origin_of};
 use super::survey::Survey;
@@ -16,6 +16,8 @@ use crate::universe::{Options, Universe};
 
 /// Parts are watched for longer and longer, up to about this many live cells summed over the generations.
 const WATCHED_CELLS: f64 = (1 << 22) as f64;
+const FIRST_WATCH: u64 = 8;
+const LONGEST_WATCH: u64 = 4096;
 /// The parts of a pattern that is not periodic are those that keep apart for this many generations.
 const SHORT_WATCH: u64 = 32;
 /// Cells that grow to this many are not the small object that their code says.
@@ -151,18 +153,26 @@ impl Universe {
         let placed = |cells: Vec<Cell>| {
             pattern.with_tree(Pattern::from_cells(cells).tree).with_name("").shifted_by(&origin)
         };
-        for watch in (0..4).map(|i| 8 << (3 * i)) {
-            let survey = Survey::take(&board, watch, &mut orbits, self)?;
-            if let Some(survey) = survey.filter(|survey| survey.matches(&board)) {
-                let cells = survey
-                    .objects
-                    .iter()
-                    .map(|object| object.cells_at(survey.time_at(0), survey.grid).collect());
-                return Ok(cells.map(placed).collect());
+        let mut survey = |watch: u64| -> Result<Option<Vec<Pattern>>> {
+            let survey =
+                Survey::take(&board, watch, &mut orbits, self)?.filter(|survey| survey.matches(&board));
+            Ok(survey.map(|survey| {
+                let cells = |object: &Object| object.cells_at(survey.time_at(0), survey.grid).collect();
+                survey.objects.iter().map(cells).map(placed).collect()
+            }))
+        };
+        let affordable = ((WATCHED_CELLS / board.population()) as u64).clamp(FIRST_WATCH, LONGEST_WATCH);
+        let watches = std::iter::successors(Some(FIRST_WATCH), |watch| Some(8 * watch));
+        for watch in watches.take_while(|&watch| watch <= affordable) {
+            if let Some(objects) = survey(watch)? {
+                return Ok(objects);
             }
-            if 8.0 * watch as f64 * board.population() > WATCHED_CELLS {
-                break;
-            }
+        }
+        // An object with a long lane is seen whole only after a multiple of its period.
+        if let Some(period) = Walk::new(self).period_within(affordable)?
+            && let Some(objects) = survey(2 * period)?
+        {
+            return Ok(objects);
         }
         let parts = parts_of(&board.phase(self)?, SHORT_WATCH, &mut orbits, self)?;
         Ok(parts.into_iter().map(|part| placed(part.cells)).collect())

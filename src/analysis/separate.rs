@@ -23,6 +23,7 @@ type Contact = (Shares, bool);
 const BYTES_PER_CONTACT: f64 = 3.5 * size_of::<Contact>() as f64;
 
 /// Union-find over the indices of the first generation's cells.
+#[derive(Clone)]
 pub(super) struct Parts(Vec<u32>);
 
 impl Parts {

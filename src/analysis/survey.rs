@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use hashbrown::HashSet;
 use num_integer::Integer;
 
 use super::hull::{AXES, Times};
+use super::laws::Phase;
 use super::orbit::{Object, Orbits};
 use super::seams::{ends, is_torus};
 use super::separate::Separation;
 use super::traffic::Traffic;
-use super::{BYTES_PER_CELL, Motion, Snapshot, require_room};
+use super::{BYTES_PER_CELL, Motion, Snapshot, circulation, require_room};
 use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::rule::{Cell, Grid, Topology};
@@ -48,14 +50,9 @@ impl Survey {
         life: &Universe,
     ) -> Result<Option<Self>> {
         orbits.trim();
-        let parts = Separation::of(&start.phase(life)?, watched, &orbits.laws, life)?.last_parts();
-        let cells = start.pattern.population().to_f64();
-        require_room(life, BYTES_PER_CELL / 4.0 * cells + BYTES_PER_OBJECT * parts.len() as f64)?;
-        let mut objects = Vec::with_capacity(parts.len());
-        for part in parts {
-            let Some(object) = orbits.object(&part, watched, life)? else { return Ok(None) };
-            objects.push(object);
-        }
+        let Some(objects) = objects_after(&start.phase(life)?, watched, orbits, life)? else {
+            return Ok(None);
+        };
         let grid = start.pattern.rule().grid();
         let traffic = Traffic::new(objects.iter().map(|object| (object.hull(), object.motion())), grid);
         let _reservation = life.reserve(BYTES_PER_OBJECT * objects.len() as f64);
@@ -89,6 +86,13 @@ impl Survey {
             (Some(time), None) => Outlook::QuietUntil(self.age + time as u64),
             (Some(_), Some(_)) => Outlook::QuietUntil(self.age),
         }
+    }
+
+    /// Whether the objects never meet again, and some move apart, so that the board as a whole never repeats.
+    pub(super) fn scatters(&self) -> bool {
+        let velocities: BTreeSet<Motion> =
+            self.objects.iter().map(|object| object.motion().velocity()).collect();
+        velocities.len() > 1 && self.grid.rect().is_none() && matches!(self.outlook(), Outlook::Clear)
     }
 
     /// When a ship first touches a dead edge that lies across its way.
@@ -158,6 +162,57 @@ impl Survey {
             == self.objects.iter().map(|object| object.population_at(time)).sum::<u64>()
             && board.pattern == self.cells_at(board.age)
     }
+}
+
+/// The board as objects after it has been `watched`, if all its parts repeat in that time.
+fn objects_after(
+    first: &Phase,
+    watched: u64,
+    orbits: &mut Orbits,
+    life: &Universe,
+) -> Result<Option<Vec<Object>>> {
+    let mut separation = Separation::of(first, watched, &orbits.laws, life)?;
+    let parts = separation.last_parts();
+    require_room(
+        life,
+        BYTES_PER_CELL / 2.0 * first.cells.len() as f64 + BYTES_PER_OBJECT * parts.len() as f64,
+    )?;
+
+    // A cell of each part that does not repeat alone, but may do so with others.
+    let mut seeds = Vec::new();
+    let mut shift = (0, 0);
+    let mut objects = Vec::with_capacity(parts.len());
+    for part in parts {
+        if let Some(object) = orbits.object(&part, watched, life)? {
+            objects.push(object);
+        } else if let Some(moved) = circulation::shift_of(&part, first, &separation.last, watched) {
+            seeds.push(part.cells[0]);
+            shift = moved;
+        } else {
+            return Ok(None);
+        }
+    }
+    if seeds.is_empty() {
+        return Ok(Some(objects));
+    }
+
+    circulation::join(&mut separation, &seeds, first, shift);
+    let seeds: HashSet<Cell> = seeds.into_iter().collect();
+    objects.clear();
+    for part in separation.last_parts() {
+        // Parts of one object take one another's places only after whole periods. At other times it is chance.
+        let is_joined = part.cells.iter().any(|cell| seeds.contains(cell));
+        let is_true = |object: &Object| !is_joined || watched.is_multiple_of(object.motion().period);
+        let Some(object) = orbits.object(&part, watched, life)?.filter(is_true) else { return Ok(None) };
+        objects.push(object);
+    }
+    Ok(Some(objects))
+}
+
+/// How long to watch a board whose population has this period. Many objects come back flipped after it, and a glider's
+/// population hides its period of 4.
+pub(super) fn watch_for(population_period: u64) -> u64 {
+    2 * population_period.lcm(&4)
 }
 
 pub(super) fn saturating_lcm(a: u64, b: u64) -> u64 {

@@ -14,7 +14,9 @@ mod population;
 pub(super) use discover::periodic_parts;
 pub use emitter::Emitter;
 pub use population::Trend;
-pub(super) use population::{LINEAR_CODE_SPAN, irregular_code, linear_code, regular_from, regular_period};
+pub(super) use population::{
+    LINEAR_CODE_SPAN, irregular_code, linear_code, regular_from, regular_period, steady_period,
+};
 
 use hashbrown::HashMap;
 

@@ -81,6 +81,12 @@ fn is_regular_at(populations: &[i64], time: usize, period: usize) -> bool {
     gain(populations, time, period) == gain(populations, time + period, period)
 }
 
+/// The least period with which the population repeats, if it shows at least twice.
+pub(in crate::analysis) fn steady_period<T: PartialEq>(populations: &[T]) -> Option<u64> {
+    let repeats = |&period: &usize| populations[period..] == populations[..populations.len() - period];
+    (1..=populations.len() / 2).find(repeats).map(|period| period as u64)
+}
+
 /// The least period in which a rising population always gains the same. It must show for two and a half
 /// periods, and for the last half of the time.
 pub(in crate::analysis) fn regular_period(populations: &[i64]) -> Option<u64> {

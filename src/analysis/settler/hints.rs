@@ -4,13 +4,11 @@
 //! repeat of the whole board. A board that gives no hint and is not plainly growing gets a short survey
 //! now and then regardless. One that keeps growing is checked for a regular population.
 
-use num_integer::Integer;
-
 use super::Settler;
 use crate::analysis::cycle::Walk;
-use crate::analysis::growth::{Growth, regular_period};
+use crate::analysis::growth::{Growth, regular_period, steady_period};
 use crate::analysis::seams::turns_ships;
-use crate::analysis::survey::Survey;
+use crate::analysis::survey::{Survey, watch_for};
 use crate::analysis::{BYTES_PER_CELL, Snapshot, room};
 use crate::error::Result;
 use crate::limits;
@@ -19,6 +17,8 @@ use crate::limits;
 const WATCHED_CELLS_PER_GENERATION: f64 = 16.0;
 /// A growing population is followed for at most this many live cells, summed over the generations.
 const FOLLOWED_CELLS: f64 = 4e8;
+/// After this many surveys have failed in a row, the period of the population is no longer trusted.
+const MOST_TRUSTING_FAILURES: u32 = 8;
 
 impl Settler<'_> {
     /// A survey from the latest snapshot, if it is worth one and all its parts repeat.
@@ -49,16 +49,19 @@ impl Settler<'_> {
         };
         let hint = self.population_period(steps)?;
         let is_due = !is_growing && (self.age >= self.next_search || is_last);
-        // A ship that laps a twisted grid repeats far more slowly than its population does.
+        // A ship that laps a twisted grid repeats far more slowly than its population does, and so may a long loop.
         let may_be_lapping = turns_ships(self.life.rule().grid()) && self.failures > 0;
-        if is_due && (hint.is_none() || may_be_lapping) {
+        if is_due && (hint.is_none() || may_be_lapping || self.failures >= MOST_TRUSTING_FAILURES) {
             self.next_search = 4 * self.age;
             if let Some(period) = self.whole_period(population, busy)? {
                 return Ok(Some(2 * period));
             }
         }
         Ok(match hint {
-            Some(period) => Some((2 * period.lcm(&4)).max((8u64 << self.failures.min(20)).min(affordable))),
+            Some(period) => {
+                let after_failures = (8u64 << self.failures.min(20)).min(affordable);
+                Some(after_failures.max(1).next_multiple_of(watch_for(period)))
+            }
             None => Some(affordable.min(64 + busy / 8)).filter(|&watch| is_due && watch >= 16),
         })
     }
@@ -122,7 +125,6 @@ impl Settler<'_> {
             self.advance_to(self.age + 1)?;
             populations.push(self.life.population());
         }
-        let repeats = |&period: &usize| populations[period..] == populations[..populations.len() - period];
-        Ok((1..=populations.len() / 2).find(repeats).map(|period| period as u64))
+        Ok(steady_period(&populations))
     }
 }
