@@ -91,6 +91,7 @@ class Identity:
         emits: What each period of a gun, a rake or a puffer adds.
         emitters: Each independent gun, rake or puffer in it.
         trend: How the population was seen to grow, if it is unknown and did.
+        settles: Whether it is unknown because it settles into objects that move apart. `settle` counts them.
     """
 
     kind: str
@@ -106,6 +107,7 @@ class Identity:
     emits: tuple[Found, ...] = ()
     emitters: tuple[Identity, ...] = ()
     trend: str | None = None
+    settles: bool = False
 
 
 @dataclass(frozen=True)

@@ -86,6 +86,7 @@ pub(crate) fn identify<'py>(
         emits: census(py, &found.emits)?,
         emitters: emitters(py, &found.emitters)?,
         trend: found.trend.map(|trend| trend.to_string()),
+        settles: found.settles,
     ))
 }
 

@@ -3,14 +3,16 @@
 
 use std::fmt;
 
-use super::cycle::{Cycle, Walk, test_period};
+use super::cycle::{Cycle, Walk};
 use super::figures::{Figures, Portrait};
-use super::growth::{Emitter, Growth, Trend, regular_from, regular_period};
+use super::growth::{Emitter, Growth, Trend, regular_from, regular_period, steady_period};
 use super::leap::Leaps;
-use super::snapshot::{HORIZON, origin_of};
+use super::orbit::Orbits;
+use super::snapshot::{HORIZON, Run, origin_of};
+use super::survey::{Survey, watch_for};
 use super::{CensusEntry, Motion, Snapshot, name_of};
 use crate::count::Count;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::universe::Universe;
 
 /// Single steps end after this many generations, or this many live cells summed over them.
@@ -18,11 +20,14 @@ const WALKED_GENERATIONS: u64 = 100_000;
 const WALKED_EFFORT: f64 = 1e9;
 /// With a higher limit, a population that keeps rising is followed for up to this many.
 const FOLLOWED_GENERATIONS: u64 = 1 << 22;
-/// Growth is first looked for at this age. With a stated period, it is looked for up to that one.
+/// Growth, and ash that flies apart, are first looked for at this age.
 const FIRST_GROWTH: u64 = 256;
-const LAST_STATED_GROWTH: u64 = 1 << 15;
-/// That ends sooner if the board has gained this many cells for each generation, as an explosion does.
-const STEEPEST_STATED_GROWTH: f64 = 32.0;
+/// The population's period is taken from this many generations. That is twice the 120 that common ash may need.
+const RECENT_GENERATIONS: usize = 256;
+/// Watching a cell costs about a hundred single steps of it. So a look at the ash may watch this share of the cells that
+/// have been stepped, and the last look this many, which takes a second or two.
+const WATCHED_SHARE: f64 = 0.05;
+const LAST_WATCHED_CELLS: f64 = 2e7;
 
 /// What a pattern is, or becomes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,6 +102,9 @@ pub struct Identity {
     pub emitters: Vec<Emitter>,
     /// How its population was seen to grow, if it is unknown and did.
     pub trend: Option<Trend>,
+    /// Whether it is unknown because it settles into objects that move apart. It then never repeats as a whole, and
+    /// [`Universe::settle`] says what it leaves.
+    pub settles: bool,
 }
 
 impl Identity {
@@ -112,6 +120,7 @@ impl Identity {
             emits,
             emitters,
             trend: None,
+            settles: false,
         }
     }
 }
@@ -152,11 +161,17 @@ impl Universe {
                 _ => age >= WALKED_GENERATIONS || walk.effort > WALKED_EFFORT && age >= 4,
             };
             let is_last = is_tired || limit == Some(age);
-            if age == next_growth || is_last && age > FIRST_GROWTH {
+            let is_look = age == next_growth || is_last;
+            if is_look && age >= FIRST_GROWTH {
                 if let Some(identity) = self.describe_growth(&walk.run.life, &populations)? {
                     return Ok(identity);
                 }
                 (next_growth, is_rising) = (age + age / 2, trend_of(&populations).is_some());
+            }
+            let watched_cells = if is_last { LAST_WATCHED_CELLS } else { walk.effort * WATCHED_SHARE };
+            if is_look && scatters(&walk.run, &populations, watched_cells)? {
+                // No later generation could end the search, so all of them count as searched.
+                return Ok(self.scattering(limit.unwrap_or(age).min(HORIZON)));
             }
             if is_last {
                 break;
@@ -168,70 +183,26 @@ impl Universe {
         let goes_on = limit.map_or(!self.rule().grid().is_bounded(), |limit| limit > walked.age);
         let reached = match goes_on.then(|| Leaps::new(self, limit).search(&walked)).transpose()? {
             Some(Ok(cycle)) => return self.describe(cycle),
-            Some(Err(age)) => age.max(walked.age),
-            None => walked.age,
+            Some(Err(last)) if last.age > walked.age => last,
+            _ => walked,
         };
-        Ok(Identity {
-            trend: trend_of(&populations),
-            ..Identity::bare(Kind::Unknown, self.generation() + reached)
-        })
-    }
-
-    /// As [`identify`](Self::identify), but tests only `period` and its divisors, at the full speed of
-    /// [`advance`](Self::advance). The board must have begun to repeat by the end of the first period.
-    ///
-    /// ```
-    /// use lifeplane::{Pattern, Universe, analysis::Kind};
-    ///
-    /// let glider = Universe::new("bo$2bo$3o!".parse::<Pattern>()?);
-    /// assert_eq!(glider.identify_period(1 << 40)?.motion.map(|motion| motion.period), Some(4));
-    /// assert_eq!(glider.identify_period(6)?.kind, Kind::Unknown);
-    /// # Ok::<(), lifeplane::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// As [`advance`](Self::advance), and if `period` is 0 or above 2^60.
-    pub fn identify_period(&self, period: u64) -> Result<Identity> {
-        if !(1..=HORIZON).contains(&period) {
-            return Err(Error::invalid("a period must be from 1 to 2^60"));
-        }
-        let since = Snapshot::of(self, 0);
-        let mut board = since.clone();
-        for _ in 0..2 {
-            match test_period(&board, period, self)? {
-                Ok(motion) => return self.describe(Cycle { board, motion, since }),
-                Err(board) if board.pattern.is_empty() => {
-                    return self.describe(Cycle { board, motion: Motion::REST, since });
-                }
-                Err(later) => board = later,
+        let trend = trend_of(&populations);
+        let has_leapt = reached.age >= populations.len() as u64;
+        if has_leapt && trend.is_none() && reached.population() * watch_for(1) as f64 <= LAST_WATCHED_CELLS {
+            let mut run = reached.run(self);
+            let populations = run.populations(RECENT_GENERATIONS as u64)?;
+            if scatters(&run, &populations, LAST_WATCHED_CELLS)? {
+                return Ok(self.scattering(reached.age));
             }
         }
-        let unknown = Identity::bare(Kind::Unknown, board.pattern.generation());
-        let may_grow = !self.rule().grid().is_bounded()
-            && (period <= LAST_STATED_GROWTH || board.population() > since.population());
-        let found = if may_grow { self.growth_with_period(period, &board)? } else { None };
-        Ok(found.unwrap_or(unknown))
+        Ok(Identity { trend, ..Identity::bare(Kind::Unknown, self.generation() + reached.age) })
     }
 
-    fn growth_with_period(&self, period: u64, board: &Snapshot) -> Result<Option<Identity>> {
-        // What a puffer starts with may take far longer than a period to die down.
-        let ages = std::iter::successors(Some(board.age), |&age| (age < LAST_STATED_GROWTH).then(|| 4 * age));
-        let mut run = board.run(self);
-        for age in ages {
-            let now = &run.to(age)?.life;
-            let prove = |start: &Snapshot| Growth::with_any_of(&[period], start, self);
-            if let Some(identity) = self.confirm_growth(now, now.generation(), prove)? {
-                let divides = |emitter: &Emitter| period.is_multiple_of(emitter.motion.period);
-                return Ok(identity.emitters.iter().all(divides).then_some(identity));
-            }
-            if now.population().to_f64() > board.population() + STEEPEST_STATED_GROWTH * age as f64 {
-                break;
-            }
-        }
-        Ok(None)
+    fn scattering(&self, searched: u64) -> Identity {
+        Identity { settles: true, ..Identity::bare(Kind::Unknown, self.generation() + searched) }
     }
 
-    fn describe(&self, cycle: Cycle) -> Result<Identity> {
+    pub(super) fn describe(&self, cycle: Cycle) -> Result<Identity> {
         let motion = cycle.motion;
         let first = self.restarted_at(cycle.first(self)?.pattern);
         if first.population() == 0 {
@@ -256,7 +227,7 @@ impl Universe {
         self.confirm_growth(now, generation, |start| Growth::prove(start, period, self))
     }
 
-    fn confirm_growth(
+    pub(super) fn confirm_growth(
         &self,
         now: &Universe,
         regular_from: Count,
@@ -266,6 +237,23 @@ impl Universe {
         let growth = prove(&Snapshot::of(now, 0).relative_to(&origin))?;
         growth.map(|growth| growth.identity(regular_from, &origin, self)).transpose()
     }
+}
+
+/// Whether the run has settled into objects that move apart. `populations` lead up to it. It is watched only if they
+/// have become periodic, and for at most `watched_cells`, summed over the generations.
+fn scatters(run: &Run, populations: &[i64], watched_cells: f64) -> Result<bool> {
+    let life = &run.life;
+    let recent = &populations[populations.len().saturating_sub(RECENT_GENERATIONS)..];
+    let Some(watch) = steady_period(recent).map(watch_for) else { return Ok(false) };
+    if life.rule().grid().rect().is_some() || watch as f64 * life.population().to_f64() > watched_cells {
+        return Ok(false);
+    }
+    let board = Snapshot::of(life, 0).relative_to(&origin_of(life));
+    if board.require_within_reach().is_err() {
+        return Ok(false);
+    }
+    let survey = Survey::take(&board, watch, &mut Orbits::new(life.rule()), life)?;
+    Ok(survey.is_some_and(|survey| survey.scatters()))
 }
 
 /// The trend of the population of each generation.

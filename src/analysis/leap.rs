@@ -52,8 +52,8 @@ impl<'a> Leaps<'a> {
         }
     }
 
-    /// The cycle, or else the age that was reached. Single steps have covered the ages up to `walked`.
-    pub(super) fn search(mut self, walked: &Snapshot) -> Result<Result<Cycle, u64>> {
+    /// The cycle, or else the board that was reached. Single steps have covered the ages up to `walked`.
+    pub(super) fn search(mut self, walked: &Snapshot) -> Result<Result<Cycle, Snapshot>> {
         let (started, limit) = (Instant::now(), self.limit.unwrap_or(DEFAULT_GENERATIONS).min(HORIZON));
         let most_cells = DEFAULT_GROWTH * (walked.population() + 256.0);
         let mut end = (walked.age + 1).next_power_of_two().min(limit);
@@ -67,7 +67,7 @@ impl<'a> Leaps<'a> {
                 if self.limit.is_none()
                     && (board.population() > most_cells || started.elapsed() > DEFAULT_TIME)
                 {
-                    return Ok(Err(age));
+                    return Ok(Err(board));
                 }
                 // The first strides double, so that a short prelude does not hide a long period.
                 let next = (age / stride + 1) * stride;
@@ -76,7 +76,8 @@ impl<'a> Leaps<'a> {
             self.marks.push(self.run.snapshot());
             end = (2 * end).min(limit);
         }
-        Ok(self.look_up(&self.run.snapshot())?.ok_or(limit))
+        let last = self.run.snapshot();
+        Ok(self.look_up(&last)?.ok_or(last))
     }
 
     /// The stride and the number of single steps of the round that ends at `end`.

@@ -26,6 +26,7 @@ mod settler;
 mod shapes;
 mod snapshot;
 mod soup;
+mod stated_period;
 mod survey;
 mod symmetry;
 mod traffic;

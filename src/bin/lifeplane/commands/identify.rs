@@ -77,6 +77,7 @@ impl Identify {
         add_emitters(&mut report, emitters, emitters.len() > 1);
         add_figures(&mut report, kind, found.and_then(|found| found.figures.as_ref()));
         report.text("growth", found.and_then(|found| found.trend));
+        report.key("settles", found.is_some_and(|found| found.settles));
         if let Some(found) = found {
             self.add_generation(&mut report, found, pattern);
         }
@@ -90,6 +91,10 @@ impl Identify {
     fn add_generation(&self, report: &mut Report, found: &Identity, pattern: &Pattern) {
         let generation = grouped(&found.generation);
         match (found.kind, self.period) {
+            _ if found.settles => report.line(
+                "settles",
+                "into objects that move apart; `lifeplane settle` says when, and counts them",
+            ),
             (Kind::Unknown, Some(period)) => report
                 .line("tested", format_args!("it does not repeat after {} generations", grouped(period))),
             (Kind::Unknown, None) if found.generation >= pattern.generation() + (1 << 60) => {
