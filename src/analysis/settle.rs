@@ -135,13 +135,17 @@ impl Universe {
     /// # Errors
     /// As [`settle`](Self::settle).
     pub fn fate(&mut self, limit: Option<u64>) -> Result<Fate> {
-        self.fate_within(limit.map_or(Limit::Default, Limit::Exactly))
+        Ok(self.fate_within(limit.map_or(Limit::Default, Limit::Exactly))?.0)
     }
 
-    pub(super) fn fate_within(&mut self, limit: Limit) -> Result<Fate> {
+    /// If the board settles, this also gives some earlier generations in order, from the first.
+    pub(super) fn fate_within(&mut self, limit: Limit) -> Result<(Fate, Vec<Pattern>)> {
         let mut settler = Settler::new(self, limit);
         let unsettled = match settler.run()? {
-            Ending::Settles(survey, first) => return Ok(Fate::Settled(settlement(settler, &survey, &first))),
+            Ending::Settles(survey, first) => {
+                let history = settler.history.iter().map(|board| board.pattern.clone()).collect();
+                return Ok((Fate::Settled(settlement(settler, &survey, &first)), history));
+            }
             Ending::Grows(growth) => {
                 let (census, origin) = (growth.census_at(settler.age), settler.origin);
                 Unsettled {
@@ -160,7 +164,7 @@ impl Universe {
                 Unsettled { obstacle, emitters: Vec::new(), trend, census: census(&objects, 0) }
             }
         };
-        Ok(Fate::Unsettled(unsettled))
+        Ok((Fate::Unsettled(unsettled), Vec::new()))
     }
 }
 

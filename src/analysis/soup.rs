@@ -7,6 +7,7 @@ use super::separate::Separation;
 use super::settler::Limit;
 use super::{Fate, Settlement, Snapshot};
 use crate::error::Result;
+use crate::pattern::Pattern;
 use crate::rule::{Cell, Rule};
 use crate::universe::Universe;
 
@@ -14,7 +15,8 @@ use crate::universe::Universe;
 const FOLLOWED_POPULATION: f64 = (1 << 20) as f64;
 
 pub(crate) enum SoupCensus {
-    Settled(Box<Settlement>),
+    /// With some earlier generations in order, from the first.
+    Settled(Box<Settlement>, Vec<Pattern>),
     /// The code and count of what grows, and of the objects beside it.
     Growing(Vec<(String, u64)>),
     /// It neither settled nor could be given a code within the bound.
@@ -28,8 +30,8 @@ impl Universe {
     pub(crate) fn soup_census(&mut self, generations: u64) -> Result<SoupCensus> {
         let first = Snapshot::of(self, 0);
         let unsettled = match self.fate_within(Limit::Impatient(generations))? {
-            Fate::Settled(settlement) => return Ok(SoupCensus::Settled(Box::new(settlement))),
-            Fate::Unsettled(unsettled) => unsettled,
+            (Fate::Settled(ash), history) => return Ok(SoupCensus::Settled(Box::new(ash), history)),
+            (Fate::Unsettled(unsettled), _) => unsettled,
         };
         // Catagolue has no `yl` code for a very long period.
         let confirmed =

@@ -43,9 +43,9 @@ pub(super) fn count(
         None => start()?.soup_census(GENERATIONS)?,
     };
     let codes = match census {
-        SoupCensus::Settled(ash) => {
+        SoupCensus::Settled(ash, history) => {
             ledger.note_lifespan(number, ash.lifespan.to_u64().unwrap_or(u64::MAX));
-            codes_of(&ash, start()?)?
+            codes_of(&ash, &history, options)?
         }
         SoupCensus::Growing(codes) => codes,
         SoupCensus::Unfinished => {
@@ -65,11 +65,11 @@ pub(super) fn count(
 fn census_from(age: u64, mut soup: Universe) -> Result<Option<SoupCensus>> {
     soup.advance(age)?;
     let census = soup.soup_census(GENERATIONS)?;
-    Ok(matches!(&census, SoupCensus::Settled(ash) if ash.lifespan > age).then_some(census))
+    Ok(matches!(&census, SoupCensus::Settled(ash, _) if ash.lifespan > age).then_some(census))
 }
 
 /// The objects that a soup left, and the codes that it earns as a whole.
-fn codes_of(ash: &Settlement, soup: Universe) -> Result<Vec<(String, u64)>> {
+fn codes_of(ash: &Settlement, history: &[Pattern], options: &Options) -> Result<Vec<(String, u64)>> {
     let [lifespan, population] = [&ash.lifespan, &ash.population].map(|n| n.to_u64().unwrap_or(u64::MAX));
     let mut codes: Vec<(String, u64)> =
         ash.census.iter().map(|entry| (entry.apgcode.clone(), entry.count)).collect();
@@ -80,7 +80,7 @@ fn codes_of(ash: &Settlement, soup: Universe) -> Result<Vec<(String, u64)>> {
         codes.push((format!("messless_{}h", lifespan / 100), 1));
     }
     if lifespan >= METHUSELAH_LIFESPAN {
-        let unsteady = population_lifespan(soup, ash, lifespan)?;
+        let unsteady = population_lifespan(ash, lifespan, history, options)?;
         codes.extend(
             (unsteady >= METHUSELAH_LIFESPAN).then(|| (format!("methuselah_{}k", unsteady / 1000), 1)),
         );
@@ -90,17 +90,24 @@ fn codes_of(ash: &Settlement, soup: Universe) -> Result<Vec<(String, u64)>> {
 
 /// The first generation from which the population is periodic, which is Catagolue's lifespan.
 ///
-/// It is at most `lifespan`, and seldom far below, so it is sought backwards from there.
-fn population_lifespan(soup: Universe, ash: &Settlement, lifespan: u64) -> Result<u64> {
+/// It is at most `lifespan`, and seldom far below, so it is sought backwards from there. Each stretch is run from the
+/// latest board of the `history`, since `settle` may have skipped a flight that is too long to step through.
+fn population_lifespan(
+    ash: &Settlement,
+    lifespan: u64,
+    history: &[Pattern],
+    options: &Options,
+) -> Result<u64> {
     let periods = ash.census.iter().flat_map(|entry| &entry.motions).map(|(motion, _)| motion.period);
     let period = periods.fold(1, |all: u64, period| all.lcm(&period).min(POPULATION_PERIOD_LIMIT));
     if period >= POPULATION_PERIOD_LIMIT {
         return Ok(lifespan);
     }
     let (mut end, mut stretch) = (lifespan, 64);
-    while end > 0 {
-        let (first, mut life) = (end.saturating_sub(stretch), soup.clone());
-        life.advance(first)?;
+    while let Some(earlier) = history.iter().rfind(|board| board.generation() < end) {
+        let first = end.saturating_sub(stretch).max(earlier.generation().to_u64().unwrap_or(0));
+        let mut life = Universe::with_options(earlier.clone(), options.clone())?;
+        life.advance_to(first)?;
         let mut populations = Vec::new();
         for _ in first..end + period {
             populations.push(life.population());
@@ -110,7 +117,7 @@ fn population_lifespan(soup: Universe, ash: &Settlement, lifespan: u64) -> Resul
         if let Some(last) = populations.windows(period as usize + 1).rposition(differs) {
             return Ok(first + last as u64 + 1);
         }
-        (end, stretch) = (first, 4 * stretch);
+        (end, stretch) = (first, stretch.saturating_mul(4));
     }
     Ok(0)
 }

@@ -56,7 +56,7 @@ pub(super) struct Settler<'a> {
     limit: u64,
     is_flexible: bool,
     is_impatient: bool,
-    history: Vec<Snapshot>,
+    pub(super) history: Vec<Snapshot>,
     /// The age and population at each stop.
     populations: Vec<(u64, f64)>,
     orbits: Orbits,
