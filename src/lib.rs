@@ -56,6 +56,7 @@ pub use engine::Engine;
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::Rect;
 pub use num_bigint::{BigInt, BigUint};
+pub use pattern::tree::Operation;
 pub use pattern::{Orientation, Pattern};
 pub use rule::{Edges, Neighbourhood, Rule};
 pub use universe::{ArrayStep, CancelToken, Options, Universe};

@@ -32,6 +32,8 @@ use crate::system::Budget;
 pub struct Reader {
     pub(crate) rule: Option<Rule>,
     pub(crate) memory: Option<usize>,
+    /// The bytes that already count against that.
+    held: f64,
 }
 
 impl Reader {
@@ -59,6 +61,11 @@ impl Reader {
         Self { memory: Some(bytes), ..self }
     }
 
+    /// Counts a pattern that is already in memory against the limit.
+    pub fn beside(self, pattern: &Pattern) -> Self {
+        Self { held: self.held + pattern.tree.bytes(), ..self }
+    }
+
     /// Reads a file.
     ///
     /// # Errors
@@ -81,7 +88,7 @@ impl Reader {
     }
 
     fn read_expecting(&self, input: impl Read, length: u64) -> Result<Pattern> {
-        let budget = Budget::new(self.memory);
+        let budget = Budget::new(self.memory).beside(self.held);
         let mut blocks = Blocks::new(input, length, budget)?;
         let first = blocks.next_block()?;
         // The formats that large patterns come in are read as they arrive, and the others whole.

@@ -4,9 +4,11 @@ use std::borrow::Borrow;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Sub, SubAssign};
 
 use super::Pattern;
-use super::tree::Operation;
+use super::tree::{Meter, Operation};
 
 /// Each result has the rule, generation and notes of the pattern on the left.
+///
+/// Two small trees can give a vast one. [`try_combine`](Self::try_combine) keeps to a memory limit.
 impl Pattern {
     /// The cells of either, also written `a | b`.
     ///
@@ -44,7 +46,7 @@ impl Pattern {
     }
 
     fn combined(&self, operation: Operation, other: &Pattern) -> Self {
-        self.with_tree(self.tree.combined(operation, &other.tree))
+        self.with_tree(self.tree.combined(operation, &other.tree, &mut Meter::unlimited()))
     }
 }
 

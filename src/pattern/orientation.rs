@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Pattern;
+use super::tree::Meter;
 use crate::rule::Rule;
 
 /// A rotation or reflection about the cell (0, 0). Rotations are clockwise, as y grows downwards.
@@ -104,8 +105,12 @@ impl Pattern {
     /// The pattern rotated or reflected about the cell (0, 0). [`Orientation`] has an example.
     #[must_use]
     pub fn orient(&self, orientation: Orientation) -> Self {
+        self.oriented_under(orientation, &mut Meter::unlimited())
+    }
+
+    pub(crate) fn oriented_under(&self, orientation: Orientation, meter: &mut Meter) -> Self {
         let (swaps, negates) = orientation.steps();
-        self.with_tree(self.tree.turned(swaps, negates))
+        self.with_tree(self.tree.turned(swaps, negates, meter))
     }
 
     /// The pattern turned a quarter about the cell (0, 0): (x, y) goes to (-y, x).

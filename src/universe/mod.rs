@@ -89,6 +89,15 @@ impl Universe {
         Self { reservation: self.reserve(0.0), ..Self::new(pattern).under(self.options.clone()) }
     }
 
+    /// As [`Self::restarted_at`], for an unrelated pattern on any grid. It has the automatic engine, and reports nothing.
+    pub(crate) fn side_run(&self, pattern: Pattern) -> Self {
+        self.restarted_at(pattern).under(Options {
+            engine: Engine::Auto,
+            progress: None,
+            ..self.options.clone()
+        })
+    }
+
     /// Advances by `generations`: a `u64`, or a [`Count`] of any size.
     ///
     /// # Errors

@@ -18,7 +18,12 @@ const FIRST_OFFER: f64 = 0.75;
 impl Universe {
     /// What the whole job leaves of the memory limit.
     pub(crate) fn budget(&self) -> Budget {
-        Budget::new(self.options.memory).beside(self.reservation.total() as f64)
+        Budget::new(self.options.memory).beside(self.reserved_bytes())
+    }
+
+    /// What the whole job holds.
+    pub(crate) fn reserved_bytes(&self) -> f64 {
+        self.reservation.total() as f64
     }
 
     /// Counts `bytes` against the memory limit for as long as the result lives.

@@ -1,6 +1,8 @@
-//! What is done to a [`Pattern`] by running it: advancing it, and looking for one in another.
+//! What is done to a [`Pattern`] by running it or under a run's limits: advancing it, combining it, and looking for one
+//! in another.
 
 mod find;
+mod limited;
 mod resolve;
 
 pub use find::{Match, Matches};

@@ -54,8 +54,18 @@ impl Input {
 
     /// Reads the pattern, and warns of whatever was passed over.
     pub(crate) fn load(&self) -> Result<Pattern> {
-        let rule = self.options.rule.as_deref().map(str::parse::<Rule>).transpose().context("--rule")?;
-        let reader = rule.map_or_else(reader, |rule| reader().rule(rule));
+        self.load_with(reader())
+    }
+
+    /// As [`Self::load`], within the memory that `other` leaves.
+    pub(crate) fn load_beside(&self, other: &Pattern) -> Result<Pattern> {
+        self.load_with(reader().beside(other))
+    }
+
+    fn load_with(&self, mut reader: Reader) -> Result<Pattern> {
+        if let Some(rule) = &self.options.rule {
+            reader = reader.rule(rule.parse().context("--rule")?);
+        }
         let pattern = if self.is_stdin() {
             reader.read(io::stdin().lock()).context("standard input")?
         } else if let Some(text) = self.typed_pattern() {

@@ -12,6 +12,7 @@ use lifeplane::{ErrorKind, Pattern};
 
 use crate::report::{Report, ReportOptions};
 use crate::stream::{self, Stream};
+use crate::supervisor::TimeLimit;
 use crate::{Status, Usage, supervisor, tell, values};
 
 /// A path that is safe to print.
@@ -71,7 +72,9 @@ impl Destination {
 
     /// A signal stops the write, and leaves an old file whole.
     pub(crate) fn write(&self, contents: impl FnOnce(&mut dyn Write) -> lifeplane::Result<()>) -> Result<()> {
-        self.write_despite_signals(|out| contents(&mut Interruptible(out)))
+        self.write_despite_signals(|out| {
+            contents(&mut Stoppable { out, is_stopped: supervisor::is_interrupted })
+        })
     }
 
     /// A signal stops the write only if a stream takes nothing more.
@@ -99,15 +102,22 @@ impl Destination {
     }
 }
 
-struct Interruptible<W>(W);
+/// Fails with [`io::ErrorKind::TimedOut`] once it `is_stopped`.
+struct Stoppable<W> {
+    out: W,
+    is_stopped: fn() -> bool,
+}
 
-impl<W: Write> Write for Interruptible<W> {
+impl<W: Write> Write for Stoppable<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if supervisor::is_interrupted() { Err(io::Error::other("interrupted")) } else { self.0.write(bytes) }
+        match (self.is_stopped)() {
+            true => Err(io::Error::new(io::ErrorKind::TimedOut, "stopped while writing")),
+            false => self.out.write(bytes),
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        self.out.flush()
     }
 }
 
@@ -150,14 +160,24 @@ impl BuildOptions {
     }
 
     /// Unless a format was asked for, a pattern that is too large for RLE is printed as macrocell.
-    pub(crate) fn deliver(&self, mut output: Option<PatternOutput>, pattern: &Pattern) -> Result<Status> {
+    ///
+    /// A small tree can make a vast file, so the write has a time limit too.
+    pub(crate) fn deliver(
+        &self,
+        mut output: Option<PatternOutput>,
+        pattern: &Pattern,
+        time_limit: &TimeLimit,
+    ) -> Result<Status> {
         if let Some(output) = output.as_mut().filter(|output| output.destination.path() == "-")
             && self.save.format.is_none()
             && is_too_large_for_rle(pattern)
         {
             output.format = Format::Macrocell;
         }
-        output.as_ref().map_or(Ok(()), |output| output.save(pattern))?;
+        if let Some(output) = &output {
+            let _alarm = time_limit.start()?;
+            output.save_until(supervisor::must_end, pattern)?;
+        }
         if self.report.json {
             Report::of_pattern(pattern)
                 .print(self.report, output.is_some_and(|output| output.destination.is_stdout()))?;
@@ -190,7 +210,12 @@ impl PatternOutput {
 
     /// Saves the pattern, and warns of whatever the format cannot hold.
     pub(crate) fn save(&self, pattern: &Pattern) -> Result<()> {
-        self.destination.write(|out| pattern.write(out, self.format))?;
+        self.save_until(supervisor::is_interrupted, pattern)
+    }
+
+    fn save_until(&self, is_stopped: fn() -> bool, pattern: &Pattern) -> Result<()> {
+        self.destination
+            .write_despite_signals(|out| pattern.write(Stoppable { out, is_stopped }, self.format))?;
         for warning in self.format.warnings(pattern) {
             tell(format_args!("warning: {warning}"));
         }

@@ -8,13 +8,15 @@ mod assemble;
 mod builder;
 mod combine;
 mod measure;
+mod meter;
 mod node;
 mod reshape;
 mod strips;
 mod view;
 
 pub(crate) use builder::Builder;
-pub(crate) use combine::Operation;
+pub use combine::Operation;
+pub(crate) use meter::Meter;
 pub(crate) use node::{Memo, Node};
 pub(crate) use strips::Strip;
 pub(crate) use view::View;

@@ -3,22 +3,27 @@
 use hashbrown::HashMap;
 use num_bigint::BigInt;
 
-use super::{Memo, Node, Tree, place_in_leaf};
+use super::{Memo, Meter, Node, Tree, place_in_leaf};
 use crate::geometry::{Point, Rect};
 use crate::kernel::{LEAF_LEVEL, LEAF_SIDE, Leaf};
 
 impl Tree {
     /// Only the cells inside `rect`.
     pub(crate) fn cropped(&self, rect: &Rect) -> Tree {
+        self.cropped_under(rect, &mut Meter::unlimited())
+    }
+
+    /// As [`Self::cropped`], counted by `meter`.
+    pub(crate) fn cropped_under(&self, rect: &Rect, meter: &mut Meter) -> Tree {
         let Some(inside) = rect.intersection(&self.square()) else { return Tree::default() };
         let first = &inside.corner() - &self.origin;
         let last = &(&inside.end() - &self.origin) - &Point::new(1, 1);
-        let root = Cropper { first, last, memo: HashMap::new() }.crop(&self.root, self.level, [3, 3]);
+        let root = Cropper { first, last, memo: HashMap::new(), meter }.crop(&self.root, self.level, [3, 3]);
         Tree { root, ..self.clone() }
     }
 
     /// Swaps x and y if asked to, and then negates those of the new x and y that `negates` says.
-    pub(crate) fn turned(&self, swaps: bool, negates: [bool; 2]) -> Tree {
+    pub(crate) fn turned(&self, swaps: bool, negates: [bool; 2], meter: &mut Meter) -> Tree {
         let column =
             |leaf: &Leaf, x: usize| leaf.0.iter().rev().fold(0, |column, row| column << 1 | row >> x & 1);
         let turn = |leaf: &Leaf| {
@@ -35,21 +40,26 @@ impl Tree {
         let side = Point::diagonal(self.level).x;
         let start = |old: BigInt, negate: bool| if negate { 1 - old - &side } else { old };
         let origin = Point::new(start(x, negates[0]), start(y, negates[1]));
-        Tree { root: rearranged(&self.root, &order, &turn, &mut Memo::new()), level: self.level, origin }
+        Tree {
+            root: rearranged(&self.root, &order, &turn, &mut Memo::new(), meter),
+            level: self.level,
+            origin,
+        }
     }
 }
 
 /// Keeps the cells from offset `first` to offset `last`.
-struct Cropper {
+struct Cropper<'a, 'm> {
     first: Point,
     last: Point,
     memo: HashMap<(usize, [usize; 2]), Node>,
+    meter: &'a mut Meter<'m>,
 }
 
-impl Cropper {
+impl Cropper<'_, '_> {
     /// `cuts` says which lines of `first` and of `last` cross the node: bit 0 the column, bit 1 the row.
     fn crop(&mut self, node: &Node, level: u32, cuts: [usize; 2]) -> Node {
-        if node.is_empty() || cuts == [0, 0] {
+        if node.is_empty() || cuts == [0, 0] || self.meter.is_stopped() {
             return node.clone();
         }
         if let Some(known) = self.memo.get(&(node.address(), cuts)) {
@@ -67,6 +77,7 @@ impl Cropper {
             })
         };
         self.memo.insert((node.address(), cuts), cropped.clone());
+        self.meter.count(&cropped, size_of::<((usize, [usize; 2]), Node)>());
         cropped
     }
 
@@ -84,14 +95,24 @@ impl Cropper {
     }
 }
 
-fn rearranged(node: &Node, order: &[usize; 4], map: &dyn Fn(&Leaf) -> Node, memo: &mut Memo<Node>) -> Node {
+fn rearranged(
+    node: &Node,
+    order: &[usize; 4],
+    map: &dyn Fn(&Leaf) -> Node,
+    memo: &mut Memo<Node>,
+    meter: &mut Meter,
+) -> Node {
     if let Some(known) = memo.get(node) {
         return known;
     }
     let new = match node {
+        _ if meter.is_stopped() => Node::Empty,
         Node::Empty => Node::Empty,
         Node::Leaf(leaf) => map(leaf),
-        Node::Branch(_) => Node::branch_of(|i| rearranged(&node.children()[order[i]], order, map, memo)),
+        Node::Branch(_) => {
+            Node::branch_of(|i| rearranged(&node.children()[order[i]], order, map, memo, meter))
+        }
     };
+    meter.count(&new, if node.is_shared() { size_of::<(usize, Node)>() } else { 0 });
     memo.keep(node, new)
 }

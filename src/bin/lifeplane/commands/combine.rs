@@ -1,9 +1,10 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use lifeplane::Pattern;
+use lifeplane::Operation;
 
 use crate::input::Inputs;
 use crate::output::BuildOptions;
+use crate::supervisor::TimeLimit;
 use crate::{Status, Usage, tell};
 
 /// Lay patterns over one another, each at its own position
@@ -23,6 +24,9 @@ pub(crate) struct Combine {
 
     #[command(flatten)]
     result: BuildOptions,
+
+    #[command(flatten)]
+    time_limit: TimeLimit,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -44,15 +48,15 @@ impl Combine {
             return Err(Usage("there is nothing to combine".into()).into());
         };
         let output = self.result.prepare()?;
-        let combine = match self.mode {
-            Mode::Union => Pattern::union,
-            Mode::Intersection => Pattern::intersection,
-            Mode::Difference => Pattern::difference,
-            Mode::Xor => Pattern::xor,
+        let operation = match self.mode {
+            Mode::Union => Operation::Union,
+            Mode::Intersection => Operation::Intersection,
+            Mode::Difference => Operation::Difference,
+            Mode::Xor => Operation::Xor,
         };
         let mut result = first.load()?;
         for input in others {
-            let pattern = input.load()?;
+            let pattern = input.load_beside(&result)?;
             let (name, own, kept) = (input.label(), pattern.rule(), result.rule());
             if own != kept && own != kept.unbounded() {
                 tell(format_args!("warning: {name} has the rule {own}, but the result has {kept}"));
@@ -61,8 +65,9 @@ impl Combine {
                     "warning: {name} is an odd number of generations off, which matters under {kept}"
                 ));
             }
-            result = combine(&result, &pattern);
+            let (options, _alarm) = self.time_limit.start()?;
+            result = result.try_combine(operation, &pattern, &options)?;
         }
-        self.result.deliver(output, &result)
+        self.result.deliver(output, &result, &self.time_limit)
     }
 }

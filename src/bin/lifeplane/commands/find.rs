@@ -3,11 +3,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueHint};
-use lifeplane::{Count, Match};
+use lifeplane::{Count, Match, Universe};
 
 use crate::input::Input;
 use crate::output::Destination;
 use crate::report::{ReportOptions, grouped};
+use crate::supervisor::TimeLimit;
 use crate::{Status, Usage, tell, values};
 
 /// List where a pattern stands on a board, in any orientation and phase
@@ -31,6 +32,9 @@ pub(crate) struct Find {
 
     #[command(flatten)]
     report: ReportOptions,
+
+    #[command(flatten)]
+    time_limit: TimeLimit,
 }
 
 impl Find {
@@ -40,10 +44,11 @@ impl Find {
         }
         let board = self.input.load()?;
         let needle = Input::under(board.rule().unbounded(), &self.needle);
-        let matches = board.find(&needle.load()?).with_context(|| needle.label())?;
-        let mut listed: Vec<Match> =
-            matches.iter().take(self.limit.try_into().unwrap_or(usize::MAX)).collect();
-        listed.sort_by(|a, b| (&a.bounds.y, &a.bounds.x).cmp(&(&b.bounds.y, &b.bounds.x)));
+        let shape = needle.load_beside(&board)?;
+        let (options, _alarm) = self.time_limit.start()?;
+        let matches =
+            Universe::with_options(board, options.clone())?.find(&shape).with_context(|| needle.label())?;
+        let listed = matches.list(self.limit, &options)?;
         let (count, write) = (matches.count(), if self.report.json { write_json } else { write_table });
         Destination::prepare("-".as_ref())?.write(|out| Ok(write(&count, &listed, out)?))?;
         if count > self.limit {

@@ -98,7 +98,7 @@ impl Transform {
         let output = self.result.prepare()?;
         let pattern =
             self.steps.0.iter().try_fold(self.input.load()?, |pattern, step| self.apply(step, pattern))?;
-        self.result.deliver(output, &pattern)
+        self.result.deliver(output, &pattern, &self.options.time_limit)
     }
 
     fn apply(&self, step: &Step, pattern: Pattern) -> Result<Pattern> {
@@ -116,13 +116,17 @@ impl Transform {
                         "warning: {rule} lacks the symmetry {orientation}, so the result evolves differently"
                     ));
                 }
-                pattern.orient(*orientation)
+                let (options, _alarm) = self.options.time_limit.start()?;
+                pattern.try_orient(*orientation, &options)?
             }
             Step::Shift((dx, dy)) => {
                 let bounds = pattern.bounds().unwrap_or_default();
                 pattern.move_to(bounds.x + dx, bounds.y + dy).context("--shift")?
             }
-            Step::Crop(rect) => pattern.crop(rect),
+            Step::Crop(rect) => {
+                let (options, _alarm) = self.options.time_limit.start()?;
+                pattern.try_crop(rect, &options)?
+            }
         })
     }
 }

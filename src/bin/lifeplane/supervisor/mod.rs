@@ -35,11 +35,31 @@ pub(crate) struct EngineOptions {
 
 impl EngineOptions {
     pub(crate) fn options(&self) -> Options {
-        let options = Options::new().engine(self.engine).threads(self.threads.unwrap_or(0) as usize);
-        match crate::memory_limit() {
-            Some(bytes) => options.memory(bytes),
-            None => options,
-        }
+        within_memory_limit().engine(self.engine).threads(self.threads.unwrap_or(0) as usize)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Engine and limits")]
+pub(crate) struct TimeLimit {
+    /// Stop after this long, such as 30s, 5m or 1h, with exit status 3
+    #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    time_limit: Option<Duration>,
+}
+
+impl TimeLimit {
+    /// For work that runs no universe. The options obey `--memory` and signals, and the time limit until the alarm
+    /// is dropped.
+    pub(crate) fn start(&self) -> Result<(Options, Alarm)> {
+        catch_signals()?;
+        Ok((within_memory_limit().cancel_token(cancel_token()), Alarm::set(self.time_limit)?))
+    }
+}
+
+fn within_memory_limit() -> Options {
+    match crate::memory_limit() {
+        Some(bytes) => Options::new().memory(bytes),
+        None => Options::new(),
     }
 }
 
@@ -48,9 +68,8 @@ pub(crate) struct RunOptions {
     #[command(flatten)]
     engine: EngineOptions,
 
-    /// Stop after this long, such as 30s, 5m or 1h, with exit status 3
-    #[arg(long, value_name = "TIME", value_parser = values::duration)]
-    time_limit: Option<Duration>,
+    #[command(flatten)]
+    pub(crate) time_limit: TimeLimit,
 
     /// Say which engine runs and why, each time that changes
     #[arg(short, long)]
@@ -116,7 +135,7 @@ impl Supervisor {
             bar: None,
             drawn_at: QUIET_TIME - REDRAW_INTERVAL,
         }));
-        let alarm = Alarm::set(options.time_limit)?;
+        let alarm = Alarm::set(options.time_limit.time_limit)?;
         let observer = watch.clone();
         let observe =
             move |life: &Universe| observer.lock().unwrap_or_else(PoisonError::into_inner).observe(life);

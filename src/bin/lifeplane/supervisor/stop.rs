@@ -36,7 +36,7 @@ pub(crate) fn cancel_token() -> CancelToken {
 /// Stops the run at the time limit, unless it is dropped first.
 ///
 /// It is a thread, because a census or a picture may go long without a report of progress.
-pub(super) struct Alarm(Option<(Sender<()>, JoinHandle<()>)>);
+pub(crate) struct Alarm(Option<(Sender<()>, JoinHandle<()>)>);
 
 impl Alarm {
     pub(super) fn set(limit: Option<Duration>) -> std::io::Result<Self> {

@@ -1,0 +1,64 @@
+//! Combining, turning and cropping patterns, within a memory limit and until a cancel token is set.
+
+use std::cell::LazyCell;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::Rect;
+use crate::pattern::tree::{Meter, Operation};
+use crate::pattern::{Orientation, Pattern};
+use crate::system::Budget;
+use crate::universe::{CancelToken, Options};
+
+impl Pattern {
+    /// As [`union`](Self::union) and its kin, within the memory limit of `options` and until its token is set. The
+    /// limit covers both patterns and the result.
+    ///
+    /// ```
+    /// use lifeplane::{ErrorKind, Operation, Options, Pattern};
+    ///
+    /// let (a, b) = (Pattern::soup(4000, 4000, 0.5, 1)?, Pattern::soup(4000, 4000, 0.5, 2)?);
+    /// assert_eq!(a.try_combine(Operation::Xor, &b, &Options::new())?, &a ^ &b);
+    /// let refusal = a.try_combine(Operation::Xor, &b, &Options::new().memory(8 << 20)).unwrap_err();
+    /// assert_eq!(refusal.kind(), ErrorKind::OutOfMemory);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If it is cancelled, or the result does not fit.
+    pub fn try_combine(&self, operation: Operation, other: &Pattern, options: &Options) -> Result<Self> {
+        let combine = |meter: &mut Meter| self.with_tree(self.tree.combined(operation, &other.tree, meter));
+        build(options, || self.tree.bytes() + other.tree.bytes(), combine)
+    }
+
+    /// As [`orient`](Self::orient), within limits as for [`try_combine`](Self::try_combine).
+    ///
+    /// # Errors
+    /// If it is cancelled, or the result does not fit.
+    pub fn try_orient(&self, orientation: Orientation, options: &Options) -> Result<Self> {
+        build(options, || self.tree.bytes(), |meter| self.oriented_under(orientation, meter))
+    }
+
+    /// As [`crop`](Self::crop), within limits as for [`try_combine`](Self::try_combine).
+    ///
+    /// # Errors
+    /// If it is cancelled, or the result does not fit.
+    pub fn try_crop(&self, rect: &Rect, options: &Options) -> Result<Self> {
+        build(options, || self.tree.bytes(), |meter| self.with_tree(self.tree.cropped_under(rect, meter)))
+    }
+}
+
+/// Runs an operation on trees within the limits of `options`.
+///
+/// `held` gives the bytes that are in use already. It takes a walk, so a small operation never asks for it.
+pub(super) fn build<T>(
+    options: &Options,
+    held: impl FnOnce() -> f64,
+    operation: impl FnOnce(&mut Meter) -> T,
+) -> Result<T> {
+    let budget = LazyCell::new(|| Budget::new(options.memory).beside(held()));
+    let permission = |bytes: f64| match options.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
+        true => Err(Error::new(ErrorKind::Cancelled, "stopped before the result was whole")),
+        false => budget.require_more(bytes, "the result"),
+    };
+    Meter::run(&permission, operation)
+}
