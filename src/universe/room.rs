@@ -11,9 +11,12 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::pattern::tree::Tree;
 use crate::system::{Budget, Reservation, memory_limit};
 
-/// In an analysis, an engine is first offered this part of what is left. HashLife fills whatever it is given, and the
-/// rest of the job needs room to grow.
+/// In an analysis, an engine is offered these parts of what is left, the second if the first is too small. The rest of
+/// the job needs room to grow: each time it grows into the engine's part, the engine has to start again.
 const FIRST_OFFER: f64 = 0.75;
+const LAST_OFFER: f64 = 0.95;
+/// An analysis often takes the board from its engine. Building that tree takes about this many times its size.
+const EXPORT_FACTOR: f64 = 2.0;
 
 impl Universe {
     /// What the whole job leaves of the memory limit.
@@ -42,12 +45,12 @@ impl Universe {
             self.stop_engine();
         }
 
-        let first_offer = if others == 0 { room } else { (FIRST_OFFER * room as f64) as usize };
+        let offer = |part: f64| if others == 0 { room } else { (part * room as f64) as usize };
         let is_out_of_memory = |error: &Error| error.kind() == ErrorKind::OutOfMemory;
-        let mut outcome = self.run_engine(first_offer, course, deadline);
-        if outcome.as_ref().is_err_and(is_out_of_memory) && self.engine_memory < room {
+        let mut outcome = self.run_engine(offer(FIRST_OFFER), course, deadline);
+        if outcome.as_ref().is_err_and(is_out_of_memory) && self.engine_memory < offer(LAST_OFFER) {
             self.stop_engine();
-            outcome = self.run_engine(room, course, deadline);
+            outcome = self.run_engine(offer(LAST_OFFER), course, deadline);
         }
         // The engine would name its own part of the limit.
         outcome.map_err(|error| match is_out_of_memory(&error) && room < limit {
@@ -63,6 +66,9 @@ impl Universe {
             None => {
                 self.pattern.require_on_grid()?;
                 self.engine_memory = memory;
+                let is_analysis = self.reservation.others() > 0;
+                let for_export = if is_analysis { EXPORT_FACTOR * self.pattern.tree.bytes() } else { 0.0 };
+                let memory = memory.saturating_sub(for_export as usize);
                 let setup = Setup::new(self.rule(), self.options.threads, Some(memory));
                 let started = start(self.options.engine, &self.pattern.tree, &setup)?;
                 self.pattern.tree = Tree::default();
