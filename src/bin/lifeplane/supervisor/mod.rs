@@ -56,7 +56,8 @@ impl TimeLimit {
     }
 }
 
-fn within_memory_limit() -> Options {
+/// Options that keep to `--memory`.
+pub(crate) fn within_memory_limit() -> Options {
     match crate::memory_limit() {
         Some(bytes) => Options::new().memory(bytes),
         None => Options::new(),

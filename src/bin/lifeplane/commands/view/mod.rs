@@ -32,7 +32,7 @@ const POLL_TIME: Duration = Duration::from_millis(8);
 /// Play and edit a pattern in the terminal
 ///
 /// Space plays and pauses, the arrows pan, the wheel or i and o zoom, the mouse or d draws, u undoes, s saves
-/// and q quits. ? lists every key.
+/// and q quits. A pasted pattern joins the board. ? lists every key.
 #[derive(Args)]
 #[command(after_help = "Examples:
   lifeplane view gosper-gun
@@ -121,6 +121,7 @@ impl View {
                 let action = match event {
                     Event::Key(key) if key.kind != KeyEventKind::Release => state.press(key),
                     Event::Mouse(mouse) => state.point(mouse),
+                    Event::Paste(text) => state.paste(&text),
                     Event::Resize(..) => {
                         state.resize(screen.size()?);
                         Action::None

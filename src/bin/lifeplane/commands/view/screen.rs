@@ -24,6 +24,7 @@ pub(super) struct Screen {
 
 fn restore() {
     if terminal::is_raw_mode_enabled().unwrap_or(true) {
+        let _ = execute!(io::stdout(), event::DisableBracketedPaste);
         let _ = execute!(
             io::stdout(),
             event::DisableMouseCapture,
@@ -63,6 +64,8 @@ impl Screen {
         std::thread::Builder::new().spawn(move || end_if_stuck(presence))?;
         let (mouse, wrap) = (event::EnableMouseCapture, terminal::DisableLineWrap);
         execute!(io::stdout(), terminal::EnterAlternateScreen, cursor::Hide, wrap, mouse)?;
+        // Otherwise a paste arrives as keys. An old Windows console cannot mark pastes, and still shows the viewer.
+        let _ = execute!(io::stdout(), event::EnableBracketedPaste);
         Ok(screen)
     }
 
@@ -71,7 +74,7 @@ impl Screen {
         !io::stdout().is_terminal()
     }
 
-    /// The next key, click or change of size, if one comes in time.
+    /// The next key, click, paste or change of size, if one comes in time.
     pub(super) fn next_event(&self, patience: Duration) -> io::Result<Option<Event>> {
         self.events.recv_timeout(patience).ok().transpose()
     }

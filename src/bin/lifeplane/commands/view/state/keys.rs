@@ -26,9 +26,9 @@ impl State {
 
     fn command(&mut self, code: KeyCode) -> Action {
         match code {
-            Esc if self.cursor.is_some() => self.cursor = None,
-            Char('q' | 'Q') | Esc if self.has_unsaved_edits => self.mode = Mode::Leaving,
-            Char('q' | 'Q') | Esc => return Action::Quit,
+            Esc => self.cursor = None,
+            Char('q' | 'Q') if self.has_unsaved_edits => self.mode = Mode::Leaving,
+            Char('q' | 'Q') => return Action::Quit,
             Char('?') => self.mode = Mode::Help,
             Char('g') => self.mode = Mode::GoingTo(String::new()),
             Char('s') => {

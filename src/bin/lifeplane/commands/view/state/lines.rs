@@ -46,7 +46,8 @@ const HELP: &str = "
    arrows  move the cursor            right drag    pan
    x       flip the cell under it     wheel         zoom at the pointer
    X       clear the board
-   u  U    undo, redo               s  save         q  quit";
+   u  U    undo, redo               s  save         q  quit
+   paste   add a pattern            Esc  dismiss";
 
 impl State {
     /// Every line of the screen: the cells, the status, and the keys.

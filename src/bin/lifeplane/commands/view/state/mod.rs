@@ -3,6 +3,7 @@
 mod keys;
 mod lines;
 mod mouse;
+mod paste;
 
 use std::time::Duration;
 

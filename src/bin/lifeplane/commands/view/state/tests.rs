@@ -214,3 +214,33 @@ fn help_lists_the_keys_until_one_is_pressed() {
     assert!(state.lines().concat().contains("go to a generation"));
     assert_eq!((press(&mut state, "q"), trimmed(&state).len()), (Action::None, 2));
 }
+
+#[test]
+fn a_paste_is_a_pattern_or_is_refused() {
+    let mut state = viewing("block");
+    let block = state.pattern().clone();
+    assert_eq!(state.paste("Xs is not a pattern, quit"), Action::None);
+    assert!(state.lines()[11].starts_with("not pasted") && state.pattern() == &block);
+
+    work(&mut state, "dllllllll");
+    let action = state.paste("#CXRLE Pos=70,70\rx = 3, y = 3, rule = B36/S23\rbo$2bo$3o!\r");
+    obey(&mut state, action);
+    assert_eq!(state.pattern(), &(&block | Pattern::named("glider").unwrap().shift(8, 0)));
+    assert!(state.lines()[11].contains("B36/S23") && state.pattern().rule() == block.rule());
+    work(&mut state, "ug");
+    state.paste("1e3\n");
+    assert!(state.lines()[11].contains("1e3_") && state.pattern() == &block);
+
+    let torus = "x = 1, y = 1, rule = B3/S23:T3,3\no!".parse().unwrap();
+    assert_eq!(State::new(torus, (80, 12), Dots::HalfBlocks, false).paste("4o!"), Action::None);
+}
+
+#[test]
+fn escape_only_dismisses() {
+    let mut state = viewing("block");
+    for keys in ["", "d", "?", "g1", "dxq"] {
+        work(&mut state, keys);
+        assert_eq!([(); 2].map(|()| state.press(KeyCode::Esc.into())), [Action::None, Action::None]);
+        assert!(state.lines()[11].starts_with("? help  q quit"), "{keys}");
+    }
+}

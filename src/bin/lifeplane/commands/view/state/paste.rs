@@ -1,0 +1,52 @@
+//! What a paste does. It is a pattern or a generation, and never keys.
+
+use anyhow::{Context, Result, ensure};
+use lifeplane::{Operation, Pattern};
+
+use super::{Action, Mode, State};
+use crate::report::grouped;
+use crate::{input, supervisor};
+
+impl State {
+    pub(in super::super) fn paste(&mut self, text: &str) -> Action {
+        (self.message, self.drag) = (None, None);
+        if let Mode::GoingTo(typed) = &mut self.mode
+            && text.trim().bytes().all(|byte| byte.is_ascii_graphic())
+        {
+            typed.push_str(text.trim());
+            return Action::None;
+        }
+        self.mode = Mode::Viewing;
+        match self.with_pasted(text) {
+            Ok((board, message)) => {
+                self.mark();
+                self.message = Some(message);
+                self.edit(board)
+            }
+            Err(error) => self.refuse(format!("not pasted: {error}")),
+        }
+    }
+
+    /// The board with the pattern added around the cursor, or else the middle of the view, and what to say of it.
+    fn with_pasted(&self, text: &str) -> Result<(Pattern, String)> {
+        let pasted = input::reader().beside(&self.pattern).read(text.as_bytes())?;
+        let bounds = pasted.bounds().context("it has no live cell")?;
+        let (x, y) = self.cursor.clone().unwrap_or_else(|| self.camera.center());
+        let (middle_x, middle_y) = bounds.center();
+        let first = (x + &bounds.x - middle_x, y + &bounds.y - middle_y);
+        let last = (&first.0 + &bounds.width - 1, &first.1 + &bounds.height - 1);
+        ensure!(
+            self.camera.is_on_grid(&first) && self.camera.is_on_grid(&last),
+            "it would cross the edge of the grid"
+        );
+
+        let placed = pasted.move_to(first.0, first.1)?;
+        let board =
+            self.pattern.try_combine(Operation::Union, &placed, &supervisor::within_memory_limit())?;
+        let mut message = format!("pasted {} cells; u undoes it", grouped(pasted.population()));
+        if pasted.rule().unbounded() != board.rule().unbounded() {
+            message += &format!("; its rule {} is not the board's", pasted.rule().unbounded());
+        }
+        Ok((board, message))
+    }
+}
