@@ -1,4 +1,4 @@
-//! The viewer under a real terminal. These tests need tmux, and say so if it is missing.
+//! The viewer under a real terminal. These tests need tmux.
 
 #![cfg(all(feature = "cli", unix))]
 
@@ -13,11 +13,7 @@ struct Terminal(tempfile::TempDir);
 
 impl Terminal {
     /// The shell outlives the terminal, and writes the viewer's exit status to a file.
-    fn viewing(arguments: &str) -> Option<Self> {
-        if Command::new("tmux").arg("-V").output().is_err() {
-            eprintln!("skipped: tmux is not installed");
-            return None;
-        }
+    fn viewing(arguments: &str) -> Self {
         let terminal = Self(tempfile::tempdir().unwrap());
         let viewer = format!("echo $$ > pid; exec \"{}\" view {arguments}", env!("CARGO_BIN_EXE_lifeplane"));
         std::fs::write(terminal.file("view.sh"), viewer).unwrap();
@@ -37,7 +33,7 @@ impl Terminal {
             script,
         ]);
         terminal.wait_for("generation");
-        Some(terminal)
+        terminal
     }
 
     fn file(&self, name: &str) -> PathBuf {
@@ -47,7 +43,7 @@ impl Terminal {
     fn tmux(&self, arguments: &[&str]) -> String {
         let output =
             Command::new("tmux").current_dir(&self.0).args(["-S", "socket"]).args(arguments).output();
-        String::from_utf8_lossy(&output.unwrap().stdout).into()
+        String::from_utf8_lossy(&output.expect("the viewer's tests need tmux").stdout).into()
     }
 
     fn send(&self, text: &str) {
@@ -81,13 +77,14 @@ impl Terminal {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        self.tmux(&["kill-server"]);
+        // A second panic would abort the whole program.
+        let _ = Command::new("tmux").current_dir(&self.0).args(["-S", "socket", "kill-server"]).output();
     }
 }
 
 #[test]
 fn a_glider_is_drawn_run_rewound_and_saved() {
-    let Some(terminal) = Terminal::viewing("block --paused -o drawn.rle") else { return };
+    let terminal = Terminal::viewing("block --paused -o drawn.rle");
     terminal.send("X");
     terminal.wait_for("population 0");
     terminal.mouse(64, 40, 11);
@@ -117,7 +114,7 @@ fn a_glider_is_drawn_run_rewound_and_saved() {
 #[test]
 fn it_ends_with_its_terminal_even_if_hang_ups_are_ignored() {
     for arguments in ["glider", "glider --paused"] {
-        let Some(terminal) = Terminal::viewing(arguments) else { return };
+        let terminal = Terminal::viewing(arguments);
         terminal.tmux(&["kill-server"]);
         assert_eq!(terminal.number_in("status"), 130);
     }
@@ -125,9 +122,26 @@ fn it_ends_with_its_terminal_even_if_hang_ups_are_ignored() {
 
 #[test]
 fn it_obeys_sigterm_in_the_middle_of_a_step() {
-    let Some(terminal) = Terminal::viewing("block --rule B2/S -g 1e9") else { return };
+    let terminal = Terminal::viewing("block --rule B2/S -g 1e9");
     let viewer = rustix::process::Pid::from_raw(terminal.number_in("pid")).unwrap();
     rustix::process::kill_process(viewer, rustix::process::Signal::TERM).unwrap();
     terminal.wait_for("back in the shell");
     assert_eq!(terminal.number_in("status"), 130);
+}
+
+#[test]
+fn a_paste_is_never_taken_for_keys() {
+    let terminal = Terminal::viewing("block --paused -o mine.rle");
+    terminal.tmux(&["set-buffer", "#CXRLE Pos=0,0\nx = 9, y = 1, rule = B3/S23\no7bo!\n"]);
+    terminal.tmux(&["paste-buffer", "-p"]);
+    terminal.wait_for("pasted 2 cells");
+    terminal.wait_for("generation 0  population 6");
+    assert!(!terminal.file("mine.rle").exists());
+}
+
+#[test]
+fn keys_work_when_the_pattern_comes_on_standard_input() {
+    let terminal = Terminal::viewing("- --paused <<END\n3o!\nEND");
+    terminal.send("n");
+    terminal.wait_for("generation 1  population 3");
 }
