@@ -56,7 +56,7 @@ macro_rules! slot {
 }
 
 slot!(AtomicU32);
-#[cfg(all(test, loom))]
+#[cfg(test)]
 slot!(loom::sync::atomic::AtomicU32);
 
 /// The slots that so many numbers need.
@@ -65,6 +65,22 @@ pub(super) fn slots_for(room: usize) -> usize {
 }
 
 pub(super) struct Index<'a, S>(&'a [[S; BUCKET]]);
+
+/// A key that one thread is looking up, and the values that it is sought among.
+///
+/// It is a trait so that a model checker can stand in for a table.
+pub(super) trait Entry {
+    type Error;
+
+    /// Whether a number holds the key. It is asked about published numbers, and some that are above every number.
+    fn is_at(&self, number: u32) -> bool;
+    /// Writes the key under a number that only this thread has, and gives that.
+    fn write(&mut self) -> Result<u32, Self::Error>;
+    /// That number has been published.
+    fn keep(&mut self);
+    /// It has not, so it must be cleared for the next use.
+    fn withdraw(&mut self, number: u32);
+}
 
 /// What a search found.
 pub(super) enum Found<'a, S> {
@@ -132,10 +148,35 @@ impl<'a, S: Slot> Index<'a, S> {
             }
         }
     }
+
+    /// The number of the entry's key, which is added if it is new.
+    #[inline(always)]
+    pub(super) fn find_or_add<E: Entry>(
+        &self,
+        hash: u64,
+        entry: &mut E,
+        is_shared: bool,
+    ) -> Result<u32, E::Error> {
+        loop {
+            let vacancy = match self.search(hash, |number| entry.is_at(number)) {
+                Found::Number(number) => return Ok(number),
+                Found::Vacancy(vacancy) => vacancy,
+            };
+            let number = entry.write()?;
+            if vacancy.take(number, is_shared) {
+                entry.keep();
+                return Ok(number);
+            }
+            // Another thread took the slot, perhaps for the same key.
+            entry.withdraw(number);
+        }
+    }
 }
 
-#[cfg(all(test, loom))]
+#[cfg(test)]
 mod tests {
+    use std::convert::Infallible;
+
     use loom::sync::Arc;
     use loom::sync::atomic::AtomicU32;
 
@@ -143,29 +184,38 @@ mod tests {
 
     const HASH: u64 = 7 << 40;
 
-    /// Adds `key` as a table does, under `spare` if it is new.
-    fn intern([slots, values]: &[[AtomicU32; BUCKET]; 2], key: u32, spare: u32) -> u32 {
-        let index = Index::new(slots);
-        let key_of = |number: u32| {
-            let key = values.get(number as usize).map(|value| value.load(Relaxed));
+    /// A key of one word, with one spare number.
+    struct Word<'a> {
+        values: &'a [AtomicU32],
+        key: u32,
+        spare: u32,
+    }
+
+    impl Entry for Word<'_> {
+        type Error = Infallible;
+
+        fn is_at(&self, number: u32) -> bool {
+            let key = self.values.get(number as usize).map(|value| value.load(Relaxed));
             assert_ne!(key, Some(0), "a published number has its value");
-            key
-        };
+            key == Some(self.key)
+        }
+
+        fn write(&mut self) -> Result<u32, Infallible> {
+            self.values[self.spare as usize].store(self.key, Relaxed);
+            Ok(self.spare)
+        }
+
+        fn keep(&mut self) {}
+
+        fn withdraw(&mut self, number: u32) {
+            self.values[number as usize].store(0, Relaxed);
+        }
+    }
+
+    fn intern([slots, values]: &[[AtomicU32; BUCKET]; 2], key: u32, spare: u32) -> u32 {
+        let (index, mut word) = (Index::new(slots), Word { values, key, spare });
         let guess = index.guess(HASH);
-        if key_of(guess) == Some(key) {
-            return guess;
-        }
-        loop {
-            let vacancy = match index.search(HASH, |number| key_of(number) == Some(key)) {
-                Found::Number(number) => return number,
-                Found::Vacancy(vacancy) => vacancy,
-            };
-            values[spare as usize].store(key, Relaxed);
-            if vacancy.take(spare, true) {
-                return spare;
-            }
-            values[spare as usize].store(0, Relaxed);
-        }
+        if word.is_at(guess) { guess } else { index.find_or_add(HASH, &mut word, true).unwrap() }
     }
 
     #[test]

@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use bytemuck::Zeroable;
 
-use super::index::{Found, Index, slots_for};
+use super::index::{Entry, Found, Index, slots_for};
 use super::record::Record;
 use super::sieve::Sieve;
 use super::store::Pause;
@@ -175,24 +175,8 @@ impl<R: Record> Table<R> {
         if values[0].has_key(key) {
             return Ok(0);
         }
-        let is_key = |number: u32| values.get(number as usize).is_some_and(|value| value.has_key(key));
-        loop {
-            let vacancy = match index.search(hash, is_key) {
-                Found::Number(number) => return Ok(number),
-                Found::Vacancy(vacancy) => vacancy,
-            };
-            if lot.numbers.is_empty() {
-                lot.numbers = self.take_lot()?;
-            }
-            let number = lot.numbers.start;
-            values[number as usize].fill(key);
-            if vacancy.take(number, lot.is_shared) {
-                lot.numbers.start += 1;
-                return Ok(number);
-            }
-            // Another thread took the slot, perhaps for the same key.
-            values[number as usize].fill(&R::Key::zeroed());
-        }
+        let is_shared = lot.is_shared;
+        index.find_or_add(hash, &mut Insertion { table: self, values, lot, key }, is_shared)
     }
 
     #[cold]
@@ -217,6 +201,42 @@ impl<R: Record> Table<R> {
             Ok(slots) => self.slots = slots,
             Err(_) => self.slots.clear_from(0),
         }
+    }
+}
+
+/// A key on its way into a table, under the next number of a thread's lot.
+struct Insertion<'a, R: Record> {
+    table: &'a Table<R>,
+    values: &'a [R],
+    lot: &'a mut Lot,
+    key: &'a R::Key,
+}
+
+impl<R: Record> Entry for Insertion<'_, R> {
+    type Error = Pause;
+
+    #[inline(always)]
+    fn is_at(&self, number: u32) -> bool {
+        self.values.get(number as usize).is_some_and(|value| value.has_key(self.key))
+    }
+
+    #[inline(always)]
+    fn write(&mut self) -> Result<u32, Pause> {
+        if self.lot.numbers.is_empty() {
+            self.lot.numbers = self.table.take_lot()?;
+        }
+        self.values[self.lot.numbers.start as usize].fill(self.key);
+        Ok(self.lot.numbers.start)
+    }
+
+    #[inline(always)]
+    fn keep(&mut self) {
+        self.lot.numbers.start += 1;
+    }
+
+    #[inline(always)]
+    fn withdraw(&mut self, number: u32) {
+        self.values[number as usize].fill(&R::Key::zeroed());
     }
 }
 
