@@ -42,6 +42,15 @@ impl Shelf {
     }
 }
 
+/// Dismisses the crew when it is dropped. A thread that panics then leaves none of the others waiting for its squares.
+pub(super) struct Dismissal<'a>(pub(super) &'a Crew);
+
+impl Drop for Dismissal<'_> {
+    fn drop(&mut self) {
+        self.0.dismiss();
+    }
+}
+
 const NO_LEVEL: u32 = u32::MAX;
 
 impl Crew {

@@ -25,6 +25,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Mutex;
 use std::time::Instant;
 
@@ -38,7 +39,7 @@ use crate::system::{Workers, with_deep_stack};
 use advance::BLOCK_LEVEL;
 use cells::Exports;
 use collect::Survivors;
-use crew::Crew;
+use crew::{Crew, Dismissal};
 use pace::{BRIEF_STEP, Pace};
 use step::{BATCH, Desk, Orders, Step, Task};
 use store::{EMPTY, Id, Pause, Store};
@@ -68,6 +69,8 @@ pub(crate) struct HashLife {
     reviewed_bytes: usize,
     /// Even a single generation has run out of memory, and is being tried once more on an empty store.
     cornered: bool,
+    #[cfg(test)]
+    sweeps: u32,
     exports: Mutex<Exports>,
     setup: Setup,
 }
@@ -87,6 +90,8 @@ impl HashLife {
             collection: None,
             reviewed_bytes: 0,
             cornered: false,
+            #[cfg(test)]
+            sweeps: 0,
             exports: Mutex::default(),
             setup: setup.clone(),
         };
@@ -169,17 +174,22 @@ impl HashLife {
             .map(|(seat, desk)| (seat, desk, Ok(Vec::new())))
             .collect();
         let work = |(seat, desk, outcome): &mut (usize, &mut Desk, Result<Vec<Id>, Pause>)| {
+            let _dismissal = Dismissal(crew);
             let (mut step, mut results) = (Step::new(orders, *seat, desk), Vec::new());
             let done = match seat {
                 0 => step.results_of(layers, task, &mut results),
                 _ => step.help(task.level, || crew.is_dismissed()),
             };
-            crew.dismiss();
             *outcome = done.map(|()| results);
         };
-        match is_deep {
+        let work_on_all = || match is_deep {
             true => with_deep_stack(|| work(&mut seats[0])),
             false => Workers::for_each(&mut seats, &work),
+        };
+        if let Err(cause) = panic::catch_unwind(AssertUnwindSafe(work_on_all)) {
+            // A caller that catches the panic and goes on would wait for ever for the squares that were claimed.
+            store.release_claims();
+            panic::resume_unwind(cause);
         }
         let lacks_room = seats.iter().any(|(.., outcome)| *outcome == Err(Pause::Room));
         let results = seats.swap_remove(0).2.map_err(|pause| if lacks_room { Pause::Room } else { pause })?;

@@ -40,7 +40,7 @@ impl HashLife {
         }
     }
 
-    fn start_collection(&mut self, keeps_work: bool, exponent: u32) {
+    pub(super) fn start_collection(&mut self, keeps_work: bool, exponent: u32) {
         let pinned = self.desks.iter_mut().flat_map(|desk| desk.pinned.drain(..)).filter(|_| keeps_work);
         let survivors = Survivors::starting_from(pinned.chain(self.roots).collect(), keeps_work, &self.store);
         self.collection = Some((survivors, exponent));
@@ -71,8 +71,16 @@ impl HashLife {
 
     /// Keeps only `survivors`, and says whether that leaves room to go on.
     fn sweep(&mut self, survivors: &Survivors) -> bool {
+        #[cfg(test)]
+        {
+            self.sweeps += 1;
+        }
         self.exports = Mutex::default();
-        self.desks.iter_mut().for_each(|desk| desk.hands = Hands::default());
+        for desk in &mut self.desks {
+            // Both hold numbers that are about to change.
+            desk.hands = Hands::default();
+            desk.pinned.clear();
+        }
         self.roots = self.store.keep_only(survivors, self.roots);
         self.store.bytes() <= self.store.budget / 4 * 3 && self.store.grow().is_ok()
     }

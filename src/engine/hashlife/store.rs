@@ -1,6 +1,7 @@
 //! Every distinct square, once, with what is known of its future.
 
 use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use super::record::{Branch, Record, Words};
@@ -86,6 +87,16 @@ impl Store {
         self.drifts.rebuild_index(workers, deadline)
             && self.leaves.rebuild_index(workers, deadline)
             && self.branches.rebuild_index(workers, deadline)
+    }
+
+    /// Makes every memo that is being computed unknown again. No thread may be at work.
+    #[cold]
+    pub(super) fn release_claims(&self) {
+        for branch in &self.branches.values[..self.branches.len()] {
+            if branch.result.load(Relaxed) == PENDING {
+                branch.result.store(UNKNOWN, Relaxed);
+            }
+        }
     }
 
     #[inline(always)]

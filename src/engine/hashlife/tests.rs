@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 
+use super::record::Record;
 use super::*;
 use crate::engine::tests::{advance, config};
 use crate::engine::{Board, Tiles};
@@ -12,6 +13,15 @@ fn on_tiles(start: &Pattern, generations: u64) -> Pattern {
     let mut tiles = Tiles::from_tree(&start.tree, &Setup::new(start.rule(), 1, None)).unwrap();
     advance(&mut tiles, generations).unwrap();
     Pattern::from_tree(tiles.tree())
+}
+
+fn on_threads(start: &Pattern, threads: usize) -> HashLife {
+    let setup = Setup { workers: Workers::exactly(threads), ..Setup::new(Rule::LIFE, 1, None) };
+    HashLife::from_tree(&start.tree, &setup).unwrap()
+}
+
+fn has_shared_work(life: &HashLife) -> bool {
+    life.desks.iter().filter(|desk| desk.work.0 > 0).count() > 1
 }
 
 fn work(life: &HashLife) -> (u64, u64) {
@@ -47,12 +57,54 @@ proptest! {
     #[test]
     fn more_threads_than_cores_change_nothing(seed: u64, threads in 2usize..9, is_layered: bool, is_tight: bool) {
         let soup = Pattern::soup(400, 400, 0.4, seed).unwrap();
-        let setup = Setup { workers: Workers::exactly(threads), ..Setup::new(Rule::LIFE, 1, None) };
-        let mut life = HashLife::from_tree(&soup.tree, &setup).unwrap().layered(is_layered);
+        let mut life = on_threads(&soup, threads).layered(is_layered);
         life.setup.memory = if is_tight { 3 << 20 } else { 1 << 30 };
-        advance(&mut life, 1024).unwrap();
-        prop_assert_eq!(Pattern::from_tree(life.tree()), on_tiles(&soup, 1024));
+        life.review_budget();
+        // On a busy machine the other threads may be late, so the run goes on until they have had a part.
+        let mut generations = 0;
+        while generations == 0 || !has_shared_work(&life) || is_tight && life.sweeps == 0 {
+            prop_assert!(generations < 1 << 16, "no work was shared, or no collection ran");
+            advance(&mut life, 1024).unwrap();
+            generations += 1024;
+        }
+        prop_assert_eq!(Pattern::from_tree(life.tree()), on_tiles(&soup, generations));
     }
+}
+
+#[test]
+fn a_collection_between_steps_leaves_no_stale_pins() {
+    let soup = Pattern::soup(200, 200, 0.4, 1).unwrap();
+    let mut life = on_threads(&soup, 2);
+    advance(&mut life, 256).unwrap();
+    // As after a pause. The second thread takes no part in a brief step, so it keeps its pins.
+    let newest = life.store.branches.len() as Id - 1;
+    life.desks[1].pinned.push(newest);
+    life.with_room(|life| if life.sweeps == 0 { Err(Pause::Room) } else { Ok(()) }).unwrap();
+    assert!(life.store.branches.len() < newest as usize);
+
+    life.start_collection(true, 0);
+    advance(&mut life, 256).unwrap();
+    assert_eq!(Pattern::from_tree(life.tree()), on_tiles(&soup, 512));
+}
+
+#[test]
+fn a_panic_on_one_thread_ends_the_step_on_all() {
+    let soup = Pattern::soup(400, 400, 0.4, 1).unwrap();
+    let mut life = on_threads(&soup, 4);
+    // The first branch is a block of leaves. One that does not exist makes the thread that reads it panic.
+    let block = life.store.children(1);
+    life.store.branches.values[1].fill(&[store::LITERAL - 1; 4]);
+    // A step that does not know how long it will take runs on one thread.
+    life.pace.record(BRIEF_STEP, 0);
+
+    let (sender, receiver) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        assert!(panic::catch_unwind(AssertUnwindSafe(|| advance(&mut life, 64))).is_err());
+        life.store.branches.values[1].fill(&block);
+        advance(&mut life, 64).unwrap();
+        sender.send(Pattern::from_tree(life.tree())).unwrap();
+    });
+    assert_eq!(receiver.recv_timeout(std::time::Duration::from_secs(120)), Ok(on_tiles(&soup, 64)));
 }
 
 #[test]
