@@ -11,9 +11,8 @@ mod machine;
 mod schedule;
 mod sweep;
 
-use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, RwLock};
 
 pub(super) use sweep::{Compiled, Scratch};
 
@@ -29,8 +28,8 @@ const SLOT: usize = CHUNK + 2;
 const COUNT_SLOT: usize = 3;
 const RESULT_SLOT: usize = COUNT_SLOT + FIRST_GATE - COUNT;
 const FIRST_GATE_SLOT: usize = RESULT_SLOT + 1;
-/// Programs that a thread remembers, since an analysis starts many universes in one rule.
-const REMEMBERED: usize = 8;
+/// Programs that are remembered. Compiling one takes milliseconds, and callers start many universes in one rule.
+const REMEMBERED: usize = 64;
 
 #[derive(Debug)]
 pub(super) struct Program {
@@ -58,18 +57,19 @@ enum Layout {
 impl Program {
     /// `table` must not have B0.
     pub(super) fn of(table: Table) -> Arc<Program> {
-        thread_local! {
-            static RECENT: RefCell<VecDeque<(Table, Arc<Program>)>> = const { RefCell::new(VecDeque::new()) };
+        // The lock is never waited for, since a child of `fork` may find it held by a thread that is gone.
+        static RECENT: RwLock<VecDeque<(Table, Arc<Program>)>> = RwLock::new(VecDeque::new());
+        if let Ok(recent) = RECENT.try_read()
+            && let Some((_, program)) = recent.iter().find(|(known, _)| *known == table)
+        {
+            return program.clone();
         }
-        RECENT.with_borrow_mut(|recent| {
-            if let Some((_, program)) = recent.iter().find(|(known, _)| *known == table) {
-                return program.clone();
-            }
-            let program = Arc::new(Self::new(table));
+        let program = Arc::new(Self::new(table));
+        if let Ok(mut recent) = RECENT.try_write() {
             recent.truncate(REMEMBERED - 1);
             recent.push_front((table, program.clone()));
-            program
-        })
+        }
+        program
     }
 
     /// In a smaller neighbourhood: all ones if it has the north-west and south-east corners, or else 0.
