@@ -54,6 +54,18 @@ fn steps_an_array_through_pipes() {
 }
 
 #[test]
+fn an_array_under_a_blinking_background_is_stepped_from_its_generation() {
+    let step = |options: &str, array: &str| {
+        let arguments = format!("run - --rule B03/S23 --edges klein-bottle -o - --format json {options}");
+        String::from_utf8(call(&case(""), &arguments, array).stdout).unwrap()
+    };
+    let array = "[[0,0,0,0],[1,1,1,0],[0,0,0,0],[0,0,0,0]]";
+    let (once, twice) = (step("-g 1", array), step("-g 2", array));
+    assert_eq!(step("-g 1 --start-generation 1", &once), twice);
+    assert_ne!(step("-g 1", &once), twice);
+}
+
+#[test]
 fn exit_statuses_and_messages() {
     let here = case("");
     for (arguments, wanted, word) in [

@@ -14,7 +14,8 @@ use crate::rule::{Edges, Grid, Rule};
 /// Advances an array of 0 and 1 in place. By default that is [`step_in_place`](crate::step_in_place): one
 /// generation of Life, with dead cells beyond the edges. Anything else runs on a packed copy.
 ///
-/// Under a rule with B0, the array holds the cells that differ from the background, from generation 0.
+/// Under a rule with B0, the array holds the cells that differ from the background. Without S8 that blinks, so give
+/// the [`start_generation`](Self::start_generation) of an array that has been stepped before.
 ///
 /// ```
 /// use lifeplane::{ArrayStep, Edges};
@@ -33,6 +34,7 @@ use crate::rule::{Edges, Grid, Rule};
 pub struct ArrayStep {
     rule: Rule,
     edges: Option<Edges>,
+    start_generation: Count,
     generations: Count,
     options: Options,
 }
@@ -40,7 +42,13 @@ pub struct ArrayStep {
 impl ArrayStep {
     /// One generation of Life, with dead edges.
     pub fn new() -> Self {
-        Self { rule: Rule::LIFE, edges: None, generations: 1.into(), options: Options::new() }
+        Self {
+            rule: Rule::LIFE,
+            edges: None,
+            start_generation: 0.into(),
+            generations: 1.into(),
+            options: Options::new(),
+        }
     }
 
     /// Sets the rule. If it has a grid, that must have the array's size, and it gives the edges.
@@ -57,6 +65,26 @@ impl ArrayStep {
     /// Sets the number of generations.
     pub fn generations(self, generations: impl Into<Count>) -> Self {
         Self { generations: generations.into(), ..self }
+    }
+
+    /// Says which generation the array holds, if it is not 0. That matters only if the rule
+    /// [`alternates`](Rule::alternates).
+    ///
+    /// ```
+    /// use lifeplane::ArrayStep;
+    ///
+    /// let step = ArrayStep::new().rule("B03/S23".parse()?);
+    /// let mut stepped_twice = [[0, 0, 0, 0], [1, 1, 1, 0], [0, 0, 0, 0]];
+    /// let mut stepped_once = stepped_twice;
+    /// for generation in 0..2 {
+    ///     step.clone().start_generation(generation).apply(&mut stepped_twice)?;
+    /// }
+    /// step.generations(2).apply(&mut stepped_once)?;
+    /// assert_eq!(stepped_twice, stepped_once);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    pub fn start_generation(self, generation: impl Into<Count>) -> Self {
+        Self { start_generation: generation.into(), ..self }
     }
 
     /// Sets the limits, the cancel token and the progress report.
@@ -93,8 +121,9 @@ impl ArrayStep {
         }
         array::check(vectors, rows)?;
         let (x, y) = grid.corner();
-        let start =
-            Pattern::from_tree(read(vectors, rows).shifted(&Point::new(x, y))).with_rule(self.rule.on(grid));
+        let start = Pattern::from_tree(read(vectors, rows).shifted(&Point::new(x, y)))
+            .with_rule(self.rule.on(grid))
+            .with_generation(&self.start_generation);
         let mut life = Universe::with_options(start, self.options.clone())?;
         life.advance(&self.generations)?;
         write(vectors, &life.to_pattern().tree, &Rect::new(x, y, width as u64, height as u64), rows)

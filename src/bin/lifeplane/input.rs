@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueHint};
 use lifeplane::format::Reader;
-use lifeplane::{Edges, Pattern, Rule};
+use lifeplane::{Count, Edges, Pattern, Rule};
 
 use crate::output::{is_same_file, label};
 use crate::report::{Report, ReportOptions};
@@ -29,6 +29,10 @@ struct ReadOptions {
     /// Bound the board to the file's own rectangle, or unbound it [default: as the rule's suffix says]
     #[arg(long, value_parser = values::edges())]
     edges: Option<Edges>,
+
+    /// Take the cells for generation N, as an array needs under a rule with B0 [default: the file's, or 0]
+    #[arg(long, value_name = "N", value_parser = values::generations)]
+    start_generation: Option<Count>,
 }
 
 #[derive(Args)]
@@ -48,7 +52,7 @@ pub(crate) struct Input {
 impl Input {
     /// A further argument that is read like INPUT, under `rule`.
     pub(crate) fn under(rule: Rule, input: &Path) -> Self {
-        let options = ReadOptions { rule: Some(rule.to_string()), edges: None };
+        let options = ReadOptions { rule: Some(rule.to_string()), edges: None, start_generation: None };
         Self { input: input.into(), options, index: None }
     }
 
@@ -66,7 +70,7 @@ impl Input {
         if let Some(rule) = &self.options.rule {
             reader = reader.rule(rule.parse().context("--rule")?);
         }
-        let pattern = if self.is_stdin() {
+        let mut pattern = if self.is_stdin() {
             reader.read(io::stdin().lock()).context("standard input")?
         } else if let Some(text) = self.typed_pattern() {
             reader.resolve(text).with_context(|| self.label())?
@@ -77,6 +81,9 @@ impl Input {
         };
         for warning in pattern.warnings() {
             tell(format_args!("warning: {}: {warning}", self.label()));
+        }
+        if let Some(generation) = &self.options.start_generation {
+            pattern = pattern.with_generation(generation);
         }
         match self.options.edges {
             Some(edges) => pattern.with_edges(edges).with_context(|| self.label()),
