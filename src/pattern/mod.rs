@@ -75,7 +75,24 @@ impl Pattern {
         }
     }
 
-    pub(crate) fn with_frame(self, frame: Option<Rect>) -> Self {
+    /// The rectangle that it came with, dead margins included: an array's, a soup's or an RLE header's.
+    /// [`with_edges`](Self::with_edges) makes a grid of it.
+    ///
+    /// ```
+    /// use lifeplane::{Edges, Pattern, Rect};
+    ///
+    /// assert_eq!(Pattern::from_rows(&[[0, 1, 0]])?.frame(), Some(&Rect::new(0, 0, 3, 1)));
+    /// let framed = Pattern::from_cells([(1, 1)]).with_frame(Some(Rect::new(0, 0, 8, 6)));
+    /// assert_eq!(framed.with_edges(Edges::Wrap)?.rule().grid_size(), Some((8, 6)));
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    pub fn frame(&self) -> Option<&Rect> {
+        self.frame.as_deref()
+    }
+
+    /// The same cells with another [`frame`](Self::frame), or none.
+    #[must_use]
+    pub fn with_frame(self, frame: Option<Rect>) -> Self {
         Self { frame: frame.filter(|frame| frame.area() > 0).map(Box::new), ..self }
     }
 
