@@ -309,3 +309,19 @@ fn a_haul_holds_only_what_apgsearch_writes() {
         assert!(haul.contains(&format!("@NUM_OBJECTS {}\n", census.object_count() - left_out)));
     }
 }
+
+#[test]
+fn a_vast_torus_gives_the_ash_of_a_smaller_one() {
+    let objects = |side: u32, number: u64| {
+        let soups = Soups::new("k").unwrap().with_rule(format!("B3/S23:T{side},{side}").parse().unwrap());
+        let census = soups.census(number..number + 1).unwrap();
+        let objects = census.objects().into_iter().filter(|entry| entry.apgcode.starts_with('x'));
+        objects.map(|entry| (entry.apgcode.to_owned(), entry.count)).collect::<Vec<_>>()
+    };
+    // Their gliders lap the torus, meet on a seam, or end their last collision while they are being watched.
+    for number in [1, 26, 244] {
+        let vast = objects(1_000_000_000, number);
+        assert!(!vast.is_empty());
+        assert_eq!(vast, objects(10_000, number), "{number}");
+    }
+}

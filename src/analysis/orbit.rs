@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::code::Coder;
 use super::hull::Hull;
 use super::laws::{Laws, Phase, least_period};
-use super::seams::{is_clear_of_edges, turns_ships};
+use super::seams::{is_clear_of_edges, turns_ships, unrolled};
 use super::shapes::{displacement, extent, moved};
 use super::{Motion, reserve_room};
 use crate::error::Result;
@@ -27,7 +27,7 @@ pub(super) struct Orbit {
     /// What it is: the same, but for a ship that a twisted grid brings back to its place.
     pub(super) own_motion: Motion,
     phases: Vec<Vec<Cell>>,
-    /// All that it ever covers, in a frame that moves with it.
+    /// All that it ever covers, in a frame that moves with it. On a torus it may reach over a seam.
     hull: Hull,
     pub(super) apgcode: String,
     _reservation: Reservation,
@@ -104,7 +104,8 @@ impl Orbits {
         {
             life.require_not_cancelled()?;
             coder.add(&phase);
-            hull = hull.union(Hull::of(&phase.cells).rewound(motion, age));
+            let cells = unrolled(grid, &phase.cells, first.cells[0]);
+            hull = hull.union(Hull::of(&cells).rewound(motion, age));
             phase.cells.shrink_to_fit();
             phases.push(phase.cells);
         }

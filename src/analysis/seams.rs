@@ -45,6 +45,18 @@ pub(super) fn can_travel(grid: Grid, (dx, dy): Cell) -> bool {
     is_torus(grid) || (dx == 0 || width == 0) && (dy == 0 || height == 0)
 }
 
+/// On a torus, the positions nearest to `anchor` that stand for the cells. On another grid, the cells.
+pub(super) fn unrolled(grid: Grid, cells: &[Cell], anchor: Cell) -> Cow<'_, [Cell]> {
+    if !is_torus(grid) {
+        return cells.into();
+    }
+    // A grid is centred on (0, 0), so the cell that an offset stands for is the shortest offset like it.
+    let nearest = |&(x, y): &Cell| {
+        grid.locate((x - anchor.0, y - anchor.1)).map_or((x, y), |(dx, dy)| (anchor.0 + dx, anchor.1 + dy))
+    };
+    cells.iter().map(nearest).collect()
+}
+
 /// The cells of an object in one piece, in any order, even if it lies across a seam.
 pub(super) fn joined_up(grid: Grid, cells: &[Cell]) -> Cow<'_, [Cell]> {
     if !has_seams(grid) {

@@ -151,6 +151,8 @@ impl<'a> Settler<'a> {
                     if first.age <= start.age {
                         return Ok(Ending::Settles(survey, first));
                     }
+                    // The next search for the lifespan must not run through a lap that was skipped.
+                    self.history.extend((first.age < self.age).then_some(first));
                 }
             }
             if is_last {
