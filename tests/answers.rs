@@ -3,6 +3,8 @@
 mod common;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use common::{after, on, orientations, pattern, table};
 use lifeplane::analysis::{Fate, Identity, Kind, Obstacle, Settlement};
@@ -394,4 +396,43 @@ fn every_listed_name_gives_a_pattern_that_is_as_described() {
     assert!((pattern("snark") - &reflected).is_empty());
     let glider = Universe::new(reflected - pattern("snark")).identify(None).unwrap();
     assert_eq!(glider.motion.unwrap().direction(), Some("SW"));
+}
+
+#[test]
+fn what_lies_across_a_seam_does_not_slow_a_lap() {
+    let block = [499_999_999, -500_000_000].map(|x| Pattern::from_cells([(x, 7000), (x, 7001)]));
+    let found = settle(&under("B3/S23:T1000000000,1000000000", pattern("glider") | &block[0] | &block[1]));
+    assert_eq!((&found.lifespan, counts(&found)), (&0.into(), [("xs4_33", 1), ("xq4_153", 1)].into()));
+}
+
+#[test]
+fn a_gun_with_a_distant_eater_is_one_oscillator() {
+    for distance in [100, 1000, 5000] {
+        let board = pattern("gosper-gun") | pattern("2o$obo$2bo$2b2o!").shift(distance + 40, distance + 26);
+        let with_a_block = &board | pattern("block").shift(0, 500);
+        let found = settle(&with_a_block);
+        let periods: Vec<_> =
+            found.census.iter().map(|entry| (entry.motions[0].0.period, entry.count)).collect();
+        assert!(periods.len() == 2 && periods.contains(&(30, 1)) && periods.contains(&(1, 1)), "{periods:?}");
+        assert_eq!(found.lifespan, identify_within(&board, 100_000).generation);
+    }
+}
+
+#[test]
+fn identify_says_what_settles_into_objects_that_part() {
+    let settles = |name: &str, limit| Universe::new(pattern(name)).identify(limit).unwrap().settles;
+    assert!(settles("r-pentomino", None) && settles("acorn", None) && settles("r-pentomino", Some(2000)));
+    assert!(!settles("r-pentomino", Some(500)) && !settles("gosper-gun", None) && !settles("glider", None));
+}
+
+#[test]
+fn a_wrong_period_is_refuted_in_a_few_periods() {
+    let furthest = Arc::new(AtomicU64::new(0));
+    let seen = furthest.clone();
+    let options = Options::new().on_progress(move |life| {
+        seen.fetch_max(life.generation().to_u64().unwrap(), Ordering::Relaxed);
+    });
+    let soup = Universe::with_options(Pattern::soup(2000, 2000, 0.5, 1).unwrap(), options).unwrap();
+    assert_eq!(soup.identify_period(30).unwrap().kind, Kind::Unknown);
+    assert!((1..=400).contains(&furthest.load(Ordering::Relaxed)), "{furthest:?}");
 }

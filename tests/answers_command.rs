@@ -64,3 +64,15 @@ fn bad_input_is_refused() {
         assert!(status == wanted && errors.contains(word), "{arguments}: {errors}");
     }
 }
+
+#[test]
+fn a_methuselah_is_sent_to_settle() {
+    assert_eq!(ask("identify r-pentomino", &["/kind", "/settles"]), (3, json!([["unknown", true]])));
+    let (_, shown, _) = call("identify r-pentomino");
+    assert!(shown.contains("settle") && !shown.contains("--limit"), "{shown}");
+}
+
+#[test]
+fn an_apgcode_may_carry_its_rule() {
+    assert_eq!(ask("identify xq4_153/b38s23", &["/name", "/rule"]), (0, json!([["glider", "B38/S23"]])));
+}
