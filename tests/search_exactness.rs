@@ -59,10 +59,27 @@ fn life_soups_are_counted_as_settle_counts_them() {
     assert_eq!(compare(&soups("k_exact", "C1", "B3/S23"), 0..600), 600);
 }
 
+/// Otherwise the other tests would compare `settle` with itself.
+#[test]
+fn most_soups_are_counted_without_settle() {
+    for rule in RULES.into_iter().chain(["B3/S23"]) {
+        // `settle` needs an engine, for which one byte is too little.
+        let is_counted = |number: &u64| {
+            let mut census = Census::new(soups("k_exact", "C1", rule));
+            let outcome = Search::new().threads(1).memory(1).run(&mut census, *number..number + 1);
+            outcome.is_ok() && census.soup_count() == 1
+        };
+        let counted = (0..40).filter(is_counted).count();
+        assert!(counted >= 30, "{rule}: {counted}");
+    }
+    let mut always_settled = Census::new(soups("k_exact", "C1", "B3/S23:T32,32"));
+    assert!(Search::new().threads(1).memory(1).run(&mut always_settled, 0..1).is_err());
+}
+
 #[test]
 fn so_are_those_of_every_symmetry() {
-    for symmetry in Symmetry::ALL {
-        assert_eq!(compare(&soups("k_exact", symmetry.name(), "B3/S23"), 0..20), 20);
+    for symmetry in Symmetry::ALL.iter().map(|symmetry| symmetry.name()).chain(["iC1"]) {
+        assert_eq!(compare(&soups("k_exact", symmetry, "B3/S23"), 0..20), 20);
     }
 }
 
