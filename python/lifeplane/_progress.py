@@ -1,5 +1,6 @@
 """The `progress` argument of long calls."""
 
+import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeAlias, runtime_checkable
@@ -26,10 +27,15 @@ def reporting(progress: Progress, first: int, total: int, unit: str) -> Iterator
     """Gives a function to call with each count that is reached, on the way from `first` to `first + total`."""
     if progress is None or progress is False:
         yield None
-    elif progress is True:
+        return
+    # NumPy's integers overflow where Python's do not.
+    first, total = operator.index(first), operator.index(total)
+    if progress is True:
         from tqdm.auto import tqdm
 
-        with tqdm(unit=unit, unit_scale=True) as bar, reporting(bar, first, total, unit) as report:
+        # Jupyter's bar takes its shape from the total that it is made with.
+        bar = tqdm(total=total // _scale(total), unit=unit, unit_scale=True)
+        with bar, reporting(bar, first, total, unit) as report:
             yield report
     else:
         tell = _feeding(progress, total) if isinstance(progress, Bar) else progress
@@ -39,9 +45,16 @@ def reporting(progress: Progress, first: int, total: int, unit: str) -> Iterator
         tell(total, total)
 
 
+def _scale(total: int) -> int:
+    return max(total, 0) // _LARGEST_SHOWN + 1
+
+
 def _feeding(bar: Bar, total: int) -> Callable[[int, int], None]:
-    shown, scale = 0, total // _LARGEST_SHOWN + 1
+    shown, scale = 0, _scale(total)
     if bar.total is None:
+        # Only `reset` tells Jupyter's widget, but it would also wipe a count that the bar already has.
+        if getattr(bar, "n", None) == 0 and hasattr(bar, "reset"):
+            bar.reset(total // scale)
         bar.total = total // scale
 
     def feed(done: int, _total: int) -> None:
