@@ -5,7 +5,20 @@ from typing import Any, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["VERSION", "Census", "Pattern", "Renderer", "Universe", "find", "identify", "settle", "step"]
+__all__ = [
+    "VERSION",
+    "Census",
+    "Checkpoint",
+    "Pattern",
+    "Renderer",
+    "Universe",
+    "alternates",
+    "find",
+    "identify",
+    "save_bytes",
+    "settle",
+    "step",
+]
 
 _Path: TypeAlias = str | PathLike[str]
 _Report: TypeAlias = Callable[[int], object] | None
@@ -13,6 +26,8 @@ _Sides: TypeAlias = tuple[int, int, int, int]
 
 VERSION: str
 
+def alternates(rule: str) -> bool: ...
+def save_bytes(path: _Path, data: bytes) -> None: ...
 def step(
     board: NDArray[Any], generations: int, rule: str | None, edges: str | None, threads: int, report: _Report
 ) -> None: ...

@@ -1,7 +1,8 @@
 //! The caller's own NumPy array, stepped where it lies.
 
-use lifeplane::{ArrayStep, Count};
+use lifeplane::{ArrayStep, Count, Rule};
 use numpy::{PyArray2, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::exceptions::PyBufferError;
 use pyo3::prelude::*;
 
 use crate::convert::{Int, Result, invalid};
@@ -10,10 +11,18 @@ use crate::supervise::Supervisor;
 /// So many cell updates are over before anyone could press Ctrl-C, and are not worth a thread.
 const BRIEF_WORK: u64 = 1 << 26;
 
-/// The cells of each row must lie side by side, and no two rows may overlap.
+/// Whether the rule's background blinks, so that an array's generation matters.
+#[pyfunction]
+pub(crate) fn alternates(rule: &str) -> Result<bool> {
+    Ok(rule.parse::<Rule>()?.alternates())
+}
+
+/// The cells of each row must lie side by side, and no two rows may overlap. It raises `BufferError` if another call
+/// has borrowed an array that may overlap this one.
 #[pyfunction]
 pub(crate) fn step(
     board: &Bound<'_, PyUntypedArray>,
+    start_generation: Int,
     generations: Int,
     rule: Option<&str>,
     edges: Option<&str>,
@@ -24,6 +33,7 @@ pub(crate) fn step(
     let generations: Count = generations.count("generations")?;
     let is_brief = &generations * (board.len() as u64).max(1 << 10) <= BRIEF_WORK;
     let mut stepper = ArrayStep::new()
+        .start_generation(start_generation.count("a generation")?)
         .generations(generations)
         .options(supervisor.options().threads(threads.small("threads")?));
     if let Some(rule) = rule {
@@ -39,7 +49,7 @@ pub(crate) fn step(
     macro_rules! step_as {
         ($($cell:ty),+) => {$(
             if let Ok(board) = board.cast::<PyArray2<$cell>>() {
-                let mut board = board.try_readwrite().map_err(|_| invalid("the board is being stepped by another call"))?;
+                let mut board = board.try_readwrite().map_err(|refusal| PyBufferError::new_err(refusal.to_string()))?;
                 let mut cells = board.as_array_mut();
                 let rows: Option<Vec<&mut [$cell]>> = cells.outer_iter_mut().map(|row| row.into_slice()).collect();
                 let mut rows = rows.ok_or_else(|| invalid("the cells of a row must lie side by side"))?;

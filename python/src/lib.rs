@@ -18,7 +18,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         answers::{find, identify, settle},
-        array::step,
+        array::{alternates, step},
         census::Census,
         pattern::Pattern,
         pictures::Renderer,
