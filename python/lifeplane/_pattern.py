@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _answers, _native, _pictures
 from ._answers import Identity, Match, Rect, Settlement
-from ._arrays import Edges, cells_of
+from ._arrays import Edges, cells_of, unmasked
 from ._pictures import Look, Picture
 from ._progress import Progress, reporting
 
@@ -24,6 +24,8 @@ Format: TypeAlias = Literal["rle", "cells", "life106", "mc", "json", "csv"]
 Orientation: TypeAlias = Literal[
     "identity", "rotate-90", "rotate-180", "rotate-270", "flip-x", "flip-y", "transpose", "anti-transpose"
 ]
+
+_State: TypeAlias = tuple[bytes, str] | tuple[bytes, str, tuple[int, int, int, int]]
 
 _TURNS: tuple[Orientation, ...] = ("identity", "rotate-90", "rotate-180", "rotate-270")
 
@@ -69,7 +71,7 @@ class Pattern:
     @classmethod
     def from_cells(cls, cells: NDArray[Any] | Iterable[tuple[int, int]]) -> Pattern:
         """From pairs of x and y that fit in 64 bits: an array of shape (n, 2), or any iterable."""
-        pairs = np.asarray(cells if isinstance(cells, np.ndarray) else list(cells))
+        pairs = unmasked(cells if isinstance(cells, np.ndarray) else list(cells))
         if pairs.size == 0:
             return cls()
         if pairs.shape[1:] != (2,) or pairs.dtype.kind not in "iu" or int(pairs.max()) >= 2**63:
@@ -306,11 +308,14 @@ class Pattern:
         return self._inner.digest()
 
     # A macrocell file, so that pickles last as long as saved files do. The grid is apart, as cells may be off it.
-    def __getstate__(self) -> tuple[bytes, str]:
-        return self._inner.with_rule(self.rule.partition(":")[0]).write("mc"), self.rule
+    # The rectangle that the pattern came with follows, if it has one.
+    def __getstate__(self) -> _State:
+        cells, frame = self._inner.with_rule(self.rule.partition(":")[0]).write("mc"), self._inner.frame()
+        return (cells, self.rule) if frame is None else (cells, self.rule, frame)
 
-    def __setstate__(self, state: tuple[bytes, str]) -> None:
-        self._inner = _native.Pattern.read(state[0], None).with_rule(state[1])
+    def __setstate__(self, state: _State) -> None:
+        unframed = _native.Pattern.read(state[0], None).with_rule(state[1])
+        self._inner = unframed if len(state) == 2 else unframed.with_frame(state[2])
 
     def __str__(self) -> str:
         try:
@@ -328,6 +333,9 @@ class Pattern:
     def _repr_html_(self) -> str:
         lines = [*filter(None, [self.author]), *self.comments, self._summary()]
         return _pictures.figure_html(_pictures.portrait(self._inner), self.name, lines)
+
+    def _repr_png_(self) -> bytes:
+        return _pictures.still_portrait(self._inner).data
 
 
 def _warned(pattern: _native.Pattern) -> _native.Pattern:

@@ -14,6 +14,7 @@ from . import _native
 _MEDIA_TYPES = {"png": "image/png", "svg": "image/svg+xml", "gif": "image/gif"}
 _FRAMES = 60
 _PORTRAIT_SIDE = 480
+_PORTRAIT_CELL = 12
 _MOST_MOVING_CELLS = 1000
 _LONGEST_SHOWN_PERIOD = 128
 _THUMBNAIL_SIDE = 64
@@ -40,11 +41,14 @@ class Picture:
     data: bytes = field(repr=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the file. Raises ValueError if its name ends as another kind of picture's does."""
+        """Replaces a file in one step. Raises ValueError if its name ends as another kind of picture's does."""
         ending = Path(path).suffix.lower().removeprefix(".")
         if ending != self.format and ending in _MEDIA_TYPES:
             raise ValueError(f"this picture is a {self.format}, not a {ending}")
-        Path(path).write_bytes(self.data)
+        _native.save_bytes(path, self.data)
+
+    def _repr_png_(self) -> bytes | None:
+        return self.data if self.format == "png" else None
 
     def _repr_html_(self) -> str:
         source = f"data:{_MEDIA_TYPES[self.format]};base64,{base64.b64encode(self.data).decode()}"
@@ -71,13 +75,18 @@ def film(
 
 def portrait(pattern: _native.Pattern) -> Picture:
     """What a notebook shows unasked: a small oscillator or ship in motion, and anything else standing still."""
-    look = _fitted(pattern, _PORTRAIT_SIDE, 12)
+    look = _fitted(pattern, _PORTRAIT_SIDE, _PORTRAIT_CELL)
     if pattern.population() <= _MOST_MOVING_CELLS and "cell_size" in look:
         with suppress(ValueError):  # Cells that are off their grid can be shown, but not run.
             found = _native.identify(_running(pattern), _LONGEST_SHOWN_PERIOD, None)
             if found["kind"] in ("oscillator", "spaceship") and found["generation"] == pattern.generation():
                 return film(pattern, None, 1, 0.15, False, look)
-    return still(pattern, "png", look)
+    return still_portrait(pattern)
+
+
+def still_portrait(pattern: _native.Pattern) -> Picture:
+    """The same for a front end that shows no HTML."""
+    return still(pattern, "png", _fitted(pattern, _PORTRAIT_SIDE, _PORTRAIT_CELL))
 
 
 def _fitted(pattern: _native.Pattern, side: int, largest_cell: int) -> Look:

@@ -150,3 +150,6 @@ class Universe:
 
     def _repr_html_(self) -> str:
         return self.pattern._repr_html_()
+
+    def _repr_png_(self) -> bytes:
+        return self.pattern._repr_png_()

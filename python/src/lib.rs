@@ -21,7 +21,7 @@ mod _native {
         array::{alternates, step},
         census::Census,
         pattern::Pattern,
-        pictures::Renderer,
+        pictures::{Renderer, save_bytes},
         universe::Universe,
     };
 

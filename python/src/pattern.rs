@@ -3,12 +3,16 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 
-use lifeplane::Orientation;
 use lifeplane::format::{Format, OutputFile, Reader};
+use lifeplane::{Operation, Options, Orientation};
 use numpy::{PyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::convert::{Int, Result, Sides, one_of, rect, sides};
+use crate::supervise::Supervisor;
+
+/// If either pattern has no more cells than this, combining them is over before anyone could press Ctrl-C.
+const BRIEF_POPULATION: u64 = 1 << 16;
 
 #[pyclass(frozen, module = "lifeplane._native")]
 pub(crate) struct Pattern(pub(crate) lifeplane::Pattern);
@@ -18,6 +22,17 @@ fn reader(rule: Option<&str>) -> Result<Reader> {
         Some(rule) => Reader::new().rule(rule.parse()?),
         None => Reader::new(),
     })
+}
+
+impl Pattern {
+    fn combined(&self, py: Python<'_>, operation: Operation, other: &Self) -> Result<Self> {
+        let supervisor = Supervisor::default();
+        let combine = || self.0.try_combine(operation, &other.0, &supervisor.options()).map(Self);
+        match py.detach(|| self.0.population().min(other.0.population())) <= BRIEF_POPULATION {
+            true => Ok(py.detach(combine)?),
+            false => supervisor.run(py, None, combine),
+        }
+    }
 }
 
 #[pymethods]
@@ -138,6 +153,14 @@ impl Pattern {
         Ok(Self(self.0.clone().with_edges(edges.parse()?)?))
     }
 
+    fn frame(&self) -> Option<Sides> {
+        self.0.frame().map(sides)
+    }
+
+    fn with_frame(&self, frame: Sides) -> Result<Self> {
+        Ok(Self(self.0.clone().with_frame(Some(rect(frame)?))))
+    }
+
     fn with_generation(&self, generation: Int) -> Result<Self> {
         Ok(Self(self.0.clone().with_generation(generation.count("a generation")?)))
     }
@@ -159,28 +182,28 @@ impl Pattern {
 
     fn orient(&self, py: Python<'_>, name: &str) -> Result<Self> {
         let orientation = one_of("an orientation", name, &Orientation::ALL.map(|way| (way.name(), way)))?;
-        Ok(Self(py.detach(|| self.0.orient(orientation))))
+        Ok(Self(py.detach(|| self.0.try_orient(orientation, &Options::new()))?))
     }
 
     fn crop(&self, py: Python<'_>, region: Sides) -> Result<Self> {
         let region = rect(region)?;
-        Ok(Self(py.detach(|| self.0.crop(&region))))
+        Ok(Self(py.detach(|| self.0.try_crop(&region, &Options::new()))?))
     }
 
-    fn union(&self, py: Python<'_>, other: &Self) -> Self {
-        Self(py.detach(|| self.0.union(&other.0)))
+    fn union(&self, py: Python<'_>, other: &Self) -> Result<Self> {
+        self.combined(py, Operation::Union, other)
     }
 
-    fn intersection(&self, py: Python<'_>, other: &Self) -> Self {
-        Self(py.detach(|| self.0.intersection(&other.0)))
+    fn intersection(&self, py: Python<'_>, other: &Self) -> Result<Self> {
+        self.combined(py, Operation::Intersection, other)
     }
 
-    fn difference(&self, py: Python<'_>, other: &Self) -> Self {
-        Self(py.detach(|| self.0.difference(&other.0)))
+    fn difference(&self, py: Python<'_>, other: &Self) -> Result<Self> {
+        self.combined(py, Operation::Difference, other)
     }
 
-    fn xor(&self, py: Python<'_>, other: &Self) -> Self {
-        Self(py.detach(|| self.0.xor(&other.0)))
+    fn xor(&self, py: Python<'_>, other: &Self) -> Result<Self> {
+        self.combined(py, Operation::Xor, other)
     }
 
     fn has_same_cells(&self, py: Python<'_>, other: &Self) -> bool {

@@ -1,7 +1,9 @@
 //! Pictures, as the bytes of their files.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
+use lifeplane::format::OutputFile;
 use lifeplane::render::{self, Animation, Theme};
 use pyo3::prelude::*;
 
@@ -83,6 +85,12 @@ impl Renderer {
         let mut out = Vec::new();
         self.0.write_gif(life, animation, &mut out).map(|()| out)
     }
+}
+
+/// Replaces a file, whole or not at all.
+#[pyfunction]
+pub(crate) fn save_bytes(py: Python<'_>, path: PathBuf, data: &[u8]) -> Result<()> {
+    Ok(py.detach(|| OutputFile::prepare(path)?.write_with(|out| Ok(out.write_all(data)?)))?)
 }
 
 fn seconds(delay: f64) -> Result<Duration> {
