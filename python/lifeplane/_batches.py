@@ -1,45 +1,69 @@
 """A search in batches, on any executor."""
 
+import threading
 import time
 from collections import deque
-from collections.abc import Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from . import _native
 
 # Batches start small, since a soup's cost depends on the rule, and grow until they take this long.
 _FIRST_SIZE = 200
 _BATCH_SECONDS = 2.0
+# Nothing can stop a batch in another process, so one that takes this long hands back the rest of its soups.
+_LONGEST_SECONDS = 2 * _BATCH_SECONDS
 _MOST_GROWTH = 32
 _MOST_ATTEMPTS = 3
 _LOOK_SECONDS = 0.2
 
 
+class Ending(threading.Event):
+    """Set when a search ends. It stops the batches on this process's threads; a copy elsewhere is never set."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Ending, ()
+
+
 @dataclass(frozen=True)
 class Batch:
-    series: tuple[str, str, str]
+    # The JSON of a census without soups, which says what the soups are.
+    blank: str
     start: int
     stop: int
+    ending: Ending = field(compare=False)
     # An executor that remembers results by their arguments, as Dask does, then runs a retry afresh.
     attempt: int = 1
 
 
-def search_batch(batch: Batch) -> tuple[str, float]:
-    """Runs on a worker. Returns the census as JSON, and the seconds that it took."""
-    started, census = time.perf_counter(), _native.Census(*batch.series)
-    census.run((batch.start, batch.stop), 1, float("inf"), None)
-    return census.to_json(), time.perf_counter() - started
+class Result(NamedTuple):
+    # As JSON. It covers the batch's soups, or an unbroken start of them.
+    census: str
+    seconds: float
+    is_explosive: bool
+
+
+def search_batch(batch: Batch) -> Result:
+    """Runs on a worker."""
+
+    def require_wanted(_soups: int) -> None:
+        if batch.ending.is_set():
+            raise CancelledError
+
+    started, census, explosive = time.perf_counter(), _native.Census.from_json(batch.blank), threading.Event()
+    census.run((batch.start, batch.stop), 1, _LONGEST_SECONDS, require_wanted, explosive.set)
+    return Result(census.to_json(), time.perf_counter() - started, explosive.is_set())
 
 
 class Backlog:
     """The soups that no batch has taken yet."""
 
-    def __init__(
-        self, series: tuple[str, str, str], gaps: Iterable[tuple[int, int]], size: int | None
-    ) -> None:
-        self._series, self._gaps = series, deque(gaps)
+    def __init__(self, blank: str, gaps: Iterable[tuple[int, int]], size: int | None) -> None:
+        self._blank, self._gaps = blank, deque(gaps)
         self._size, self._adapts = size or _FIRST_SIZE, size is None
+        self.ending = Ending()
 
     def __bool__(self) -> bool:
         return bool(self._gaps)
@@ -53,18 +77,23 @@ class Backlog:
         start, stop = self._gaps.popleft()
         if start + size < stop:
             self._gaps.appendleft((start + size, stop))
-        return Batch(self._series, start, min(start + size, stop))
+        return Batch(self._blank, start, min(start + size, stop), self.ending)
 
-    def learn(self, batch: Batch, seconds: float) -> None:
+    def learn(self, batch: Batch, part: _native.Census, seconds: float) -> None:
+        """Takes back the soups that a batch left, and sizes the next ones by its speed."""
+        left = part.missing(batch.start, batch.stop)
+        self._gaps.extendleft(left)
         if self._adapts:
-            soups = batch.stop - batch.start
+            soups = (left[0][0] if left else batch.stop) - batch.start
             fitting = max(1, int(soups * _BATCH_SECONDS / max(seconds, 1e-6)))
             self._size = min(fitting, max(self._size, soups * _MOST_GROWTH))
 
 
-def results(executor: Executor, backlog: Backlog, in_flight: int) -> Generator[_native.Census, None, None]:
-    """Each batch's census, as they finish. Closing it cancels the batches that are still out."""
-    running: dict[Future[tuple[str, float]], Batch] = {}
+def results(
+    executor: Executor, backlog: Backlog, in_flight: int, on_explosive: Callable[[], object]
+) -> Generator[_native.Census, None, None]:
+    """Each batch's census, as they finish. Closing it stops the batches that are still out."""
+    running: dict[Future[Result], Batch] = {}
     try:
         while backlog or running:
             while backlog and len(running) < in_flight:
@@ -74,7 +103,7 @@ def results(executor: Executor, backlog: Backlog, in_flight: int) -> Generator[_
             for future in wait(running, _LOOK_SECONDS, FIRST_COMPLETED).done:
                 batch = running.pop(future)
                 try:
-                    text, seconds = future.result()
+                    result = future.result()
                 except (ValueError, BrokenExecutor):
                     raise
                 except Exception:
@@ -84,8 +113,12 @@ def results(executor: Executor, backlog: Backlog, in_flight: int) -> Generator[_
                     again = replace(batch, attempt=batch.attempt + 1)
                     running[executor.submit(search_batch, again)] = again
                     continue
-                backlog.learn(batch, seconds)
-                yield _native.Census.from_json(text)
+                part = _native.Census.from_json(result.census)
+                backlog.learn(batch, part, result.seconds)
+                yield part
+                if result.is_explosive:
+                    on_explosive()
     finally:
+        backlog.ending.set()
         for future in running:
             future.cancel()

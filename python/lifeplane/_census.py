@@ -6,10 +6,11 @@ import operator
 import os
 import threading
 import time
-from collections.abc import Generator
+import warnings
+from collections.abc import Callable, Generator
 from concurrent.futures import Executor
-from contextlib import closing
-from pathlib import Path
+from contextlib import closing, nullcontext
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from . import _batches, _native
@@ -129,50 +130,73 @@ class Census:
         """Adds those of the soups `first` to `first + soups - 1` that it lacks, and returns itself.
 
         After Ctrl-C or an error it is exact for the soups that it covers, and the same call resumes. The
-        arguments are those of `lifeplane.search`, but `checkpoint` is only written.
+        arguments are those of `lifeplane.search`. It also takes in what `checkpoint` already holds.
         """
         first, soups = operator.index(first), operator.index(soups)
         if soups < 0 or in_flight < 1 or (batch is not None and batch < 1):
             raise ValueError("soups must not be negative, and batch and in_flight must be at least 1")
-        with self._turn:
+        with (
+            self._turn,
+            closing(_native.Checkpoint(checkpoint)) if checkpoint is not None else nullcontext() as file,
+        ):
+            if file:
+                file.resume(self._inner)
+            if self._inner.has_mirror_images():
+                _warn("this search began in release 1.1, so its soups are the mirror images of Catagolue's")
             gaps = self._inner.missing(first, first + soups)
+            if gaps:
+                self._inner.begin_at(first)
             done = soups - sum(stop - start for start, stop in gaps)
+            unfinished = self._inner.unfinished_count()
+            explosive = (
+                f"{self.rule} looks explosive: many of its soups never settle, so the search will be slow"
+            )
+            warn_once = cache(partial(_warn, explosive))
             with reporting(progress, self.soups - done, soups, "soup") as report:
                 if executor is None:
+                    seconds = _CHECKPOINT_SECONDS if file else float("inf")
                     stages = self._search_here(
-                        (first, first + soups), threads or 0, checkpoint is not None, report
+                        (first, first + soups), threads or 0, seconds, report, warn_once
                     )
                 else:
-                    stages = self._search_on(
-                        executor, _batches.Backlog(self._series, gaps, batch), in_flight, report
+                    backlog = _batches.Backlog(self._inner.blank().to_json(), gaps, batch)
+                    stages = self._merge_each(
+                        _batches.results(executor, backlog, in_flight, warn_once), report
                     )
-                self._run(stages, checkpoint)
+                self._run(stages, file)
+            if added := self._inner.unfinished_count() - unfinished:
+                _warn(f"{added:,} of the soups passed the bound on work; see `unfinished`")
         return self
 
     def _search_here(
-        self, ends: tuple[int, int], threads: int, pauses: bool, report: Report | None
+        self,
+        ends: tuple[int, int],
+        threads: int,
+        seconds: float,
+        report: Report | None,
+        on_explosive: Callable[[], object],
     ) -> Generator[None, None, None]:
         while self._inner.missing(*ends):
-            self._inner.run(ends, threads, _CHECKPOINT_SECONDS if pauses else float("inf"), report)
+            self._inner.run(ends, threads, seconds, report, on_explosive)
             yield
 
-    def _search_on(
-        self, executor: Executor, backlog: _batches.Backlog, in_flight: int, report: Report | None
+    def _merge_each(
+        self, parts: Generator[_native.Census, None, None], report: Report | None
     ) -> Generator[None, None, None]:
-        with closing(_batches.results(executor, backlog, in_flight)) as parts:
+        with closing(parts):
             for part in parts:
                 self._inner.merge(part)
                 if report:
                     report(self.soups)
                 yield
 
-    def _run(self, stages: Generator[None, None, None], checkpoint: str | os.PathLike[str] | None) -> None:
+    def _run(self, stages: Generator[None, None, None], checkpoint: _native.Checkpoint | None) -> None:
         def save() -> float:
-            if checkpoint is not None:
-                self.save(checkpoint)
+            if checkpoint:
+                checkpoint.save(self._inner)
             return time.monotonic()
 
-        saved_at = save()  # A path that cannot be written is better found now.
+        saved_at = save()  # A disk that is full is better found now.
         try:
             for _ in stages:
                 if time.monotonic() - saved_at >= _CHECKPOINT_SECONDS:
@@ -185,12 +209,15 @@ class Census:
         """The census of both. Raises ValueError if they overlap, or differ in root, symmetry or rule."""
         if not isinstance(other, Census):
             return NotImplemented
-        both, theirs = (_native.Census.from_json(census.__getstate__()) for census in (self, other))
+        both, theirs = self._copy(), other._copy()
         both.merge(theirs)
         return Census.__new__(Census)._adopt(both)
 
     def __eq__(self, other: object) -> bool:
-        return self.__getstate__() == other.__getstate__() if isinstance(other, Census) else NotImplemented
+        return self._copy().equals(other._copy()) if isinstance(other, Census) else NotImplemented
+
+    def _copy(self) -> _native.Census:
+        return _native.Census.from_json(self.__getstate__())
 
     def __getstate__(self) -> Any:
         with self._turn:
@@ -209,6 +236,10 @@ class Census:
 
     def _repr_html_(self) -> str:
         return census_html(self._summary(), self.rule, [tally[:3] for tally in self.objects])
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=3)
 
 
 def search(
@@ -241,13 +272,11 @@ def search(
         batch: Soups in a batch. By default batches grow until they take two seconds.
         in_flight: The most batches that are out at once. Give about twice the number of worker threads.
         checkpoint: A file that is saved every minute, and however the search ends. If it exists, the search
-            resumes from it, and the result includes all that it covers.
+            resumes from it, and the result includes all that it covers. It is refused if it holds anything
+            else, or another search is using it.
         progress: True for a tqdm bar, a bar of your own, or a function of (done, total).
     """
-    census = Census(root, symmetry=symmetry, rule=rule)
-    if checkpoint is not None and Path(checkpoint).exists():
-        census += Census.load(checkpoint)
-    return census.search(
+    return Census(root, symmetry=symmetry, rule=rule).search(
         soups,
         first=first,
         threads=threads,

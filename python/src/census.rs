@@ -1,12 +1,13 @@
 //! The result of a soup search, which searches add to.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
-use lifeplane::search::{self, Search, Soups};
+use lifeplane::search::{self, Event, Search, Soups};
 use pyo3::prelude::*;
 
-use crate::convert::{Int, Result};
+use crate::convert::{Int, Result, invalid};
 use crate::pattern::Pattern;
 use crate::supervise::Supervisor;
 use crate::universe::enter;
@@ -53,7 +54,8 @@ impl Census {
         Ok(self.enter()?.save(path)?)
     }
 
-    /// `report` gets the number of soups that the census covers. `seconds` ends the call early.
+    /// `report` gets the number of soups that the census covers. `on_explosive` is called if the rule seems so.
+    /// `seconds` ends the call early.
     fn run(
         &self,
         py: Python<'_>,
@@ -61,13 +63,21 @@ impl Census {
         threads: Int,
         seconds: f64,
         report: Option<Py<PyAny>>,
+        on_explosive: Py<PyAny>,
     ) -> Result<()> {
         let (census, supervisor) = (&mut *self.enter()?, Supervisor::default());
         let search = Search::new().threads(threads.small("threads")?).cancel_token(supervisor.cancel.clone());
         let (numbers, started) = (numbers(range.0, range.1)?, std::time::Instant::now());
-        supervisor.run(py, report, || {
+        let is_explosive = AtomicBool::new(false);
+        let warn = |py: Python<'_>| match is_explosive.swap(false, Ordering::Relaxed) {
+            true => on_explosive.call0(py).map(drop),
+            false => Ok(()),
+        };
+        let watch = |py: Python<'_>| warn(py).and_then(|()| supervisor.report(py, report.as_ref()));
+        supervisor.run_watched(py, watch, || {
             let (before, mut is_due) = (census.soup_count(), false);
-            let outcome = search.run_with(census, numbers, |_, census| {
+            let outcome = search.run_with(census, numbers, |event, census| {
+                is_explosive.fetch_or(event == Event::Explosive, Ordering::Relaxed);
                 supervisor.reach(census.soup_count().into());
                 // A soup that takes longer than the whole call must still be got past.
                 if started.elapsed().as_secs_f64() >= seconds && census.soup_count() > before {
@@ -78,7 +88,31 @@ impl Census {
             outcome.or_else(|error| {
                 if is_due && error.kind() == lifeplane::ErrorKind::Cancelled { Ok(()) } else { Err(error) }
             })
-        })
+        })?;
+        Ok(warn(py)?)
+    }
+
+    fn begin_at(&self, first: Int) -> Result<()> {
+        self.enter()?.begin_at(first.small("a soup's number")?);
+        Ok(())
+    }
+
+    /// A census of the same soups that covers none of them.
+    fn blank(&self) -> Result<Self> {
+        Ok(Self(search::Census::new(self.enter()?.soups().clone()).into()))
+    }
+
+    fn equals(&self, other: &Self) -> Result<bool> {
+        let other = other.enter()?.clone();
+        Ok(*self.enter()? == other)
+    }
+
+    fn has_mirror_images(&self) -> Result<bool> {
+        Ok(self.enter()?.soups().are_mirror_images())
+    }
+
+    fn unfinished_count(&self) -> Result<u64> {
+        Ok(self.enter()?.unfinished_count())
     }
 
     fn merge(&self, other: &Self) -> Result<()> {
@@ -123,5 +157,35 @@ impl Census {
     /// The soup and its lifespan.
     fn longest_lived(&self) -> Result<Option<(u64, u64)>> {
         Ok(self.enter()?.longest_lived().map(|record| (record.soup, record.lifespan)))
+    }
+}
+
+/// It is `None` once it is closed, which frees the lock without waiting for the garbage collector.
+#[pyclass(module = "lifeplane._native")]
+pub(crate) struct Checkpoint(Option<search::Checkpoint>);
+
+impl Checkpoint {
+    fn open(&self) -> Result<&search::Checkpoint> {
+        self.0.as_ref().ok_or_else(|| invalid("the checkpoint is closed"))
+    }
+}
+
+#[pymethods]
+impl Checkpoint {
+    #[new]
+    fn new(path: PathBuf) -> Result<Self> {
+        Ok(Self(Some(search::Checkpoint::open(path)?)))
+    }
+
+    fn resume(&self, census: &Census) -> Result<()> {
+        Ok(self.open()?.resume(&mut *census.enter()?)?)
+    }
+
+    fn save(&self, census: &Census) -> Result<()> {
+        Ok(self.open()?.save(&*census.enter()?)?)
+    }
+
+    fn close(&mut self) {
+        self.0 = None;
     }
 }

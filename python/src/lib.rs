@@ -19,7 +19,7 @@ mod _native {
     use super::{
         answers::{find, identify, settle},
         array::{alternates, step},
-        census::Census,
+        census::{Census, Checkpoint},
         pattern::Pattern,
         pictures::{Renderer, save_bytes},
         universe::Universe,

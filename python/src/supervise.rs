@@ -41,6 +41,12 @@ impl Supervisor {
         self.reached.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
+    /// Calls `report` with what has been reached, if that is news.
+    pub(crate) fn report(&self, py: Python<'_>, report: Option<&Py<PyAny>>) -> PyResult<()> {
+        let news = report.zip(self.take_news());
+        news.map_or(Ok(()), |(report, reached)| report.call1(py, (Int::from(&reached),)).map(drop))
+    }
+
     /// Runs `work`. An exception from a signal handler or from `report` cancels it, and is raised once it has
     /// stopped.
     pub(crate) fn run<T: Send>(
@@ -49,12 +55,18 @@ impl Supervisor {
         report: Option<Py<PyAny>>,
         work: impl FnOnce() -> lifeplane::Result<T> + Send,
     ) -> Result<T> {
+        self.run_watched(py, |py| self.report(py, report.as_ref()), work)
+    }
+
+    /// As [`Self::run`], and calls `watch` now and then on the caller's thread.
+    pub(crate) fn run_watched<T: Send>(
+        &self,
+        py: Python<'_>,
+        watch: impl Fn(Python<'_>) -> PyResult<()> + Sync,
+        work: impl FnOnce() -> lifeplane::Result<T> + Send,
+    ) -> Result<T> {
         self.take_news();
-        let look = |py: Python<'_>| {
-            py.check_signals()?;
-            let news = report.as_ref().zip(self.take_news());
-            news.map_or(Ok(()), |(report, reached)| report.call1(py, (Int::from(&reached),)).map(drop))
-        };
+        let look = |py: Python<'_>| py.check_signals().and_then(|()| watch(py));
         let outcome = py.detach(|| {
             std::thread::scope(|scope| {
                 let (presence, absence) = mpsc::channel::<()>();
