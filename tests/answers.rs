@@ -427,12 +427,15 @@ fn identify_says_what_settles_into_objects_that_part() {
 
 #[test]
 fn a_wrong_period_is_refuted_in_a_few_periods() {
-    let furthest = Arc::new(AtomicU64::new(0));
-    let seen = furthest.clone();
-    let options = Options::new().on_progress(move |life| {
-        seen.fetch_max(life.generation().to_u64().unwrap(), Ordering::Relaxed);
-    });
-    let soup = Universe::with_options(Pattern::soup(2000, 2000, 0.5, 1).unwrap(), options).unwrap();
-    assert_eq!(soup.identify_period(30).unwrap().kind, Kind::Unknown);
-    assert!((1..=400).contains(&furthest.load(Ordering::Relaxed)), "{furthest:?}");
+    let soup = Pattern::soup(2000, 2000, 0.5, 1).unwrap();
+    for (board, period, most) in [(soup, 30, 400), (under("B2/S", pattern("block")), 101, 202)] {
+        let furthest = Arc::new(AtomicU64::new(0));
+        let seen = furthest.clone();
+        let options = Options::new().on_progress(move |life| {
+            seen.fetch_max(life.generation().to_u64().unwrap(), Ordering::Relaxed);
+        });
+        let found = Universe::with_options(board, options).unwrap().identify_period(period).unwrap();
+        assert_eq!(found.kind, Kind::Unknown);
+        assert!((1..=most).contains(&furthest.load(Ordering::Relaxed)), "{furthest:?}");
+    }
 }

@@ -15,6 +15,8 @@ const LAST_STATED_GROWTH: u64 = 1 << 15;
 const STEEPEST_STATED_GROWTH: f64 = 32.0;
 /// or once the age times the first population passes this, which is a tenth of a second of running.
 const WAITED_CELLS: f64 = (1 << 29) as f64;
+/// It is not looked for at all if the second period is that steep, and gains this many times as much as the first.
+const EXPLOSIVE_SPEEDUP: f64 = 1.25;
 /// A proof of growth costs about as much as running the board for this many generations.
 const PROOF_GENERATIONS: u64 = 1 << 12;
 /// That is too little to notice below this population.
@@ -42,18 +44,20 @@ impl Universe {
             return Err(Error::invalid("a period must be from 1 to 2^60"));
         }
         let since = Snapshot::of(self, 0);
-        let mut board = since.clone();
-        for _ in 0..2 {
+        let (mut board, mut gains) = (since.clone(), [0.0; 2]);
+        for gain in &mut gains {
             match test_period(&board, period, self)? {
                 Ok(motion) => return self.describe(Cycle { board, motion, since }),
                 Err(board) if board.pattern.is_empty() => {
                     return self.describe(Cycle { board, motion: Motion::REST, since });
                 }
-                Err(later) => board = later,
+                Err(later) => (*gain, board) = (later.population() - board.population(), later),
             }
         }
         let unknown = Identity::bare(Kind::Unknown, board.pattern.generation());
+        let explodes = gains[1] > (STEEPEST_STATED_GROWTH * period as f64).max(EXPLOSIVE_SPEEDUP * gains[0]);
         let may_grow = !self.rule().grid().is_bounded()
+            && !explodes
             && (period <= LAST_STATED_GROWTH || board.population() > since.population());
         let found =
             if may_grow { self.growth_with_period(period, &board, since.population())? } else { None };
