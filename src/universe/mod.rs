@@ -125,7 +125,7 @@ impl Universe {
     }
 
     pub(crate) fn require_not_cancelled(&self) -> Result<()> {
-        match self.options.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
+        match self.options.is_cancelled() {
             true => {
                 Err(Error::new(ErrorKind::Cancelled, format!("stopped at generation {}", self.generation)))
             }

@@ -70,6 +70,10 @@ impl Options {
     pub fn on_progress(self, report: impl Fn(&Universe) + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(report)), ..self }
     }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancel.as_ref().is_some_and(CancelToken::is_cancelled)
+    }
 }
 
 impl fmt::Debug for Options {

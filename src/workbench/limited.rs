@@ -7,7 +7,7 @@ use crate::geometry::Rect;
 use crate::pattern::tree::{Meter, Operation};
 use crate::pattern::{Orientation, Pattern};
 use crate::system::Budget;
-use crate::universe::{CancelToken, Options};
+use crate::universe::Options;
 
 impl Pattern {
     /// As [`union`](Self::union) and its kin, within the memory limit of `options` and until its token is set. The
@@ -56,7 +56,7 @@ pub(super) fn build<T>(
     operation: impl FnOnce(&mut Meter) -> T,
 ) -> Result<T> {
     let budget = LazyCell::new(|| Budget::new(options.memory).beside(held()));
-    let permission = |bytes: f64| match options.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
+    let permission = |bytes: f64| match options.is_cancelled() {
         true => Err(Error::new(ErrorKind::Cancelled, "stopped before the result was whole")),
         false => budget.require_more(bytes, "the result"),
     };
