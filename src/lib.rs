@@ -59,7 +59,8 @@ pub use num_bigint::{BigInt, BigUint};
 pub use pattern::tree::Operation;
 pub use pattern::{Orientation, Pattern};
 pub use rule::{Edges, Neighbourhood, Rule};
-pub use universe::{ArrayStep, CancelToken, Options, Universe};
+pub use system::CancelToken;
+pub use universe::{ArrayStep, Options, Universe};
 pub use workbench::{Match, Matches};
 
 /// Runs the examples in the manual as tests.

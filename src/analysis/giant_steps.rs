@@ -98,7 +98,7 @@ impl<'a> GiantStepSearch<'a> {
             run,
             limit,
             seen: HashMap::new(),
-            seen_reservation: life.reserve(0.0),
+            seen_reservation: life.control().reserve(0.0),
         }
     }
 

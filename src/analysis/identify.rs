@@ -162,7 +162,7 @@ impl Universe {
     pub fn identify(&self, limit: Option<u64>) -> Result<Identity> {
         let mut search = CycleSearch::new(self);
         let mut populations = Vec::new();
-        let mut populations_reservation = self.reserve(0.0);
+        let mut populations_reservation = self.control().reserve(0.0);
         let mut next_check = FIRST_CHECK;
         let mut is_rising = false;
         loop {

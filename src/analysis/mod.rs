@@ -98,16 +98,16 @@ const MAX_AREA_PER_CELL: f64 = 4096.0;
 /// The bytes that a census may take. That is half of what the memory limit leaves, as the runs that confirm
 /// the census need the rest.
 fn room(life: &Universe) -> f64 {
-    life.budget().left() / 2.0
+    life.control().budget().left() / 2.0
 }
 
 /// Fails unless `bytes` fit in the [`room`] for a census.
 fn require_room(life: &Universe, bytes: f64) -> Result<()> {
-    life.budget().require_more(2.0 * bytes, "the census")
+    life.control().budget().require_more(2.0 * bytes, "the census")
 }
 
 /// As [`require_room`], and counts the bytes against the memory limit for as long as the result lives.
 fn reserve_room(life: &Universe, bytes: f64) -> Result<Reservation> {
     require_room(life, bytes)?;
-    Ok(life.reserve(bytes))
+    Ok(life.control().reserve(bytes))
 }

@@ -94,7 +94,7 @@ impl ObjectModel {
         let grid = start.pattern.rule().grid();
         let collisions =
             CollisionIndex::new(objects.iter().map(|object| (object.hull(), object.motion())), grid);
-        let _reservation = life.reserve(BYTES_PER_OBJECT * objects.len() as f64);
+        let _reservation = life.control().reserve(BYTES_PER_OBJECT * objects.len() as f64);
         let model = Self { objects, collisions, grid, age: start.age + watch, _reservation };
         Ok(model.has_seen_all_phases(watch).then_some(model))
     }

@@ -104,7 +104,8 @@ impl Reader {
         let rule = pattern.rule();
         let mut rules = vec![rule.unbounded(), rule, Rule::LIFE];
         rules.dedup();
-        let options = Options { memory: self.memory, ..Options::new() };
+        let mut options = Options::new();
+        options.control.memory = self.memory;
         let mut actual_prefixes = Vec::new();
         for rule in rules {
             let life = Universe::with_options(pattern.clone().with_rule(rule), options.clone())?;

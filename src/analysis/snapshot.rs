@@ -34,7 +34,7 @@ impl Snapshot {
     /// The current board of `life`, in the universe's own coordinates.
     pub(super) fn of(life: &Universe, age: u64) -> Self {
         let pattern = life.to_pattern();
-        Self { age, reservation: life.reserve(pattern.tree.bytes()).into(), pattern }
+        Self { age, reservation: life.control().reserve(pattern.tree.bytes()).into(), pattern }
     }
 
     /// The same board, with positions counted from `origin`.

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use super::ash::AshFinder;
 use super::counter::CounterStrip;
-use super::draw_limits::{DrawLimits, zeroed_buffer};
 use super::layout::PictureLayout;
+use super::memory::{memory_for, require_memory, zeroed_buffer};
 use super::picture::{ENCODER_BYTES, Renderer};
 use super::raster::Raster;
 use super::shades::Shader;
@@ -19,6 +19,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::limits::FRAMES;
 use crate::pattern::Pattern;
+use crate::system::Control;
 use crate::universe::Universe;
 
 /// A trail is traced one generation at a time, so it covers at most this many over all the frames, besides
@@ -140,7 +141,7 @@ impl Animation {
         &self,
         life: &Universe,
         renderer: &Renderer,
-        limits: &DrawLimits,
+        control: &Control,
     ) -> Result<(Option<Rect>, Pattern)> {
         let mut subject: Option<Rect> = None;
         let mut ash = AshFinder::default();
@@ -148,7 +149,7 @@ impl Animation {
             let along =
                 |cells: i64| (i128::from(cells) * i128::from(frame)).div_euclid(self.frames.into()) as i64;
             let from_camera = cells.shift(-along(self.travel.0), -along(self.travel.1));
-            if let Some(seen) = renderer.subject(&from_camera, &mut ash, limits)? {
+            if let Some(seen) = renderer.subject(&from_camera, &mut ash, control)? {
                 subject = Some(match &subject {
                     Some(earlier) => earlier.union(&seen),
                     None => seen,
@@ -176,7 +177,7 @@ impl Renderer {
         // A bounded board is shown whole, so its camera stands still.
         let travel = if life.rule().grid().is_bounded() { (0, 0) } else { animation.travel };
         let animation = Animation { travel, ..animation.clone() };
-        let limits = self.limits.clone().unwrap_or_else(|| DrawLimits::of(life.options()));
+        let control = self.control.clone().unwrap_or_else(|| life.control().for_new_job());
 
         let renderer = match &animation.window {
             Some(window) => self.clone().region(window.clone()),
@@ -184,13 +185,13 @@ impl Renderer {
         };
 
         let first = life.to_pattern();
-        let (subject, last) = animation.measure_frames(life, &renderer, &limits)?;
+        let (subject, last) = animation.measure_frames(life, &renderer, &control)?;
         let layout = PictureLayout::new(&renderer.framing, &first, subject)?;
-        let shader = Shader::new(&layout, &limits);
+        let shader = Shader::new(&layout, &control);
         let pixels = layout.width as usize * layout.height as usize;
         // The encoder compresses a whole frame into a buffer that it grows by doubling.
         let picture_bytes = shader.bytes() + 2 * pixels + ENCODER_BYTES;
-        limits.require_memory(picture_bytes, &first)?;
+        require_memory(&control, picture_bytes, &first)?;
         // One scale of shades for all frames, or they would flicker.
         let peak = shader.peak(&first)?.max(shader.peak(&last)?);
         let last_generation = last.generation();
@@ -201,7 +202,7 @@ impl Renderer {
             self.trail.clone()
         };
         // The second run has only the memory that the picture leaves.
-        let engine_bytes = DrawLimits::of(life.options()).memory().min(limits.memory() - picture_bytes);
+        let engine_bytes = memory_for(life.control()).min(memory_for(&control) - picture_bytes);
         let life = Universe::with_options(first, life.options().clone().memory(engine_bytes))?;
 
         let width = layout.width as u16;
@@ -216,7 +217,7 @@ impl Renderer {
             let shades = shader.shade(cells, trail, camera, peak)?;
             let raster = Raster { layout: &layout, shades, camera, counter };
             for (y, row) in (0..).zip(image.chunks_mut(width.into())) {
-                limits.require_not_cancelled()?;
+                control.require_not_cancelled()?;
                 raster.fill(y, row);
             }
             let buffer = image.as_slice().into();

@@ -6,7 +6,7 @@
 use hashbrown::{HashMap, HashSet};
 use num_bigint::BigInt;
 
-use super::draw_limits::DrawLimits;
+use super::memory::require_memory;
 use crate::count::Count;
 use crate::engine::next_generation;
 use crate::error::{Error, Result};
@@ -14,6 +14,7 @@ use crate::geometry::{Point, Rect};
 use crate::limits::SURVEYED_CELLS;
 use crate::pattern::Pattern;
 use crate::rule::{Cell, Rule};
+use crate::system::Control;
 
 /// Cells this close are on one island. This is a judgement: it keeps a ship together with its sparks, and
 /// more would join it to whatever it passes.
@@ -40,19 +41,19 @@ struct Island {
 
 impl AshFinder {
     /// The rectangle around the ash and the ships that are heading towards it, or `None` if there is no ash.
-    pub(super) fn bounds(&mut self, pattern: &Pattern, limits: &DrawLimits) -> Result<Option<Rect>> {
+    pub(super) fn bounds(&mut self, pattern: &Pattern, control: &Control) -> Result<Option<Rect>> {
         let Some(population) = pattern.population().to_u64().filter(|&cells| cells <= SURVEYED_CELLS) else {
             return Err(Error::too_large(format!(
                 "the ash is found among at most {SURVEYED_CELLS} cells; give a region instead"
             )));
         };
-        limits.require_memory(population as usize * BYTES_PER_CELL, pattern)?;
+        require_memory(control, population as usize * BYTES_PER_CELL, pattern)?;
         let rule = pattern.rule().unbounded();
         let is_odd = rule.alternates() && pattern.generation().0.bit(0);
         let mut ash: Option<Rect> = None;
         let mut ships = Vec::new();
-        for Island { bounds, shape } in islands(pattern, limits)? {
-            limits.require_not_cancelled()?;
+        for Island { bounds, shape } in islands(pattern, control)? {
+            control.require_not_cancelled()?;
             // An island inside the frame cannot change it, so it need not be run.
             if ash.as_ref().is_some_and(|ash| ash.encloses(&bounds)) {
                 continue;
@@ -107,7 +108,7 @@ fn from_corner(mut cells: Vec<Cell>) -> (Cell, Vec<Cell>) {
 }
 
 /// Splits a pattern into islands, by a breadth-first flood fill.
-fn islands(pattern: &Pattern, limits: &DrawLimits) -> Result<Vec<Island>> {
+fn islands(pattern: &Pattern, control: &Control) -> Result<Vec<Island>> {
     let mut islands = Vec::new();
     for (corner, piece) in listable_pieces(pattern) {
         let mut unvisited: HashSet<Cell> = piece.cells()?.collect();
@@ -118,7 +119,7 @@ fn islands(pattern: &Pattern, limits: &DrawLimits) -> Result<Vec<Island>> {
             let mut cells = vec![start];
             let mut visited = 0;
             while let Some(&(x, y)) = cells.get(visited) {
-                limits.require_not_cancelled()?;
+                control.require_not_cancelled()?;
                 let near = (-REACH..=REACH).flat_map(|dy| (-REACH..=REACH).map(move |dx| (x + dx, y + dy)));
                 cells.extend(near.filter(|cell| unvisited.remove(cell)));
                 visited += 1;

@@ -4,10 +4,10 @@ use std::io::Write;
 
 use super::ash::AshFinder;
 use super::counter::CounterStrip;
-use super::draw_limits::DrawLimits;
 use super::encode::write_png;
 use super::lattice::Lattice;
 use super::layout::{CameraOffset, Framing, PictureLayout};
+use super::memory::require_memory;
 use super::raster::Raster;
 use super::shades::Shader;
 use super::svg::write_svg;
@@ -15,6 +15,7 @@ use super::theme::Theme;
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
+use crate::system::Control;
 use crate::universe::Options;
 
 /// An estimate of the memory that a PNG or GIF encoder uses for its own tables and buffers.
@@ -41,7 +42,7 @@ pub struct Renderer {
     pub(super) framing: Framing,
     pub(super) frames_ash: bool,
     pub(super) trail: Pattern,
-    pub(super) limits: Option<DrawLimits>,
+    pub(super) control: Option<Control>,
     pub(super) theme: Theme,
 }
 
@@ -130,7 +131,7 @@ impl Renderer {
     /// assert_eq!(poster.write_png(&Pattern::new(), Vec::new()).unwrap_err().kind(), ErrorKind::OutOfMemory);
     /// ```
     pub fn options(self, options: &Options) -> Self {
-        Self { limits: Some(DrawLimits::of(options)), ..self }
+        Self { control: Some(options.control.for_new_job()), ..self }
     }
 
     /// Writes a PNG.
@@ -139,11 +140,11 @@ impl Renderer {
     /// If the write fails, a side is 0 or above [`PICTURE_SIDE`](crate::limits::PICTURE_SIDE), the picture
     /// does not fit in memory, or it is cancelled.
     pub fn write_png(&self, pattern: &Pattern, out: impl Write) -> Result<()> {
-        self.draw(pattern, |raster, limits| {
+        self.draw(pattern, |raster, control| {
             let size = (raster.layout.width, raster.layout.height);
             write_png(out, size, Some(self.theme.palette()), |y, row| {
                 raster.fill(y, row);
-                limits.require_not_cancelled()
+                control.require_not_cancelled()
             })
         })
     }
@@ -153,7 +154,7 @@ impl Renderer {
     /// # Errors
     /// As [`write_png`](Self::write_png).
     pub fn write_svg(&self, pattern: &Pattern, out: impl Write) -> Result<()> {
-        self.draw(pattern, |raster, limits| write_svg(raster, pattern.name(), self.theme, limits, out))
+        self.draw(pattern, |raster, control| write_svg(raster, pattern.name(), self.theme, control, out))
     }
 
     /// The upright rectangle that the picture must hold. It is `None` if the cells to show are fixed, or
@@ -162,14 +163,14 @@ impl Renderer {
         &self,
         cells: &Pattern,
         ash: &mut AshFinder,
-        limits: &DrawLimits,
+        control: &Control,
     ) -> Result<Option<Rect>> {
         if self.framing.fixed_cells(cells).is_some() {
             return Ok(None);
         }
         let lattice = Lattice::of(cells.rule());
         if self.frames_ash
-            && let Some(ash) = ash.bounds(cells, limits)?
+            && let Some(ash) = ash.bounds(cells, control)?
         {
             return Ok(lattice.bounds(&cells.crop(&ash)));
         }
@@ -183,16 +184,16 @@ impl Renderer {
     fn draw(
         &self,
         pattern: &Pattern,
-        encode: impl FnOnce(&Raster<'_>, &DrawLimits) -> Result<()>,
+        encode: impl FnOnce(&Raster<'_>, &Control) -> Result<()>,
     ) -> Result<()> {
-        let limits = self.limits.clone().unwrap_or_default();
-        let subject = self.subject(pattern, &mut AshFinder::default(), &limits)?;
+        let control = self.control.clone().unwrap_or_default();
+        let subject = self.subject(pattern, &mut AshFinder::default(), &control)?;
         let layout = PictureLayout::new(&self.framing, pattern, subject)?;
-        let shader = Shader::new(&layout, &limits);
+        let shader = Shader::new(&layout, &control);
         let camera = CameraOffset::default();
-        limits.require_memory(shader.bytes() + ENCODER_BYTES, pattern)?;
+        require_memory(&control, shader.bytes() + ENCODER_BYTES, pattern)?;
         let shades = shader.shade(pattern, &self.trail, camera, shader.peak(pattern)?)?;
         let counter = CounterStrip::new(&pattern.generation(), &pattern.generation(), layout.width);
-        encode(&Raster { layout: &layout, shades, camera, counter }, &limits)
+        encode(&Raster { layout: &layout, shades, camera, counter }, &control)
     }
 }

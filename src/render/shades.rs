@@ -7,13 +7,14 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::density::DensityMap;
-use super::draw_limits::{DrawLimits, zeroed_buffer};
 use super::lattice::Lattice;
 use super::layout::{CameraOffset, PictureLayout};
+use super::memory::{memory_for, zeroed_buffer};
 use super::theme::{BACKGROUND, FAINTEST, GRID, HALO, LIVE, TRAIL};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
+use crate::system::Control;
 
 /// A band's counts take at most this many bytes, and at most the memory limit divided by the number below.
 /// Both are judgements: smaller bands save memory, but each band crops the tree again.
@@ -49,7 +50,7 @@ impl Shades {
     }
 
     /// Rings each speck that has little else near it, such as a glider, which one pixel would hardly show.
-    fn add_halos(&mut self, limits: &DrawLimits) -> Result<()> {
+    fn add_halos(&mut self, control: &Control) -> Result<()> {
         let columns = self.columns;
         let rows = self.entries.len() / columns;
         let around = |x: usize, y: usize, radius: usize| {
@@ -57,7 +58,7 @@ impl Shades {
             span(y, rows).flat_map(move |y| span(x, columns).map(move |x| y * columns + x))
         };
         for y in 0..rows {
-            limits.require_not_cancelled()?;
+            control.require_not_cancelled()?;
             for x in 0..columns {
                 let is_lit = |&dot: &usize| self.entries[dot] >= FAINTEST;
                 let is_speck = is_lit(&(y * columns + x))
@@ -76,17 +77,17 @@ impl Shades {
 /// Turns patterns into shades under one layout.
 pub(super) struct Shader<'a> {
     layout: &'a PictureLayout,
-    limits: &'a DrawLimits,
+    control: &'a Control,
     band_rows: u32,
 }
 
 impl<'a> Shader<'a> {
-    pub(super) fn new(layout: &'a PictureLayout, limits: &'a DrawLimits) -> Self {
+    pub(super) fn new(layout: &'a PictureLayout, control: &'a Control) -> Self {
         let [_, rows] = layout.dots();
-        let band_bytes = BAND_BYTES.min(limits.memory() / BANDS_IN_THE_LIMIT);
+        let band_bytes = BAND_BYTES.min(memory_for(control) / BANDS_IN_THE_LIMIT);
         // An even number, so that each band of hexagons starts with a row that is not shifted.
         let band_rows = ((band_bytes / counts_bytes_per_row(layout)) as u32 & !1).max(2).min(rows);
-        Self { layout, limits, band_rows }
+        Self { layout, control, band_rows }
     }
 
     /// The most memory that [`Self::shade`] takes.
@@ -133,7 +134,7 @@ impl<'a> Shader<'a> {
         paint(trail, &|_| TRAIL)?;
         paint(cells, &|count| density_shade(count, peak))?;
         if self.layout.zoom > 0 {
-            shades.add_halos(self.limits)?;
+            shades.add_halos(self.control)?;
         }
         Ok(shades)
     }
@@ -161,7 +162,7 @@ impl<'a> Shader<'a> {
             None => pattern.clone(),
         };
         for top in (0..rows).step_by(self.band_rows as usize) {
-            self.limits.require_not_cancelled()?;
+            self.control.require_not_cancelled()?;
             let height = self.band_rows.min(rows - top);
             let start = Point::new(BigInt::from(lattice.shear(top)) << zoom, BigInt::from(top) << zoom);
             let corner = &(&self.layout.corner + &moved) + &start;

@@ -6,13 +6,13 @@ use std::io::Write;
 
 use super::canvas::{Anchor, svg_label};
 use super::counter;
-use super::draw_limits::DrawLimits;
 use super::encode::svg_header;
 use super::lattice::Lattice;
 use super::layout::PictureLayout;
 use super::raster::Raster;
 use super::theme::{BACKGROUND, GRID, Theme};
 use crate::error::Result;
+use crate::system::Control;
 
 /// A path is ended once it has this many bytes, far below the 10 MB at which libxml2 refuses an attribute.
 const LONGEST_PATH: usize = 1 << 14;
@@ -23,7 +23,7 @@ pub(super) fn write_svg(
     raster: &Raster<'_>,
     title: Option<&str>,
     theme: Theme,
-    limits: &DrawLimits,
+    control: &Control,
     mut out: impl Write,
 ) -> Result<()> {
     let layout = raster.layout;
@@ -33,7 +33,7 @@ pub(super) fn write_svg(
     let hexagon = (is_hexagonal && dot >= SMALLEST_HEXAGON).then(|| Hexagon::of(layout));
     let mut paths = Paths { open: BTreeMap::new(), theme, is_crisp: hexagon.is_none(), out };
     for (row, shades) in (0..field_height.div_ceil(pitch)).zip(raster.shades.rows()) {
-        limits.require_not_cancelled()?;
+        control.require_not_cancelled()?;
         let shift = if is_hexagonal && row % 2 == 1 { dot / 2 } else { 0 };
         let mut x = -(shift as i32);
         let y = row * pitch;

@@ -38,10 +38,11 @@ impl MemoryShares {
     /// Divides the memory limit of `options`, which is that of the whole search, among at most `workers`
     /// threads.
     pub(super) fn new(options: Options, workers: Workers) -> Self {
-        let limit = memory_limit(options.memory);
+        let limit = memory_limit(options.control.memory);
         let threads = workers.limited_by_work(limit, MIN_SHARE).count();
         // The default limit is the machine's, whose other cores may well be running searches of their own.
-        let shares = if options.memory.is_some() { threads } else { threads.max(Workers::up_to(0).count()) };
+        let shares =
+            if options.control.memory.is_some() { threads } else { threads.max(Workers::up_to(0).count()) };
         let cache_bytes = (limit / shares / CACHE_FRACTION).min(MAX_CACHE_BYTES);
         let one_share = options.clone().memory(limit / shares - cache_bytes);
         let all_shares = (shares > 1).then(|| options.memory(limit - threads * cache_bytes));
@@ -73,10 +74,12 @@ mod tests {
     #[test]
     fn the_shares_fit_in_the_limit_and_a_large_job_gets_it_all() {
         for (asked, limit) in [(None, default_memory_limit()), (Some(160 << 20), 160 << 20)] {
-            let memory = MemoryShares::new(Options { memory: asked, ..Options::new() }, Workers::exactly(4));
+            let mut options = Options::new();
+            options.control.memory = asked;
+            let memory = MemoryShares::new(options, Workers::exactly(4));
             let mut offered = Vec::new();
             let outcome = memory.run(|options| {
-                offered.extend(options.memory);
+                offered.extend(options.control.memory);
                 if offered.len() == 1 { Err(Error::out_of_memory(0)) } else { Ok(()) }
             });
             assert!(outcome.is_ok() && 4 * (offered[0] + memory.cache_bytes) <= limit);

@@ -15,8 +15,8 @@ use super::memory::MemoryShares;
 use super::worker::SearchWorker;
 use super::{Census, Event};
 use crate::error::{Error, ErrorKind, Result};
-use crate::system::Workers;
-use crate::universe::{CancelToken, Options};
+use crate::system::{CancelToken, Workers};
+use crate::universe::Options;
 
 /// Batches grow from one soup until they take about this long. This is a judgement: shorter batches spend
 /// more time on merging, and longer ones delay results and cancellation.
@@ -52,9 +52,7 @@ const SLOW_START_SOUPS: u64 = 100;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Search {
-    threads: usize,
-    memory: Option<usize>,
-    cancel: CancelToken,
+    options: Options,
 }
 
 /// What a thread sends back for one batch of soups.
@@ -72,18 +70,23 @@ impl Search {
 
     /// Uses at most this many threads, or one for each core if it is 0.
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads, ..self }
+        Self { options: self.options.threads(threads) }
     }
 
     /// Limits the memory of all the threads together, in bytes. The default is the same as for a
     /// [`Universe`](crate::Universe).
     pub fn memory(self, bytes: usize) -> Self {
-        Self { memory: Some(bytes), ..self }
+        Self { options: self.options.memory(bytes) }
     }
 
     /// Lets `token` stop the search.
     pub fn cancel_token(self, token: CancelToken) -> Self {
-        Self { cancel: token, ..self }
+        Self { options: self.options.cancel_token(token) }
+    }
+
+    /// Stops the search at this time, just as a cancel token does.
+    pub fn deadline(self, deadline: Instant) -> Self {
+        Self { options: self.options.deadline(deadline) }
     }
 
     /// Adds to `census` those of the soups `numbers` that it does not cover yet. So a search resumes by
@@ -107,11 +110,9 @@ impl Search {
         observe: impl FnMut(Event<'_>, &Census),
     ) -> Result<()> {
         let wanted = usize::try_from(numbers.end.saturating_sub(numbers.start)).unwrap_or(usize::MAX);
-        let options =
-            Options { memory: self.memory, ..Options::new() }.threads(1).cancel_token(self.cancel.clone());
         // Start no more threads than there are soups.
-        let workers = Workers::up_to(self.threads).limited_by_work(wanted, 1);
-        let memory = MemoryShares::new(options, workers);
+        let workers = Workers::up_to(self.options.threads).limited_by_work(wanted, 1);
+        let memory = MemoryShares::new(self.options.clone().threads(1), workers);
         let threads = memory.threads;
         if wanted > 0 {
             census.begin_at(numbers.start);
@@ -146,7 +147,7 @@ impl Search {
         while let Some((index, numbers)) = backlog.take(size) {
             let started = Instant::now();
             let taken = numbers.end - numbers.start;
-            let census = if self.cancel.is_cancelled() {
+            let census = if self.options.control.is_cancelled() {
                 Err(Error::new(ErrorKind::Cancelled, "the search was stopped"))
             } else {
                 worker.count(numbers)

@@ -1,12 +1,13 @@
-//! What the engines ask of the machine: memory, huge pages and threads.
+//! What a job may ask of the machine: time, memory, huge pages and threads.
 
 mod cgroup;
+mod control;
 mod memory;
 mod pages;
-mod reservation;
 mod workers;
 
+pub use control::CancelToken;
+pub(crate) use control::{Control, Reservation};
 pub(crate) use memory::*;
 pub(crate) use pages::Pages;
-pub(crate) use reservation::Reservation;
 pub(crate) use workers::{Workers, with_deep_stack};

@@ -1,7 +1,7 @@
 //! How a universe's engine shares the memory limit with the rest of its job.
 //!
 //! A plain run has the whole limit. An analysis also holds earlier boards, lists of cells and other
-//! universes, which each have a [`Reservation`]. Only one engine runs at a time, so it is enough to check,
+//! universes, which each have a reservation. Only one engine runs at a time, so it is enough to check,
 //! before each slice of a run, that this engine fits in what the others leave. If it does not, it is
 //! restarted with a lower limit.
 
@@ -11,7 +11,7 @@ use super::{Universe, new_stepper};
 use crate::engine::{Countdown, Setup};
 use crate::error::{Error, ErrorKind, Result};
 use crate::pattern::tree::Tree;
-use crate::system::{Budget, Reservation, memory_limit};
+use crate::system::{Budget, memory_limit};
 
 /// In an analysis, an engine first gets this share of the free memory. The rest of the job needs room to
 /// grow, because each time it grows into the engine's share, the engine has to restart. Both shares are
@@ -24,26 +24,11 @@ const MAX_ENGINE_SHARE: f64 = 0.95;
 const EXPORT_FACTOR: f64 = 2.0;
 
 impl Universe {
-    /// What the whole job leaves of the memory limit.
-    pub(crate) fn budget(&self) -> Budget {
-        Budget::new(self.options.memory).minus(self.reserved_bytes())
-    }
-
-    /// The bytes that the whole job holds.
-    pub(crate) fn reserved_bytes(&self) -> f64 {
-        self.reservation.total() as f64
-    }
-
-    /// Counts `bytes` against the memory limit for as long as the result lives.
-    pub(crate) fn reserve(&self, bytes: f64) -> Reservation {
-        self.reservation.in_same_job(bytes)
-    }
-
     /// Runs the engine until `deadline`, in the memory that the rest of the job leaves.
     pub(super) fn run_within_limit(&mut self, countdown: &mut Countdown, deadline: Instant) -> Result<()> {
-        let limit = memory_limit(self.options.memory);
+        let limit = memory_limit(self.control().memory);
         let others = self.reservation.others();
-        let beside_others = Budget::new(self.options.memory).minus(others as f64);
+        let beside_others = Budget::new(self.control().memory).minus(others as f64);
         // The rest of the job may be over the limit by itself.
         beside_others.require_more(0.0, "the analysis")?;
         let available = limit.min(beside_others.left() as usize);

@@ -29,7 +29,7 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 pub use array_step::ArrayStep;
-pub use options::{CancelToken, Options};
+pub use options::Options;
 
 use crate::count::Count;
 use crate::engine::{
@@ -41,7 +41,7 @@ use crate::geometry::Rect;
 use crate::pattern::tree::Tree;
 use crate::pattern::{Pattern, require_generation};
 use crate::rule::Rule;
-use crate::system::Reservation;
+use crate::system::{Control, Reservation};
 use bounded::Bounded;
 use plane::Plane;
 
@@ -78,13 +78,18 @@ pub struct Universe {
 impl Universe {
     /// Starts from the pattern's cells, rule and generation, with the default [`Options`].
     pub fn new(pattern: Pattern) -> Self {
+        Self::in_job(pattern, Options::new())
+    }
+
+    /// A universe whose memory counts towards the job that `options` belong to.
+    fn in_job(pattern: Pattern, options: Options) -> Self {
         Self {
             generation: pattern.generation(),
             pattern,
             stepper: None,
             engine_memory: 0,
-            reservation: Reservation::default(),
-            options: Options::new(),
+            reservation: options.control.reserve(0.0),
+            options,
             last_report: None,
         }
     }
@@ -95,28 +100,19 @@ impl Universe {
     /// If the engine cannot run on the rule's grid.
     pub fn with_options(pattern: Pattern, options: Options) -> Result<Self> {
         options.engine.require_grid_of(pattern.rule())?;
-        Ok(Self::new(pattern).replace_options(options))
-    }
-
-    fn replace_options(mut self, options: Options) -> Self {
-        self.options = options;
-        self
+        Ok(Self::in_job(pattern, options.for_new_job()))
     }
 
     /// A universe with the same options, starting from another pattern on the same grid. The two share one
     /// memory limit.
     pub(crate) fn restarted_at(&self, pattern: Pattern) -> Self {
-        Self { reservation: self.reserve(0.0), ..Self::new(pattern).replace_options(self.options.clone()) }
+        Self::in_job(pattern, self.options.clone())
     }
 
     /// As [`Self::restarted_at`], for an unrelated pattern on any grid. It has the automatic engine, and
     /// reports nothing.
     pub(crate) fn side_run(&self, pattern: Pattern) -> Self {
-        self.restarted_at(pattern).replace_options(Options {
-            engine: Engine::Auto,
-            progress: None,
-            ..self.options.clone()
-        })
+        Self::in_job(pattern, Options { engine: Engine::Auto, progress: None, ..self.options.clone() })
     }
 
     /// Advances by `generations`: a `u64`, or a [`Count`] of any size.
@@ -148,7 +144,7 @@ impl Universe {
     }
 
     pub(crate) fn require_not_cancelled(&self) -> Result<()> {
-        if self.options.is_cancelled() {
+        if self.control().is_cancelled() {
             return Err(Error::new(
                 ErrorKind::Cancelled,
                 format!("stopped at generation {}", self.generation),
@@ -198,6 +194,11 @@ impl Universe {
     /// The options that this universe was given.
     pub fn options(&self) -> &Options {
         &self.options
+    }
+
+    /// The limits of the job that this universe belongs to.
+    pub(crate) fn control(&self) -> &Control {
+        &self.options.control
     }
 
     /// The engine that holds the cells. It is [`Engine::Auto`] until one has been chosen.
@@ -294,7 +295,7 @@ impl From<Pattern> for Universe {
 /// The clone starts its own engine, without this one's memos.
 impl Clone for Universe {
     fn clone(&self) -> Self {
-        Self::new(self.to_pattern()).replace_options(self.options.clone())
+        Self::in_job(self.to_pattern(), self.options.for_new_job())
     }
 }
 

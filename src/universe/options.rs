@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use super::Universe;
 use crate::engine::Engine;
+use crate::system::{CancelToken, Control};
 
 /// The engine and the limits of a [`Universe`]. None of them changes a result.
 ///
@@ -23,8 +24,7 @@ use crate::engine::Engine;
 pub struct Options {
     pub(crate) engine: Engine,
     pub(crate) threads: usize,
-    pub(crate) memory: Option<usize>,
-    pub(crate) cancel: Option<CancelToken>,
+    pub(crate) control: Control,
     pub(crate) progress: Option<Arc<ProgressCallback>>,
 }
 
@@ -47,13 +47,33 @@ impl Options {
     }
 
     /// Limits the memory of the engine and of any analysis, in bytes. Nothing is allocated ahead of need.
-    pub fn memory(self, bytes: usize) -> Self {
-        Self { memory: Some(bytes), ..self }
+    pub fn memory(mut self, bytes: usize) -> Self {
+        self.control.memory = Some(bytes);
+        self
     }
 
     /// Lets `token` stop the run.
-    pub fn cancel_token(self, token: CancelToken) -> Self {
-        Self { cancel: Some(token), ..self }
+    pub fn cancel_token(mut self, token: CancelToken) -> Self {
+        self.control.cancel = Some(token);
+        self
+    }
+
+    /// Stops the run at this time, just as a cancel token does.
+    ///
+    /// ```
+    /// use std::time::{Duration, Instant};
+    ///
+    /// use lifeplane::{ErrorKind, Options, Pattern, Universe};
+    ///
+    /// let explosion: Pattern = "x = 2, y = 2, rule = B2/S\n2o$2o!".parse()?;
+    /// let options = Options::new().deadline(Instant::now() + Duration::from_millis(10));
+    /// let mut life = Universe::with_options(explosion, options)?;
+    /// assert_eq!(life.advance(1 << 60).unwrap_err().kind(), ErrorKind::Cancelled);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    pub fn deadline(mut self, deadline: Instant) -> Self {
+        self.control.deadline = Some(deadline);
+        self
     }
 
     /// Calls `report` about 50 times a second while the universe runs, and at each change of engine.
@@ -71,8 +91,9 @@ impl Options {
         Self { progress: Some(Arc::new(report)), ..self }
     }
 
-    pub(crate) fn is_cancelled(&self) -> bool {
-        self.cancel.as_ref().is_some_and(CancelToken::is_cancelled)
+    /// The same options, for a job that shares no memory with the one that they came from.
+    pub(crate) fn for_new_job(&self) -> Self {
+        Self { control: self.control.for_new_job(), ..self.clone() }
     }
 }
 
@@ -81,53 +102,8 @@ impl fmt::Debug for Options {
         f.debug_struct("Options")
             .field("engine", &self.engine)
             .field("threads", &self.threads)
-            .field("memory", &self.memory)
+            .field("memory", &self.control.memory)
+            .field("deadline", &self.control.deadline)
             .finish_non_exhaustive()
-    }
-}
-
-/// Stops a run from another thread, keeping the generations gained so far.
-///
-/// Clones share one flag. It stays set until [`reset`](Self::reset).
-///
-/// ```
-/// use lifeplane::{CancelToken, ErrorKind, Options, Pattern, Universe};
-///
-/// let token = CancelToken::new();
-/// let explosion: Pattern = "x = 2, y = 2, rule = B2/S\n2o$2o!".parse()?;
-/// let mut life = Universe::with_options(explosion, Options::new().cancel_token(token.clone()))?;
-/// std::thread::spawn(move || token.cancel());
-/// assert_eq!(life.advance(1 << 60).unwrap_err().kind(), ErrorKind::Cancelled);
-/// # Ok::<(), lifeplane::Error>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-pub struct CancelToken(Arc<AtomicBool>);
-
-impl CancelToken {
-    /// A token that is not set.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets the flag.
-    pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    /// Clears the flag, so that runs can go on.
-    pub fn reset(&self) {
-        self.0.store(false, Ordering::Relaxed);
-    }
-
-    /// Whether the flag is set.
-    pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
-
-/// Shares a flag that something else sets, such as a signal handler.
-impl From<Arc<AtomicBool>> for CancelToken {
-    fn from(flag: Arc<AtomicBool>) -> Self {
-        Self(flag)
     }
 }

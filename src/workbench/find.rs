@@ -76,7 +76,7 @@ impl Matches {
     pub fn list(&self, most: u64, options: &Options) -> Result<Vec<Match>> {
         let count = self.count().to_u64().map_or(most, |count| count.min(most));
         let held = self.0.iter().map(|group| group.corners.tree.bytes()).sum();
-        Budget::new(options.memory)
+        Budget::new(options.control.memory)
             .minus(held)
             .require(BYTES_PER_MATCH * count as f64, "the list of matches")?;
         let mut listed = Vec::with_capacity(count as usize);
@@ -134,7 +134,7 @@ impl Universe {
         }
         let board = self.to_pattern();
         let rule = self.rule().unbounded();
-        let mut reservations = vec![self.reserve(board.tree.bytes())];
+        let mut reservations = vec![self.control().reserve(board.tree.bytes())];
         let needle = needle.clone().with_rule(rule);
         let period = self.period_of(&needle)?;
         let orientations =
@@ -155,7 +155,7 @@ impl Universe {
                 let shape = cells.orient(orientation).move_to(0, 0)?;
                 if seen.insert(shape.clone()) {
                     let corners = self.corners_of(&shape, &board.tree)?;
-                    reservations.push(self.reserve(shape.tree.bytes() + corners.tree.bytes()));
+                    reservations.push(self.control().reserve(shape.tree.bytes() + corners.tree.bytes()));
                     let bounds = shape.bounds().unwrap_or_default();
                     found.push(ShapeMatches { shape: Match { bounds, phase, orientation }, corners });
                 }
@@ -172,8 +172,8 @@ impl Universe {
         let board = self.run_metered(|| 0.0, |meter| unrolled(board, grid, &size, meter))?;
         let listed_bytes = BYTES_PER_NEEDLE_CELL * shape.population().to_f64();
         let unrolled_bytes = if grid.is_bounded() { board.bytes() } else { 0.0 };
-        self.budget().require_more(listed_bytes + unrolled_bytes, "the needle")?;
-        let _reservation = self.reserve(listed_bytes + unrolled_bytes);
+        self.control().budget().require_more(listed_bytes + unrolled_bytes, "the needle")?;
+        let _reservation = self.control().reserve(listed_bytes + unrolled_bytes);
 
         let shifted_back = |(x, y): Cell| board.shifted(&Point::new(-x, -y));
         let live: Vec<Cell> = shape.cells()?.collect();
@@ -207,7 +207,7 @@ impl Universe {
         held: impl FnOnce() -> f64,
         operation: impl FnOnce(&mut Meter) -> T,
     ) -> Result<T> {
-        run_metered(self.options(), || self.reserved_bytes() + held(), operation)
+        run_metered(self.control(), held, operation)
     }
 
     /// How many phases of the needle to look for: its period, or 1 if it does not repeat.

@@ -2,11 +2,11 @@
 
 use std::cell::LazyCell;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::geometry::Rect;
 use crate::pattern::tree::{Meter, Operation};
 use crate::pattern::{Orientation, Pattern};
-use crate::system::Budget;
+use crate::system::Control;
 use crate::universe::Options;
 
 impl Pattern {
@@ -28,7 +28,7 @@ impl Pattern {
     /// If it is cancelled, or the result does not fit.
     pub fn try_combine(&self, operation: Operation, other: &Pattern, options: &Options) -> Result<Self> {
         let combine = |meter: &mut Meter| self.with_tree(self.tree.combined(operation, &other.tree, meter));
-        run_metered(options, || self.tree.bytes() + other.tree.bytes(), combine)
+        run_metered(&options.control.for_new_job(), || self.tree.bytes() + other.tree.bytes(), combine)
     }
 
     /// As [`orient`](Self::orient), within limits as for [`try_combine`](Self::try_combine).
@@ -36,7 +36,11 @@ impl Pattern {
     /// # Errors
     /// If it is cancelled, or the result does not fit.
     pub fn try_orient(&self, orientation: Orientation, options: &Options) -> Result<Self> {
-        run_metered(options, || self.tree.bytes(), |meter| self.oriented_metered(orientation, meter))
+        run_metered(
+            &options.control.for_new_job(),
+            || self.tree.bytes(),
+            |meter| self.oriented_metered(orientation, meter),
+        )
     }
 
     /// As [`crop`](Self::crop), within limits as for [`try_combine`](Self::try_combine).
@@ -45,27 +49,25 @@ impl Pattern {
     /// If it is cancelled, or the result does not fit.
     pub fn try_crop(&self, rect: &Rect, options: &Options) -> Result<Self> {
         run_metered(
-            options,
+            &options.control.for_new_job(),
             || self.tree.bytes(),
             |meter| self.with_tree(self.tree.cropped_metered(rect, meter)),
         )
     }
 }
 
-/// Runs an operation on trees, stopping it if it passes the memory limit of `options` or is cancelled.
+/// Runs an operation on trees, stopping it if it passes the memory limit or is cancelled.
 ///
-/// `held` gives the bytes that are in use already. Counting them walks whole trees, so it is called only if
+/// `held` gives the bytes in use that no reservation counts. Counting them walks whole trees, so it is called only if
 /// the operation grows large enough to ask for permission.
 pub(super) fn run_metered<T>(
-    options: &Options,
+    control: &Control,
     held: impl FnOnce() -> f64,
     operation: impl FnOnce(&mut Meter) -> T,
 ) -> Result<T> {
-    let budget = LazyCell::new(|| Budget::new(options.memory).minus(held()));
+    let budget = LazyCell::new(|| control.budget().minus(held()));
     let permission = |bytes: f64| {
-        if options.is_cancelled() {
-            return Err(Error::new(ErrorKind::Cancelled, "stopped before the result was whole"));
-        }
+        control.require_not_cancelled()?;
         budget.require_more(bytes, "the result")
     };
     Meter::run(&permission, operation)
