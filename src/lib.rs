@@ -41,6 +41,7 @@ pub mod format;
 mod geometry;
 mod kernel;
 pub mod limits;
+mod objects;
 mod pattern;
 #[cfg(feature = "render")]
 pub mod render;

@@ -22,13 +22,13 @@
 //!
 //! [`giant_steps`](super::giant_steps) searches for the cycles that are too long for single steps.
 
-use super::list_stepper::background_period;
 use super::snapshot::SideRun;
-use super::topology::{can_travel, displacement, is_torus};
 use super::{MAX_AREA_PER_CELL, Motion, Snapshot, first_board_where};
 use crate::count::Count;
 use crate::error::Result;
 use crate::geometry::Rect;
+use crate::objects::list_stepper::background_period;
+use crate::objects::topology::{can_travel, displacement, is_torus};
 use crate::pattern::Pattern;
 use crate::rule::Cell;
 use crate::universe::Universe;

@@ -26,11 +26,11 @@ use hashbrown::HashMap;
 use num_bigint::BigInt;
 
 use super::cycle::{Cycle, least_motion, motion_between};
-use super::list_stepper::background_period;
 use super::snapshot::{MAX_AGE, SideRun};
 use super::{Motion, Snapshot};
 use crate::error::Result;
 use crate::kernel::{LEAF_LEVEL, LEAF_SIDE, set_bits};
+use crate::objects::list_stepper::background_period;
 use crate::pattern::tree::{Memo, Node};
 use crate::system::Reservation;
 use crate::universe::Universe;

@@ -4,18 +4,16 @@
 //! also checked for the two fates that rule a cycle out: [`Growth`], and settling into objects that fly
 //! apart. If the single steps end without an answer, a [`GiantStepSearch`] looks for a longer or later cycle.
 
-use std::fmt;
-
 use super::cycle::{Cycle, CycleSearch};
 use super::giant_steps::{GiantStepOutcome, GiantStepSearch};
 use super::growth::{Emitter, Growth, PopulationSample, Trend, regular_from, regular_period, steady_period};
-use super::object_model::{ObjectModel, watch_for};
-use super::orbit::OrbitCache;
 use super::snapshot::{MAX_AGE, SideRun, origin_of};
 use super::statistics::{Figures, PeriodicSummary};
-use super::{CensusEntry, Motion, Snapshot, name_of};
+use super::{CensusEntry, Kind, Motion, Snapshot, name_of};
 use crate::count::Count;
 use crate::error::Result;
+use crate::objects::object_model::watch_for;
+use crate::objects::orbit::OrbitCache;
 use crate::universe::Universe;
 
 // The limits below are judgements. Higher ones identify more patterns, and take longer to give up on the
@@ -41,56 +39,6 @@ const WATCHED_SHARE: f64 = 0.05;
 const LAST_WATCHED_CELLS: f64 = 2e7;
 /// The populations for a trend are sampled at ages that grow by about one part in this many.
 const TREND_SAMPLE_DIVISOR: usize = 32;
-
-/// What a pattern is, or becomes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Kind {
-    /// It does not change.
-    StillLife,
-    /// It repeats in place.
-    Oscillator,
-    /// It repeats in another place.
-    Spaceship,
-    /// No cell is left.
-    Dies,
-    /// It did not repeat within the limit.
-    Unknown,
-    /// It stays in place and sends out spaceships.
-    Gun,
-    /// It moves and sends out only spaceships.
-    Rake,
-    /// It moves and leaves something that stays.
-    Puffer,
-    /// It is several guns, rakes or puffers that move apart.
-    Emitters,
-}
-
-impl Kind {
-    pub(super) fn of(motion: Motion) -> Self {
-        match motion.period {
-            _ if motion.is_moving() => Self::Spaceship,
-            1 => Self::StillLife,
-            _ => Self::Oscillator,
-        }
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::StillLife => "still life",
-            Self::Oscillator => "oscillator",
-            Self::Spaceship => "spaceship",
-            Self::Dies => "dies",
-            Self::Unknown => "unknown",
-            Self::Gun => "gun",
-            Self::Rake => "rake",
-            Self::Puffer => "puffer",
-            Self::Emitters => "emitters",
-        })
-    }
-}
 
 /// The answer of [`Universe::identify`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -298,7 +246,7 @@ fn flies_apart(run: &SideRun, populations: &[i64], watch_budget: f64) -> Result<
     if board.require_in_range().is_err() {
         return Ok(false);
     }
-    let model = ObjectModel::build(&board, watch, &mut OrbitCache::new(life.rule()), life)?;
+    let model = board.model(watch, &mut OrbitCache::new(life.rule()), life)?;
     Ok(model.is_some_and(|model| model.flies_apart()))
 }
 

@@ -1,15 +1,14 @@
 //! A pattern as objects: its code, its parts, and the object that a code stands for.
 
 use super::Snapshot;
-use super::code::prefix;
 use super::cycle::{CycleSearch, PeriodTest, test_period};
-use super::object_model::ObjectModel;
-use super::orbit::{Object, OrbitCache};
-use super::parts::parts_of;
 use super::snapshot::{MAX_AGE, origin_of};
 use crate::error::{Error, Result, quoted};
 use crate::format::{Reader, apgcode};
 use crate::limits;
+use crate::objects::code::prefix;
+use crate::objects::orbit::{Object, OrbitCache};
+use crate::objects::parts::parts_of;
 use crate::pattern::Pattern;
 use crate::rule::{Cell, Rule};
 use crate::universe::{Options, Universe};
@@ -172,9 +171,9 @@ impl Universe {
             pattern.with_tree(Pattern::from_cells(cells).tree).with_name("").shifted_by(&origin)
         };
         let mut objects_after_watch = |watch: u64| -> Result<Option<Vec<Pattern>>> {
-            let Some(model) = ObjectModel::build(&board, watch, &mut orbits, self)? else { return Ok(None) };
+            let Some(model) = board.model(watch, &mut orbits, self)? else { return Ok(None) };
             // The model is of the board after the watch, which may have become periodic only in that time.
-            if !model.matches(&board) {
+            if !board.matches(&model) {
                 return Ok(None);
             }
             let cells = |object: &Object| object.cells_at(model.time_at(0), model.grid).collect();
@@ -194,7 +193,7 @@ impl Universe {
         {
             return Ok(objects);
         }
-        let parts = parts_of(&board.cell_list(self)?, APERIODIC_WATCH, &mut orbits, self)?;
+        let parts = parts_of(&board.cell_list(self)?, APERIODIC_WATCH, &mut orbits, self.control())?;
         Ok(parts.into_iter().map(|part| placed(part.cells)).collect())
     }
 }

@@ -5,10 +5,12 @@
 
 use std::rc::Rc;
 
-use super::cell_list::CellList;
-use super::{BYTES_PER_CELL, require_room};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
+use crate::objects::cell_list::CellList;
+use crate::objects::memory::{BYTES_PER_CELL, require_room};
+use crate::objects::object_model::ObjectModel;
+use crate::objects::orbit::OrbitCache;
 use crate::pattern::Pattern;
 use crate::system::Reservation;
 use crate::universe::Universe;
@@ -67,10 +69,25 @@ impl Snapshot {
 
     /// Lists the live cells. Fails if there is not enough memory to work on them.
     pub(super) fn cell_list(&self, life: &Universe) -> Result<CellList> {
-        require_room(life, BYTES_PER_CELL * self.population())?;
+        require_room(life.control(), BYTES_PER_CELL * self.population())?;
         let mut cells = Vec::with_capacity(self.population() as usize);
         cells.extend(self.pattern.cells()?);
         Ok(CellList { cells, is_odd: self.is_odd() })
+    }
+
+    /// Watches the board for `watch` generations, and models it if it is only periodic objects.
+    pub(super) fn model(
+        &self,
+        watch: u64,
+        orbits: &mut OrbitCache,
+        life: &Universe,
+    ) -> Result<Option<ObjectModel>> {
+        ObjectModel::build(&self.cell_list(life)?, self.age, watch, orbits, life.control())
+    }
+
+    /// Whether the board is exactly what `model` gives for its age.
+    pub(super) fn matches(&self, model: &ObjectModel) -> bool {
+        model.matches(&self.pattern, self.age)
     }
 
     /// A snapshot of other cells under the same rule, at this or a later age.

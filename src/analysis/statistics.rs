@@ -3,14 +3,14 @@
 
 use hashbrown::HashSet;
 
-use super::cell_list::{CellList, extent, reading_order};
-use super::code::{ApgcodeBuilder, can_be_spelled, prefix};
-use super::list_stepper::{ListStepper, background_period};
-use super::orbit::OrbitCache;
-use super::symmetry::Isometry;
-use super::topology::{in_one_piece, turns_ships};
 use super::{Motion, Snapshot};
 use crate::error::Result;
+use crate::objects::cell_list::{CellList, extent, reading_order};
+use crate::objects::code::{ApgcodeBuilder, can_be_spelled, prefix};
+use crate::objects::list_stepper::{ListStepper, background_period};
+use crate::objects::orbit::OrbitCache;
+use crate::objects::symmetry::Isometry;
+use crate::objects::topology::{in_one_piece, turns_ships};
 use crate::rule::{Cell, Grid, Neighbourhood};
 use crate::universe::Universe;
 
@@ -104,7 +104,7 @@ impl PeriodicSummary {
         let mut orbits = OrbitCache::new(rule);
         // A ship that the grid brings back to its place is described as the ship that it is on the plane.
         if turns_ships(rule.grid())
-            && let Some((phase, ship)) = orbits.lapping_ship(&first, motion.period, life)?
+            && let Some((phase, ship)) = orbits.lapping_ship(&first, motion.period, life.control())?
         {
             return measure(&orbits.stepper, Grid::PLANE, &phase, ship.motion(), life);
         }

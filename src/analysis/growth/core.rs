@@ -3,15 +3,15 @@
 //! The cells are run alone for a period. They must all be there again, moved, and whatever else is there must
 //! be periodic objects: the core's products.
 
-use crate::analysis::cell_list::{CellList, in_reading_order, position_in};
-use crate::analysis::hull::Hull;
-use crate::analysis::list_stepper::ListStepper;
-use crate::analysis::orbit::{Object, OrbitCache};
-use crate::analysis::parts::parts_of;
-use crate::analysis::separate::Separation;
 use crate::analysis::{Motion, Snapshot};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
+use crate::objects::cell_list::{CellList, in_reading_order, position_in};
+use crate::objects::hull::Hull;
+use crate::objects::list_stepper::ListStepper;
+use crate::objects::orbit::{Object, OrbitCache};
+use crate::objects::parts::parts_of;
+use crate::objects::separate::Separation;
 use crate::pattern::Pattern;
 use crate::rule::{Cell, Grid};
 use crate::universe::Universe;
@@ -62,7 +62,7 @@ impl Core {
         }
         let watches = [SHORT_WATCH, LONG_WATCH, 2 * motion.period].into_iter();
         for watch in watches.filter(|&watch| watch as f64 * added.cells.len() as f64 <= MAX_WATCHED_CELLS) {
-            let parts = parts_of(&added, watch, orbits, life)?;
+            let parts = parts_of(&added, watch, orbits, life.control())?;
             let products: Option<Vec<Object>> = parts.into_iter().map(|part| part.object).collect();
             if let Some(products) = products {
                 return Ok(Some(Self {
@@ -83,7 +83,7 @@ impl Core {
         let copies =
             self.products.iter().flat_map(|product| (0..2).flat_map(move |k| self.copy_of(product, k, time)));
         let both = CellList { cells: in_reading_order(copies), is_odd: self.first.is_odd };
-        let parts = Separation::of(&both, SHORT_WATCH, stepper, life)?.first_parts(&both);
+        let parts = Separation::of(&both, SHORT_WATCH, stepper, life.control())?.first_parts(&both);
         Ok(parts.len() >= 2 * self.products.len())
     }
 

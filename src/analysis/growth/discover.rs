@@ -11,13 +11,14 @@ use num_integer::Integer;
 
 use super::Growth;
 use super::core::{Core, MAX_WATCHED_CELLS, SHORT_WATCH};
-use crate::analysis::cell_list::{CellList, chebyshev_length, extent, in_reading_order, position_in};
-use crate::analysis::list_stepper::background_period;
-use crate::analysis::orbit::{Object, OrbitCache};
-use crate::analysis::parts::{BoardPart, parts_of};
-use crate::analysis::separate::Separation;
-use crate::analysis::{BYTES_PER_CELL, Motion, Snapshot, reserve_room};
+use crate::analysis::{Motion, Snapshot};
 use crate::error::Result;
+use crate::objects::cell_list::{CellList, chebyshev_length, extent, in_reading_order, position_in};
+use crate::objects::list_stepper::background_period;
+use crate::objects::memory::{BYTES_PER_CELL, reserve_room};
+use crate::objects::orbit::{Object, OrbitCache};
+use crate::objects::parts::{BoardPart, parts_of};
+use crate::objects::separate::Separation;
 use crate::rule::{Cell, Grid};
 use crate::universe::Universe;
 
@@ -28,16 +29,16 @@ const MARGINS: [i64; 6] = [8, 32, 128, 512, 1 << 12, 1 << 20];
 /// The objects of short period on a board that has not settled.
 pub(in crate::analysis) fn periodic_parts(board: &Snapshot, life: &Universe) -> Result<Vec<Object>> {
     let mut orbits = OrbitCache::new(board.pattern.rule());
-    let parts = parts_of(&board.cell_list(life)?, SHORT_WATCH, &mut orbits, life)?;
+    let parts = parts_of(&board.cell_list(life)?, SHORT_WATCH, &mut orbits, life.control())?;
     Ok(parts.into_iter().filter_map(|part| part.object).collect())
 }
 
 /// Returns an unconfirmed model of `start`, with the first of `periods` that gives one.
 pub(super) fn discover(start: &Snapshot, periods: &[u64], life: &Universe) -> Result<Option<Growth>> {
     let mut orbits = OrbitCache::new(start.pattern.rule());
-    let parts = parts_of(&start.cell_list(life)?, SHORT_WATCH, &mut orbits, life)?;
+    let parts = parts_of(&start.cell_list(life)?, SHORT_WATCH, &mut orbits, life.control())?;
     // The parts, and the cells of two later generations, are kept while cores are run.
-    let _list_memory = reserve_room(life, BYTES_PER_CELL * start.population() / 2.0)?;
+    let _list_memory = reserve_room(life.control(), BYTES_PER_CELL * start.population() / 2.0)?;
     for period in periods.iter().map(|period| period.lcm(&background_period(start.pattern.rule()))) {
         let mut run = start.run(life);
         let mut after =
@@ -82,7 +83,8 @@ impl PeriodGuess<'_> {
             for mut core in self.split(whole)? {
                 if core.products.is_empty() {
                     // A piece that emits nothing is just an object.
-                    let Some(object) = self.orbits.object(&core.first, self.period, self.life)? else {
+                    let Some(object) = self.orbits.object(&core.first, self.period, self.life.control())?
+                    else {
                         return Ok(None);
                     };
                     others.push(object);
@@ -184,7 +186,7 @@ impl PeriodGuess<'_> {
         if self.period as f64 * first.cells.len() as f64 > MAX_WATCHED_CELLS {
             return Ok(vec![whole]);
         }
-        let mut separation = Separation::of(first, self.period, &self.orbits.stepper, self.life)?;
+        let mut separation = Separation::of(first, self.period, &self.orbits.stepper, self.life.control())?;
         // A part belongs with the part whose place it takes, like a glider on its way to an eater.
         for (&(x, y), &label) in separation.last.cells.iter().zip(&separation.labels) {
             if let Some(index) = position_in(&first.cells, (x - shift.0, y - shift.1)) {

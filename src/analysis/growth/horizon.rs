@@ -5,7 +5,7 @@
 //!
 //! **Idea.** A stream has ever more copies, but they all lie on one segment, whose two ends move steadily.
 //! One end moves with the engine, and the other with the oldest copy. So the separating axis test of
-//! [`hull`](crate::analysis::hull) applies to a whole stream at once, with one more axis, at right angles to
+//! [`hull`](crate::objects::hull) applies to a whole stream at once, with one more axis, at right angles to
 //! the segment.
 //!
 //! ```text
@@ -28,10 +28,10 @@ use num_integer::Integer;
 
 use super::Growth;
 use crate::analysis::Motion;
-use crate::analysis::cell_list::chebyshev_length;
-use crate::analysis::collisions::CollisionIndex;
-use crate::analysis::hull::{AXES, Hull, TimeInterval, along, reach};
-use crate::analysis::object_model::saturating_lcm;
+use crate::objects::cell_list::chebyshev_length;
+use crate::objects::collisions::CollisionIndex;
+use crate::objects::hull::{AXES, Hull, TimeInterval, along, reach};
+use crate::objects::object_model::saturating_lcm;
 use crate::rule::{Cell, Grid};
 
 /// All that lies between two hulls in steady motion: a stream, or a single object if both ends are alike.

@@ -43,10 +43,11 @@ pub(super) use population::{
 use hashbrown::HashMap;
 
 use self::core::Core;
-use super::census::{CensusEntry, census};
-use super::orbit::Object;
-use super::{BYTES_PER_CELL, Snapshot, reserve_room};
+use super::Snapshot;
 use crate::error::Result;
+use crate::objects::census::{CensusEntry, census};
+use crate::objects::memory::{BYTES_PER_CELL, reserve_room};
+use crate::objects::orbit::Object;
 use crate::pattern::Pattern;
 use crate::rule::{Cell, Grid};
 use crate::universe::Universe;
@@ -150,7 +151,7 @@ impl Growth {
         if self.confirmed_periods > max_periods || last_population > MAX_POPULATION {
             return Ok(false);
         }
-        let _model_memory = reserve_room(life, BYTES_PER_CELL * last_population)?;
+        let _model_memory = reserve_room(life.control(), BYTES_PER_CELL * last_population)?;
         let mut run = self.start.run(life);
         for doublings in 0..=self.confirmed_periods.next_power_of_two().ilog2() {
             let periods = self.confirmed_periods.min(1 << doublings);

@@ -29,41 +29,41 @@ use super::cell_list::Extent;
 use crate::rule::Cell;
 
 /// The directions along which a hull is measured.
-pub(super) const AXES: [Cell; 4] = [(1, 0), (0, 1), (1, 1), (1, -1)];
+pub(crate) const AXES: [Cell; 4] = [(1, 0), (0, 1), (1, 1), (1, -1)];
 
 /// The projection of a position or a move onto an axis, as a dot product.
-pub(super) fn along(axis: Cell, (x, y): Cell) -> i128 {
+pub(crate) fn along(axis: Cell, (x, y): Cell) -> i128 {
     i128::from(axis.0) * i128::from(x) + i128::from(axis.1) * i128::from(y)
 }
 
 /// How far apart along an axis two cells can be and still share a neighbour. Such cells are "within reach".
-pub(super) fn reach(axis: Cell) -> i128 {
+pub(crate) fn reach(axis: Cell) -> i128 {
     2 * i128::from(axis.0.abs() + axis.1.abs())
 }
 
 /// A bounding octagon at time 0: the least and greatest position along each of the [`AXES`].
 #[derive(Clone, Copy)]
-pub(super) struct Hull(pub(super) [(i64, i64); 4]);
+pub(crate) struct Hull(pub(crate) [(i64, i64); 4]);
 
 impl Hull {
-    pub(super) const EMPTY: Self = Self([(i64::MAX, i64::MIN); 4]);
+    pub(crate) const EMPTY: Self = Self([(i64::MAX, i64::MIN); 4]);
 
-    pub(super) fn of(cells: &[Cell]) -> Self {
+    pub(crate) fn of(cells: &[Cell]) -> Self {
         let around = |&(x, y): &Cell| Self([x, y, x + y, x - y].map(|position| (position, position)));
         cells.iter().map(around).fold(Self::EMPTY, Self::union)
     }
 
-    pub(super) fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         Self(std::array::from_fn(|i| (self.0[i].0.min(other.0[i].0), self.0[i].1.max(other.0[i].1))))
     }
 
-    pub(super) fn extent(&self) -> Extent {
+    pub(crate) fn extent(&self) -> Extent {
         [self.0[0], self.0[1]]
     }
 
     /// The least and greatest position along any axis. For one that is not among the [`AXES`], they are those
     /// of the bounding box.
-    pub(super) fn along(&self, axis: Cell) -> (i128, i128) {
+    pub(crate) fn along(&self, axis: Cell) -> (i128, i128) {
         if let Some(i) = AXES.iter().position(|&own| own == axis) {
             return (self.0[i].0.into(), self.0[i].1.into());
         }
@@ -73,13 +73,13 @@ impl Hull {
         (along(axis, (rear_x, rear_y)), along(axis, (front_x, front_y)))
     }
 
-    pub(super) fn shifted(self, by: Cell) -> Self {
+    pub(crate) fn shifted(self, by: Cell) -> Self {
         let shifts = AXES.map(|axis| along(axis, by) as i64);
         Self(std::array::from_fn(|i| (self.0[i].0 + shifts[i], self.0[i].1 + shifts[i])))
     }
 
     /// Where this hull was `generations` earlier, if it moves steadily. The result is rounded outwards.
-    pub(super) fn rewound(self, motion: Motion, generations: i64) -> Self {
+    pub(crate) fn rewound(self, motion: Motion, generations: i64) -> Self {
         Self(std::array::from_fn(|i| {
             // The distance travelled is the fraction `scaled_distance / period`.
             let scaled_distance = along(AXES[i], motion.shift()) * i128::from(generations);
@@ -93,16 +93,16 @@ impl Hull {
 
 /// The times from `first` to `last` inclusive. An end at the limit of `i64` means for ever.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct TimeInterval {
-    pub(super) first: i64,
-    pub(super) last: i64,
+pub(crate) struct TimeInterval {
+    pub(crate) first: i64,
+    pub(crate) last: i64,
 }
 
 impl TimeInterval {
-    pub(super) const ALWAYS: Self = Self { first: i64::MIN, last: i64::MAX };
-    pub(super) const FUTURE: Self = Self { first: 0, last: i64::MAX };
+    pub(crate) const ALWAYS: Self = Self { first: i64::MIN, last: i64::MAX };
+    pub(crate) const FUTURE: Self = Self { first: 0, last: i64::MAX };
 
-    pub(super) fn is_endless(self) -> bool {
+    pub(crate) fn is_endless(self) -> bool {
         self.last == i64::MAX
     }
 
@@ -110,7 +110,7 @@ impl TimeInterval {
     ///
     /// At time 0 the `leader` is `gap` ahead of the `follower` along `axis`. The gap is closed when it is 0
     /// or less.
-    pub(super) fn while_gap_closed(
+    pub(crate) fn while_gap_closed(
         self,
         axis: Cell,
         gap: i128,
@@ -138,7 +138,7 @@ impl TimeInterval {
 
     /// Narrows the interval to the times at which two moving hulls are within reach along all of `axes`,
     /// which are indices into [`AXES`].
-    pub(super) fn while_within_reach(
+    pub(crate) fn while_within_reach(
         self,
         (a, a_motion): (&Hull, Motion),
         (b, b_motion): (&Hull, Motion),

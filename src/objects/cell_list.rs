@@ -3,23 +3,23 @@
 use crate::rule::Cell;
 
 /// The live cells of one generation of a board, or of a part of one.
-pub(super) struct CellList {
+pub(crate) struct CellList {
     /// The cells, in [`reading_order`].
-    pub(super) cells: Vec<Cell>,
+    pub(crate) cells: Vec<Cell>,
     /// Whether the generation is odd. A B0 rule steps even and odd generations with different tables.
-    pub(super) is_odd: bool,
+    pub(crate) is_odd: bool,
 }
 
 /// The least and greatest x of some cells, then their least and greatest y.
-pub(super) type Extent = [(i64, i64); 2];
+pub(crate) type Extent = [(i64, i64); 2];
 
 /// The sort key that puts cells row by row from the top, and each row from the left.
-pub(super) fn reading_order(&(x, y): &Cell) -> Cell {
+pub(crate) fn reading_order(&(x, y): &Cell) -> Cell {
     (y, x)
 }
 
 /// Collects cells into a list in reading order, without duplicates.
-pub(super) fn in_reading_order(cells: impl Iterator<Item = Cell>) -> Vec<Cell> {
+pub(crate) fn in_reading_order(cells: impl Iterator<Item = Cell>) -> Vec<Cell> {
     let mut cells: Vec<Cell> = cells.collect();
     cells.sort_unstable_by_key(reading_order);
     cells.dedup();
@@ -27,17 +27,17 @@ pub(super) fn in_reading_order(cells: impl Iterator<Item = Cell>) -> Vec<Cell> {
 }
 
 /// The index of `cell` in a list that is in reading order.
-pub(super) fn position_in(cells: &[Cell], cell: Cell) -> Option<usize> {
+pub(crate) fn position_in(cells: &[Cell], cell: Cell) -> Option<usize> {
     cells.binary_search_by_key(&reading_order(&cell), reading_order).ok()
 }
 
 /// The bounding box of a list, which must not be empty.
-pub(super) fn extent(cells: &[Cell]) -> Extent {
+pub(crate) fn extent(cells: &[Cell]) -> Extent {
     let widen = |(least, most): (i64, i64), v: i64| (least.min(v), most.max(v));
     cells.iter().fold([(i64::MAX, i64::MIN); 2], |[xs, ys], &(x, y)| [widen(xs, x), widen(ys, y)])
 }
 
 /// The Chebyshev length of a move, which is the number of generations that it takes at the speed of light.
-pub(super) fn chebyshev_length((dx, dy): Cell) -> u64 {
+pub(crate) fn chebyshev_length((dx, dy): Cell) -> u64 {
     dx.unsigned_abs().max(dy.unsigned_abs())
 }

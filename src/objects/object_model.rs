@@ -34,15 +34,15 @@ use num_integer::Integer;
 use super::cell_list::CellList;
 use super::collisions::{CollisionIndex, Encounter};
 use super::hull::{AXES, TimeInterval};
+use super::memory::{BYTES_PER_CELL, require_room};
 use super::orbit::{Object, OrbitCache};
 use super::separate::Separation;
 use super::topology::{axis_limits, is_torus};
-use super::{BYTES_PER_CELL, Motion, Snapshot, require_room, signal_paths};
+use super::{Motion, signal_paths};
 use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::rule::{Cell, Grid, Topology};
-use crate::system::Reservation;
-use crate::universe::Universe;
+use crate::system::{Control, Reservation};
 
 /// An estimate of what an object and its entry in the [`CollisionIndex`] take, with room for their lists to
 /// grow.
@@ -58,18 +58,18 @@ const MAX_UNROLLED_OBJECTS: usize = 1 << 10;
 const INTERACTION_MARGIN: i64 = 4;
 
 /// A board as a list of periodic objects.
-pub(super) struct ObjectModel {
-    pub(super) objects: Vec<Object>,
-    pub(super) collisions: CollisionIndex,
-    pub(super) grid: Grid,
+pub(crate) struct ObjectModel {
+    pub(crate) objects: Vec<Object>,
+    pub(crate) collisions: CollisionIndex,
+    pub(crate) grid: Grid,
     /// The age at the end of the watch. The objects' times are counted from it.
-    pub(super) age: u64,
+    pub(crate) age: u64,
     _reservation: Reservation,
 }
 
 /// When the objects of a model may next interact with one another or with a dead edge.
 #[derive(Clone, Copy)]
-pub(super) enum NextInteraction {
+pub(crate) enum NextInteraction {
     /// The board has settled.
     Never,
     /// Nothing can happen before this age.
@@ -79,23 +79,24 @@ pub(super) enum NextInteraction {
 }
 
 impl ObjectModel {
-    /// Watches a board for `watch` generations and models it, which is steps 1 to 3 of the proof. Returns
-    /// `None` if that time is not enough, or the board is not just periodic objects.
-    pub(super) fn build(
-        start: &Snapshot,
+    /// Watches `first`, the board at `age`, for `watch` generations and models it, which is steps 1 to 3 of
+    /// the proof. Returns `None` if that time is not enough, or the board is not just periodic objects.
+    pub(crate) fn build(
+        first: &CellList,
+        age: u64,
         watch: u64,
         orbits: &mut OrbitCache,
-        life: &Universe,
+        control: &Control,
     ) -> Result<Option<Self>> {
         orbits.trim();
-        let Some(objects) = objects_after(&start.cell_list(life)?, watch, orbits, life)? else {
+        let Some(objects) = objects_after(first, watch, orbits, control)? else {
             return Ok(None);
         };
-        let grid = start.pattern.rule().grid();
+        let grid = orbits.stepper.rule.grid();
         let collisions =
             CollisionIndex::new(objects.iter().map(|object| (object.hull(), object.motion())), grid);
-        let _reservation = life.control().reserve(BYTES_PER_OBJECT * objects.len() as f64);
-        let model = Self { objects, collisions, grid, age: start.age + watch, _reservation };
+        let _reservation = control.reserve(BYTES_PER_OBJECT * objects.len() as f64);
+        let model = Self { objects, collisions, grid, age: age + watch, _reservation };
         Ok(model.has_seen_all_phases(watch).then_some(model))
     }
 
@@ -120,7 +121,7 @@ impl ObjectModel {
     }
 
     /// Finds when the model may stop being true, which is step 4 of the proof.
-    pub(super) fn next_interaction(&self) -> NextInteraction {
+    pub(crate) fn next_interaction(&self) -> NextInteraction {
         let arrivals = self.objects.iter().filter_map(|object| self.arrival_at_edge(object));
         let soonest = arrivals.chain(self.collisions.soonest_meeting(Encounter::Passing)).min();
         let has_circling_ships = self.collisions.soonest_meeting(Encounter::Circling).is_some();
@@ -133,7 +134,7 @@ impl ObjectModel {
     }
 
     /// Whether the objects never meet again and some move apart, so that the board as a whole never repeats.
-    pub(super) fn flies_apart(&self) -> bool {
+    pub(crate) fn flies_apart(&self) -> bool {
         let velocities: BTreeSet<Motion> =
             self.objects.iter().map(|object| object.motion().velocity()).collect();
         velocities.len() > 1
@@ -169,7 +170,7 @@ impl ObjectModel {
     /// torus is vast and nearly empty.
     ///
     /// The torus is unrolled onto the plane as 5 x 5 copies, where the soonest meeting can be computed.
-    pub(super) fn free_flight_on_torus(&self, age: u64) -> u64 {
+    pub(crate) fn free_flight_on_torus(&self, age: u64) -> u64 {
         let [width, height] = <[u32; 2]>::from(self.grid.size()).map(i64::from);
         let shortest_side = [width, height].into_iter().filter(|&side| side > 0).min().unwrap_or(0);
         if shortest_side < MIN_UNROLLED_SIDE || self.objects.len() > MAX_UNROLLED_OBJECTS {
@@ -201,21 +202,21 @@ impl ObjectModel {
     }
 
     /// Converts an age of the analysis to the objects' time.
-    pub(super) fn time_at(&self, age: u64) -> i64 {
+    pub(crate) fn time_at(&self, age: u64) -> i64 {
         age as i64 - self.age as i64
     }
 
     /// The board that the model gives for `age`, which may be in its past.
-    pub(super) fn cells_at(&self, age: u64) -> Pattern {
+    pub(crate) fn cells_at(&self, age: u64) -> Pattern {
         let time = self.time_at(age);
         self.objects.iter().flat_map(|object| object.cells_at(time, self.grid)).collect()
     }
 
-    /// Whether `board` is exactly what the model gives for its age.
-    pub(super) fn matches(&self, board: &Snapshot) -> bool {
-        let time = self.time_at(board.age);
+    /// Whether `board` is exactly what the model gives for `age`.
+    pub(crate) fn matches(&self, board: &Pattern, age: u64) -> bool {
+        let time = self.time_at(age);
         let population: u64 = self.objects.iter().map(|object| object.population_at(time)).sum();
-        board.pattern.population() == population && board.pattern == self.cells_at(board.age)
+        board.population() == population && *board == self.cells_at(age)
     }
 }
 
@@ -225,19 +226,19 @@ fn objects_after(
     first: &CellList,
     watch: u64,
     orbits: &mut OrbitCache,
-    life: &Universe,
+    control: &Control,
 ) -> Result<Option<Vec<Object>>> {
-    let mut separation = Separation::of(first, watch, &orbits.stepper, life)?;
+    let mut separation = Separation::of(first, watch, &orbits.stepper, control)?;
     let parts = separation.last_parts();
     let list_bytes = BYTES_PER_CELL / 2.0 * first.cells.len() as f64;
-    require_room(life, list_bytes + BYTES_PER_OBJECT * parts.len() as f64)?;
+    require_room(control, list_bytes + BYTES_PER_OBJECT * parts.len() as f64)?;
 
     // A cell of each part that does not repeat alone, but may do so as a piece of a signal path.
     let mut seeds = Vec::new();
     let mut shift = (0, 0);
     let mut objects = Vec::with_capacity(parts.len());
     for part in parts {
-        if let Some(object) = orbits.object(&part, watch, life)? {
+        if let Some(object) = orbits.object(&part, watch, control)? {
             objects.push(object);
         } else if let Some(moved) = signal_paths::shift_of(&part, first, &separation.last, watch) {
             seeds.push(part.cells[0]);
@@ -255,7 +256,7 @@ fn objects_after(
     objects.clear();
     for part in separation.last_parts() {
         let is_joined = part.cells.iter().any(|cell| seeds.contains(cell));
-        let Some(object) = orbits.object(&part, watch, life)? else { return Ok(None) };
+        let Some(object) = orbits.object(&part, watch, control)? else { return Ok(None) };
         // Parts of one object take one another's places only after whole periods. At other times it is
         // chance.
         if is_joined && !watch.is_multiple_of(object.motion().period) {
@@ -270,11 +271,11 @@ fn objects_after(
 ///
 /// The objects' periods may be longer. A glider's constant population hides its period of 4, and many objects
 /// come back flipped after the period of their population, so they need twice that.
-pub(super) fn watch_for(population_period: u64) -> u64 {
+pub(crate) fn watch_for(population_period: u64) -> u64 {
     2 * population_period.lcm(&COMMON_SHIP_PERIOD)
 }
 
-pub(super) fn saturating_lcm(a: u64, b: u64) -> u64 {
+pub(crate) fn saturating_lcm(a: u64, b: u64) -> u64 {
     (a / a.gcd(&b)).saturating_mul(b)
 }
 

@@ -5,16 +5,16 @@ use crate::rule::{Cell, Neighbourhood, Rule};
 
 /// A rotation or reflection of a lattice about (0, 0), as the two rows of its matrix.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Isometry([Cell; 2]);
+pub(crate) struct Isometry([Cell; 2]);
 
 impl Isometry {
-    pub(super) const IDENTITY: Self = Self([(1, 0), (0, 1)]);
+    pub(crate) const IDENTITY: Self = Self([(1, 0), (0, 1)]);
     const QUARTER_TURN: Self = Self([(0, -1), (1, 0)]);
     /// A turn by 60 degrees of the hexagonal lattice, which is stored as a sheared square one.
     const SIXTH_TURN: Self = Self([(1, -1), (1, 0)]);
 
     /// The isometries of the rule's lattice that leave the rule unchanged. The first is the identity.
-    pub(super) fn symmetries_of(rule: Rule) -> Vec<Self> {
+    pub(crate) fn symmetries_of(rule: Rule) -> Vec<Self> {
         let (turn, turns) = match rule.neighbourhood() {
             Neighbourhood::Hexagonal => (Self::SIXTH_TURN, 6),
             Neighbourhood::Moore | Neighbourhood::VonNeumann => (Self::QUARTER_TURN, 4),
@@ -26,7 +26,7 @@ impl Isometry {
     }
 
     #[inline]
-    pub(super) fn apply(self, (x, y): Cell) -> Cell {
+    pub(crate) fn apply(self, (x, y): Cell) -> Cell {
         self.0.map(|(along_x, along_y)| along_x * x + along_y * y).into()
     }
 
@@ -36,14 +36,14 @@ impl Isometry {
         Self([(first.0, second.0), (first.1, second.1)])
     }
 
-    pub(super) fn is_reflection(self) -> bool {
+    pub(crate) fn is_reflection(self) -> bool {
         let [(a, b), (c, d)] = self.0;
         let determinant = a * d - b * c;
         determinant < 0
     }
 
     /// The image of some cells, in reading order and with its bounding box at (0, 0).
-    pub(super) fn image(self, cells: &[Cell]) -> Vec<Cell> {
+    pub(crate) fn image(self, cells: &[Cell]) -> Vec<Cell> {
         let mut image: Vec<Cell> = cells.iter().map(|&cell| self.apply(cell)).collect();
         let [(left, _), (top, _)] = extent(&image);
         for (x, y) in &mut image {

@@ -26,15 +26,15 @@ pub struct Motion {
 
 impl Motion {
     /// The motion of a still life.
-    pub(super) const REST: Self = Self { period: 1, dx: 0, dy: 0 };
+    pub(crate) const REST: Self = Self { period: 1, dx: 0, dy: 0 };
 
     /// The displacement in one period.
-    pub(super) fn shift(self) -> (i64, i64) {
+    pub(crate) fn shift(self) -> (i64, i64) {
         (self.dx, self.dy)
     }
 
     /// The same speed and direction, in lowest terms.
-    pub(super) fn velocity(self) -> Self {
+    pub(crate) fn velocity(self) -> Self {
         let common = self.dx.unsigned_abs().gcd(&self.dy.unsigned_abs()).gcd(&self.period).max(1);
         Self { period: self.period / common, dx: self.dx / common as i64, dy: self.dy / common as i64 }
     }

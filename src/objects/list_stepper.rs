@@ -25,30 +25,30 @@ use crate::rule::{Cell, Grid, Rule, Table};
 const SPARE_CELLS: usize = 8;
 
 /// A rule with its tables ready for stepping lists of cells.
-pub(super) struct ListStepper {
-    pub(super) rule: Rule,
+pub(crate) struct ListStepper {
+    pub(crate) rule: Rule,
     /// The tables for even and for odd generations, which differ only in a B0 rule.
     tables: [Table; 2],
     symmetries: OnceCell<Vec<Isometry>>,
 }
 
 impl ListStepper {
-    pub(super) fn new(rule: Rule) -> Self {
+    pub(crate) fn new(rule: Rule) -> Self {
         Self { rule, tables: [false, true].map(|is_odd| rule.table(is_odd)), symmetries: OnceCell::new() }
     }
 
     /// The table that takes an even or an odd generation to the next.
-    pub(super) fn table(&self, is_odd: bool) -> &Table {
+    pub(crate) fn table(&self, is_odd: bool) -> &Table {
         &self.tables[usize::from(is_odd)]
     }
 
     /// The rotations and reflections that leave the rule unchanged. The first is the identity.
-    pub(super) fn symmetries(&self) -> &[Isometry] {
+    pub(crate) fn symmetries(&self) -> &[Isometry] {
         self.symmetries.get_or_init(|| Isometry::symmetries_of(self.rule))
     }
 
     /// The generation after `cells`.
-    pub(super) fn next(&self, grid: Grid, cells: &[Cell], is_odd: bool) -> Vec<Cell> {
+    pub(crate) fn next(&self, grid: Grid, cells: &[Cell], is_odd: bool) -> Vec<Cell> {
         let table = self.table(is_odd);
         let mut next = Vec::with_capacity(cells.len() + SPARE_CELLS);
         scan(grid, cells, |square| {
@@ -60,7 +60,7 @@ impl ListStepper {
     }
 
     /// The cells and all their later generations, without end.
-    pub(super) fn phases(&self, grid: Grid, cells: &[Cell], is_odd: bool) -> impl Iterator<Item = CellList> {
+    pub(crate) fn phases(&self, grid: Grid, cells: &[Cell], is_odd: bool) -> impl Iterator<Item = CellList> {
         let first = CellList { cells: cells.to_vec(), is_odd };
         std::iter::successors(Some(first), move |CellList { cells, is_odd }| {
             Some(CellList { cells: self.next(grid, cells, *is_odd), is_odd: !is_odd })
@@ -70,15 +70,15 @@ impl ListStepper {
 
 /// The period of empty space, which is 2 in a B0 rule that flashes. Every period in the rule is a multiple of
 /// it.
-pub(super) fn background_period(rule: Rule) -> u64 {
+pub(crate) fn background_period(rule: Rule) -> u64 {
     if rule.alternates() { 2 } else { 1 }
 }
 
 /// A 3 x 3 square that holds at least one live cell.
-pub(super) struct LiveSquare<'a> {
-    pub(super) middle: Cell,
+pub(crate) struct LiveSquare<'a> {
+    pub(crate) middle: Cell,
     /// The nine cells, as an index into a [`Table`].
-    pub(super) bits: usize,
+    pub(crate) bits: usize,
     /// For each row, the index in the list just past the square's live cells.
     cursors: [usize; 3],
     /// If the list was given a halo, this maps its indices to those of the original list.
@@ -88,7 +88,7 @@ pub(super) struct LiveSquare<'a> {
 impl LiveSquare<'_> {
     /// Calls `visit` with each live cell's bit and its index in the list.
     #[inline]
-    pub(super) fn for_each_live(&self, mut visit: impl FnMut(usize, usize)) {
+    pub(crate) fn for_each_live(&self, mut visit: impl FnMut(usize, usize)) {
         for (row, mut index) in self.cursors.into_iter().enumerate() {
             // A row's live cells, from right to left, are the entries of the list just before its cursor.
             let mut bits = self.bits & (0b111 << (6 - 3 * row));
@@ -104,7 +104,7 @@ impl LiveSquare<'_> {
 
 /// Visits each square of the grid that holds one of `cells`, in reading order.
 #[inline]
-pub(super) fn scan(grid: Grid, cells: &[Cell], mut visit: impl FnMut(&LiveSquare)) {
+pub(crate) fn scan(grid: Grid, cells: &[Cell], mut visit: impl FnMut(&LiveSquare)) {
     debug_assert!(cells.is_sorted_by_key(reading_order));
     let (haloed, originals) = with_halo(grid, cells).unzip();
     let cells = haloed.as_deref().unwrap_or(cells);

@@ -29,18 +29,18 @@ const MAX_BODY_LENGTH: usize = 1280;
 const CELLS_PER_CHARACTER: usize = 5;
 
 /// Finds an object's canonical code from its phases, which are added one at a time.
-pub(super) struct ApgcodeBuilder<'a> {
+pub(crate) struct ApgcodeBuilder<'a> {
     stepper: &'a ListStepper,
     grid: Grid,
     best_body: Option<String>,
 }
 
 impl<'a> ApgcodeBuilder<'a> {
-    pub(super) fn new(stepper: &'a ListStepper, grid: Grid) -> Self {
+    pub(crate) fn new(stepper: &'a ListStepper, grid: Grid) -> Self {
         Self { stepper, grid, best_body: None }
     }
 
-    pub(super) fn add(&mut self, phase: &CellList) {
+    pub(crate) fn add(&mut self, phase: &CellList) {
         // A code is read back as generation 0, so an odd generation of a B0 rule would not evolve as the
         // object does.
         let is_unreadable = phase.is_odd && self.stepper.rule.alternates();
@@ -61,7 +61,7 @@ impl<'a> ApgcodeBuilder<'a> {
     }
 
     /// Returns the code, which starts with `ov_`, for oversized, if no phase could be spelled.
-    pub(super) fn finish(self, motion: Motion, population: impl Display) -> String {
+    pub(crate) fn finish(self, motion: Motion, population: impl Display) -> String {
         let prefix = prefix(motion, population);
         match self.best_body {
             Some(body) => format!("x{prefix}_{body}"),
@@ -71,7 +71,7 @@ impl<'a> ApgcodeBuilder<'a> {
 }
 
 /// A code's prefix without its `x`, such as `q4` for a glider.
-pub(super) fn prefix(motion: Motion, population: impl Display) -> String {
+pub(crate) fn prefix(motion: Motion, population: impl Display) -> String {
     match motion.period {
         period if motion.is_moving() => format!("q{period}"),
         1 => format!("s{population}"),
@@ -80,7 +80,7 @@ pub(super) fn prefix(motion: Motion, population: impl Display) -> String {
 }
 
 /// Whether a phase of this width and height is small enough to be spelled.
-pub(super) fn can_be_spelled(width: u64, height: u64) -> bool {
+pub(crate) fn can_be_spelled(width: u64, height: u64) -> bool {
     width.saturating_add(2).saturating_mul(height.saturating_add(2)) <= MAX_AREA
 }
 

@@ -24,7 +24,7 @@ use super::topology::{axis_limits, has_joined_edges};
 use crate::rule::Grid;
 
 /// Moving hulls, grouped by velocity. Each is known by its index in the order in which they were given.
-pub(super) struct CollisionIndex {
+pub(crate) struct CollisionIndex {
     groups: Vec<VelocityGroup>,
     /// The indices of the [`AXES`] that do not wrap. Along the others, everything counts as always within
     /// reach.
@@ -33,7 +33,7 @@ pub(super) struct CollisionIndex {
 
 /// How two objects of different velocities meet.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Encounter {
+pub(crate) enum Encounter {
     /// Their velocities differ along an axis that does not wrap, so they are within reach for a limited time.
     Passing,
     /// Their velocities differ only along axes that wrap, so they may meet again on every lap.
@@ -56,7 +56,7 @@ struct Probe<'a> {
 }
 
 impl CollisionIndex {
-    pub(super) fn new(bodies: impl Iterator<Item = (Hull, Motion)>, grid: Grid) -> Self {
+    pub(crate) fn new(bodies: impl Iterator<Item = (Hull, Motion)>, grid: Grid) -> Self {
         let mut by_velocity: BTreeMap<Motion, Vec<(usize, Hull)>> = BTreeMap::new();
         for (index, (hull, motion)) in bodies.enumerate() {
             by_velocity.entry(motion.velocity()).or_default().push((index, hull));
@@ -95,7 +95,7 @@ impl CollisionIndex {
     }
 
     /// The first time, from 0 on, at which two hulls are within reach in this kind of encounter.
-    pub(super) fn soonest_meeting(&self, encounter: Encounter) -> Option<i64> {
+    pub(crate) fn soonest_meeting(&self, encounter: Encounter) -> Option<i64> {
         let mut soonest: Option<i64> = None;
         for (few, many) in self.group_pairs(encounter) {
             for (_, hull) in &few.members {
@@ -113,7 +113,7 @@ impl CollisionIndex {
 
     /// Calls `found` with each pair that passes within reach during `times`, and the part of `times` in which
     /// it does.
-    pub(super) fn for_each_passing(
+    pub(crate) fn for_each_passing(
         &self,
         times: TimeInterval,
         mut found: impl FnMut([usize; 2], TimeInterval),
@@ -128,7 +128,7 @@ impl CollisionIndex {
 
     /// Calls `found` with each hull that stays within reach of the given one for ever, as it has the same
     /// velocity.
-    pub(super) fn for_each_companion(&self, hull: &Hull, motion: Motion, mut found: impl FnMut(usize)) {
+    pub(crate) fn for_each_companion(&self, hull: &Hull, motion: Motion, mut found: impl FnMut(usize)) {
         let mut probe = Probe { hull, velocity: motion.velocity(), times: TimeInterval::ALWAYS };
         if let Some(group) = self.groups.iter().find(|group| group.velocity == probe.velocity) {
             group.search(&mut probe, &self.axes, &mut |other, _, _| found(other));

@@ -7,7 +7,7 @@ use super::cell_list::{Extent, chebyshev_length, extent, position_in};
 use crate::rule::{Cell, Grid, Topology};
 
 /// Whether what leaves the grid at one edge comes back at another.
-pub(super) fn has_joined_edges(grid: Grid) -> bool {
+pub(crate) fn has_joined_edges(grid: Grid) -> bool {
     match grid.topology() {
         Topology::Plane | Topology::Bounded => false,
         Topology::Torus { .. } | Topology::KleinBottle { .. } | Topology::CrossSurface | Topology::Sphere => {
@@ -18,18 +18,18 @@ pub(super) fn has_joined_edges(grid: Grid) -> bool {
 
 /// Whether the grid is a torus or a tube. These alone have joined edges and yet look the same from every
 /// cell.
-pub(super) fn is_torus(grid: Grid) -> bool {
+pub(crate) fn is_torus(grid: Grid) -> bool {
     matches!(grid.topology(), Topology::Torus { .. })
 }
 
 /// Whether a ship that crosses an edge may come back heading another way, as on a Klein bottle, a
 /// cross-surface or a sphere.
-pub(super) fn turns_ships(grid: Grid) -> bool {
+pub(crate) fn turns_ships(grid: Grid) -> bool {
     has_joined_edges(grid) && !is_torus(grid)
 }
 
 /// The grid's first and last coordinate along x, then along y. An infinite axis has `None`.
-pub(super) fn axis_limits(grid: Grid) -> [Option<(i64, i64)>; 2] {
+pub(crate) fn axis_limits(grid: Grid) -> [Option<(i64, i64)>; 2] {
     let corner = <[i64; 2]>::from(grid.corner());
     let sides = <[u32; 2]>::from(grid.size());
     [0, 1].map(|axis| (sides[axis] > 0).then(|| (corner[axis], corner[axis] + i64::from(sides[axis]) - 1)))
@@ -37,7 +37,7 @@ pub(super) fn axis_limits(grid: Grid) -> [Option<(i64, i64)>; 2] {
 
 /// Whether cells within this extent take their next step as on the plane, because none of them lies on an
 /// edge.
-pub(super) fn is_clear_of_edges(grid: Grid, extent: Extent) -> bool {
+pub(crate) fn is_clear_of_edges(grid: Grid, extent: Extent) -> bool {
     let is_inside = |(limits, (least, most)): (Option<(i64, i64)>, _)| {
         limits.is_none_or(|(first, last)| first < least && most < last)
     };
@@ -45,19 +45,19 @@ pub(super) fn is_clear_of_edges(grid: Grid, extent: Extent) -> bool {
 }
 
 /// Whether an object could keep making this move for ever.
-pub(super) fn can_travel(grid: Grid, (dx, dy): Cell) -> bool {
+pub(crate) fn can_travel(grid: Grid, (dx, dy): Cell) -> bool {
     let (width, height) = grid.size();
     is_torus(grid) || ((dx == 0 || width == 0) && (dy == 0 || height == 0))
 }
 
 /// Where a move takes a cell on the grid, or `None` beyond a dead edge.
-pub(super) fn moved(grid: Grid, (x, y): Cell, (dx, dy): Cell) -> Option<Cell> {
+pub(crate) fn moved(grid: Grid, (x, y): Cell, (dx, dy): Cell) -> Option<Cell> {
     grid.locate((x.checked_add(dx)?, y.checked_add(dy)?))
 }
 
 /// The shortest move that takes the list `from` to the list `to`, if there is one. On a torus, only the moves
 /// that light could make in `generations` are tried.
-pub(super) fn displacement(grid: Grid, from: &[Cell], to: &[Cell], generations: u64) -> Option<Cell> {
+pub(crate) fn displacement(grid: Grid, from: &[Cell], to: &[Cell], generations: u64) -> Option<Cell> {
     if from.len() != to.len() {
         return None;
     }
@@ -78,7 +78,7 @@ pub(super) fn displacement(grid: Grid, from: &[Cell], to: &[Cell], generations: 
 
 /// Unrolls a torus onto the plane, and gives the copy of each cell that is nearest to `anchor`. On any other
 /// grid the cells stay as they are.
-pub(super) fn unrolled(grid: Grid, cells: &[Cell], anchor: Cell) -> Cow<'_, [Cell]> {
+pub(crate) fn unrolled(grid: Grid, cells: &[Cell], anchor: Cell) -> Cow<'_, [Cell]> {
     if !is_torus(grid) {
         return cells.into();
     }
@@ -94,7 +94,7 @@ pub(super) fn unrolled(grid: Grid, cells: &[Cell], anchor: Cell) -> Cow<'_, [Cel
 ///
 /// Of the cells as they are and two ways to bring them together, the layout with the smallest bounding box
 /// wins.
-pub(super) fn in_one_piece(grid: Grid, cells: &[Cell]) -> Cow<'_, [Cell]> {
+pub(crate) fn in_one_piece(grid: Grid, cells: &[Cell]) -> Cow<'_, [Cell]> {
     if !has_joined_edges(grid) {
         return cells.into();
     }

@@ -1,17 +1,23 @@
-//! Says when a board settles and what is left, or why it does not. A [`Settler`] does the work.
+//! Says when a board settles and what is left, or why it does not. A [`Prover`] does the work.
+
+mod lifespan;
+mod prover;
+mod soup;
 
 use std::fmt;
 
-use super::Snapshot;
-use super::census::{CensusEntry, census};
-use super::growth::{Emitter, Trend, periodic_parts};
-use super::object_model::ObjectModel;
-use super::settler::{Ending, SettleLimit, Settler};
+pub(crate) use soup::{SoupCensus, apgcodes_of_parts};
+
+use crate::analysis::Snapshot;
+use crate::analysis::growth::{Emitter, Trend, periodic_parts};
 use crate::count::Count;
 use crate::error::Result;
 use crate::limits;
+use crate::objects::census::{CensusEntry, census};
+use crate::objects::object_model::ObjectModel;
 use crate::pattern::Pattern;
 use crate::universe::Universe;
+use prover::{Ending, Prover, SettleLimit};
 
 /// The answer of [`Universe::settle`].
 ///
@@ -112,9 +118,9 @@ impl Universe {
     /// As [`advance`](Self::advance), if the census does not fit in memory, and if the cells lie more than
     /// 2^61 apart.
     pub fn settle(&mut self, limit: Option<u64>) -> Result<Option<Settlement>> {
-        let mut settler = Settler::new(self, limit.map_or(SettleLimit::Default, SettleLimit::Exactly));
-        Ok(match settler.run()? {
-            Ending::Settles(model, first) => Some(settlement(settler, &model, &first)),
+        let mut prover = Prover::new(self, limit.map_or(SettleLimit::Default, SettleLimit::Exactly));
+        Ok(match prover.run()? {
+            Ending::Settles(model, first) => Some(settlement(prover, &model, &first)),
             Ending::Grows(_) | Ending::Stops(_) => None,
         })
     }
@@ -141,16 +147,16 @@ impl Universe {
 
     /// As [`fate`](Self::fate). If the board settles, this also returns some of its generations in order,
     /// from the first.
-    pub(super) fn fate_within(&mut self, limit: SettleLimit) -> Result<(Fate, Vec<Pattern>)> {
-        let mut settler = Settler::new(self, limit);
-        let unsettled = match settler.run()? {
+    fn fate_within(&mut self, limit: SettleLimit) -> Result<(Fate, Vec<Pattern>)> {
+        let mut prover = Prover::new(self, limit);
+        let unsettled = match prover.run()? {
             Ending::Settles(model, first) => {
-                let history = settler.history.iter().map(|board| board.pattern.clone()).collect();
-                return Ok((Fate::Settled(settlement(settler, &model, &first)), history));
+                let history = prover.history.iter().map(|board| board.pattern.clone()).collect();
+                return Ok((Fate::Settled(settlement(prover, &model, &first)), history));
             }
             Ending::Grows(growth) => {
-                let census = growth.census_at(settler.age);
-                let origin = settler.origin;
+                let census = growth.census_at(prover.age);
+                let origin = prover.origin;
                 Unsettled {
                     obstacle: Obstacle::Growth,
                     emitters: growth.emitters(&origin, self)?,
@@ -159,8 +165,8 @@ impl Universe {
                 }
             }
             Ending::Stops(obstacle) => {
-                let trend = settler.trend();
-                let last = settler.snapshot();
+                let trend = prover.trend();
+                let last = prover.snapshot();
                 let has_census = trend.is_some() && last.population() <= limits::SURVEYED_CELLS as f64;
                 let objects = if has_census { periodic_parts(&last, self)? } else { Vec::new() };
                 Unsettled { obstacle, emitters: Vec::new(), trend, census: census(&objects, 0) }
@@ -171,8 +177,8 @@ impl Universe {
 }
 
 /// Describes a settled board, and takes the universe back to `first`, the board at its lifespan.
-fn settlement(mut settler: Settler, model: &ObjectModel, first: &Snapshot) -> Settlement {
-    settler.restart_at(first);
+fn settlement(mut prover: Prover, model: &ObjectModel, first: &Snapshot) -> Settlement {
+    prover.restart_at(first);
     let time = model.time_at(first.age);
     let resting = model.objects.iter().filter(|object| !object.orbit.census_motion.is_moving());
     let ash: Pattern = resting.flat_map(|object| object.cells_at(time, model.grid)).collect();
@@ -180,6 +186,6 @@ fn settlement(mut settler: Settler, model: &ObjectModel, first: &Snapshot) -> Se
         lifespan: first.pattern.generation(),
         population: first.pattern.population(),
         census: census(&model.objects, time),
-        ash: first.with_cells_at(first.age, &ash).pattern.shifted_by(&settler.origin),
+        ash: first.with_cells_at(first.age, &ash).pattern.shifted_by(&prover.origin),
     }
 }

@@ -16,12 +16,13 @@
 //! objects involved are stepped together and compared with the model. If they differ, the search starts again
 //! from there.
 
-use super::cell_list::in_reading_order;
-use super::hull::TimeInterval;
-use super::list_stepper::ListStepper;
-use super::object_model::ObjectModel;
-use super::{Snapshot, first_board_where, require_room};
+use crate::analysis::{Snapshot, first_board_where};
 use crate::error::Result;
+use crate::objects::cell_list::in_reading_order;
+use crate::objects::hull::TimeInterval;
+use crate::objects::list_stepper::ListStepper;
+use crate::objects::memory::require_room;
+use crate::objects::object_model::ObjectModel;
 use crate::universe::Universe;
 
 /// Returns the board at its lifespan. `history` must start at age 0, and the model must hold from its own age
@@ -33,11 +34,11 @@ pub(super) fn board_at_lifespan(
     life: &Universe,
 ) -> Result<Snapshot> {
     let first_match_after = |before: Snapshot| {
-        let known_match = history.iter().find(|board| board.age > before.age && model.matches(board));
+        let known_match = history.iter().find(|board| board.age > before.age && board.matches(model));
         let by = known_match.map_or(model.age, |board| board.age.min(model.age));
-        first_board_where(before, by, life, |board| Ok(model.matches(board)))
+        first_board_where(before, by, life, |board| Ok(board.matches(model)))
     };
-    let mut candidate = match history.iter().rfind(|board| board.age < model.age && !model.matches(board)) {
+    let mut candidate = match history.iter().rfind(|board| board.age < model.age && !board.matches(model)) {
         Some(unsettled) => first_match_after(unsettled.clone())?,
         None => history[0].clone(),
     };
@@ -83,7 +84,7 @@ fn close_passes(model: &ObjectModel, interval: TimeInterval, life: &Universe) ->
     model
         .collisions
         .for_each_passing(interval, |_, times| count += 2.0 * (times.last - times.first + 1) as f64);
-    require_room(life, count * size_of::<(i64, usize)>() as f64)?;
+    require_room(life.control(), count * size_of::<(i64, usize)>() as f64)?;
     let mut passes = Vec::with_capacity(count as usize);
     model.collisions.for_each_passing(interval, |pair, times| {
         passes.extend((times.first..=times.last).flat_map(|time| pair.map(|object| (time, object))));

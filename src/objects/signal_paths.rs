@@ -23,7 +23,7 @@ use crate::rule::{Cell, Grid};
 /// The move by which every cell of `part` stands where a cell of the board `first` stood, if there is one.
 ///
 /// Two moves are tried: none at all, and that of the whole board, which has become `last` in `generations`.
-pub(super) fn shift_of(part: &CellList, first: &CellList, last: &CellList, generations: u64) -> Option<Cell> {
+pub(crate) fn shift_of(part: &CellList, first: &CellList, last: &CellList, generations: u64) -> Option<Cell> {
     let fits = |shift: Cell| part.cells.iter().all(|&cell| predecessor(cell, shift, first).is_some());
     if fits((0, 0)) {
         return Some((0, 0));
@@ -33,7 +33,7 @@ pub(super) fn shift_of(part: &CellList, first: &CellList, last: &CellList, gener
 
 /// Merges the parts that hold `seeds` with the parts whose places they took, and so on along each path. The
 /// seeds are cells of the separation's last generation.
-pub(super) fn join(separation: &mut Separation, seeds: &[Cell], first: &CellList, shift: Cell) {
+pub(crate) fn join(separation: &mut Separation, seeds: &[Cell], first: &CellList, shift: Cell) {
     let Separation { parts, last, labels, .. } = separation;
     // Ships in a row take one another's places too. So the paths are traced on a copy, and only those with a
     // seed count.

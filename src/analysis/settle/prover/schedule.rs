@@ -1,4 +1,4 @@
-//! Decides at each stop of a [`Settler`] whether a proof is worth an attempt, and how much it may cost.
+//! Decides at each stop of a [`Prover`] whether a proof is worth an attempt, and how much it may cost.
 //!
 //! Building an [`ObjectModel`] means watching the board cell by cell, which is far slower than running it. So
 //! the board is watched when something cheap suggests that it has settled: a periodic population, or a cycle
@@ -10,14 +10,15 @@
 //! active, and too mean a one delays the answer or misses a long period. None of them can make an answer
 //! wrong.
 
-use super::Settler;
+use super::Prover;
+use crate::analysis::Snapshot;
 use crate::analysis::cycle::CycleSearch;
 use crate::analysis::growth::{Growth, regular_period, steady_period};
-use crate::analysis::object_model::{ObjectModel, watch_for};
-use crate::analysis::topology::turns_ships;
-use crate::analysis::{BYTES_PER_CELL, Snapshot, room};
 use crate::error::Result;
 use crate::limits;
+use crate::objects::memory::{BYTES_PER_CELL, room};
+use crate::objects::object_model::{ObjectModel, watch_for};
+use crate::objects::topology::turns_ships;
 
 // The budget for a watch, in live cells summed over its generations.
 
@@ -106,7 +107,7 @@ const LONG_TERM: RecentStops = RecentStops { count: 4, spacing: 3 };
 /// The rates of growth are measured between these stops.
 const RATE_STOPS: RecentStops = RecentStops { count: 4, spacing: 2 };
 
-impl Settler<'_> {
+impl Prover<'_> {
     /// Models `start`, the board at this stop, as periodic objects, if that is worth an attempt and succeeds.
     pub(super) fn try_model(&mut self, start: &Snapshot, is_last: bool) -> Result<Option<ObjectModel>> {
         let watch = self.choose_watch(start.population(), is_last)?;
@@ -114,10 +115,10 @@ impl Settler<'_> {
             self.failed_models = 0;
             return Ok(None);
         };
-        if BYTES_PER_CELL * start.population() > room(self.life) * LARGE_CENSUS_SHARE {
+        if BYTES_PER_CELL * start.population() > room(self.life.control()) * LARGE_CENSUS_SHARE {
             self.restart_at(&self.snapshot());
         }
-        let model = ObjectModel::build(start, watch, &mut self.orbits, self.life)?;
+        let model = start.model(watch, &mut self.orbits, self.life)?;
         self.failed_models = if model.is_none() { self.failed_models + 1 } else { 0 };
         Ok(model)
     }

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::orbit::Object;
-use super::{Kind, Motion, name_of};
+use super::{Kind, Motion};
+use crate::format::catalogue::name_of;
 
 /// All the objects of one kind on a board, or among what an engine emits.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,7 +15,7 @@ pub struct CensusEntry {
     pub apgcode: String,
     /// Their common name, if they are well known.
     pub name: Option<&'static str>,
-    /// Still life, oscillator or spaceship.
+    /// Still control, oscillator or spaceship.
     pub kind: Kind,
     /// How many there are.
     pub count: u64,
@@ -33,7 +34,7 @@ struct CodeTotals {
 
 /// Counts objects, with their populations at `time`. The commonest come first, and ties are in the order of
 /// their codes.
-pub(super) fn census<'a>(objects: impl IntoIterator<Item = &'a Object>, time: i64) -> Vec<CensusEntry> {
+pub(crate) fn census<'a>(objects: impl IntoIterator<Item = &'a Object>, time: i64) -> Vec<CensusEntry> {
     let mut by_code: BTreeMap<&str, CodeTotals> = BTreeMap::new();
     for object in objects {
         let totals = by_code.entry(&object.orbit.apgcode).or_default();

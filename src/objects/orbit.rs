@@ -8,16 +8,16 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
+use super::Motion;
 use super::cell_list::{CellList, extent};
 use super::code::ApgcodeBuilder;
 use super::hull::Hull;
 use super::list_stepper::{ListStepper, background_period};
+use super::memory::reserve_room;
 use super::topology::{displacement, is_clear_of_edges, moved, turns_ships, unrolled};
-use super::{Motion, reserve_room};
 use crate::error::Result;
 use crate::rule::{Cell, Grid, Rule};
-use crate::system::Reservation;
-use crate::universe::Universe;
+use crate::system::{Control, Reservation};
 
 // The limits below are judgements. Higher ones recognise more objects, and waste more time on what is not
 // one.
@@ -41,22 +41,22 @@ const BYTES_PER_PHASE: f64 = 48.0;
 const BYTES_PER_ORBIT: f64 = 256.0;
 
 /// One whole period of an object.
-pub(super) struct Orbit {
+pub(crate) struct Orbit {
     /// How the cells repeat on their grid.
-    pub(super) motion: Motion,
+    pub(crate) motion: Motion,
     /// The motion that a census reports. It differs from `motion` only for a ship that a grid turns and
     /// brings back to its place: that repeats like an oscillator, but is counted as the ship.
-    pub(super) census_motion: Motion,
+    pub(crate) census_motion: Motion,
     phases: Vec<Vec<Cell>>,
     /// The hull of all phases, in a frame that moves with the object. On a torus it may reach past an edge.
     hull: Hull,
-    pub(super) apgcode: String,
+    pub(crate) apgcode: String,
     _reservation: Reservation,
 }
 
 /// Finds the orbits of lists of cells, and remembers those that it has found on the plane.
-pub(super) struct OrbitCache {
-    pub(super) stepper: ListStepper,
+pub(crate) struct OrbitCache {
+    pub(crate) stepper: ListStepper,
     /// The key is a phase with its bounding box at (0, 0), and whether it is an odd generation of a B0 rule.
     known: HashMap<(Vec<Cell>, bool), Rc<Orbit>>,
     /// The memory of the orbits that were found since the cache was last emptied.
@@ -64,12 +64,12 @@ pub(super) struct OrbitCache {
 }
 
 impl OrbitCache {
-    pub(super) fn new(rule: Rule) -> Self {
+    pub(crate) fn new(rule: Rule) -> Self {
         Self { stepper: ListStepper::new(rule), known: HashMap::new(), bytes: 0.0 }
     }
 
     /// Empties the cache if it has grown large.
-    pub(super) fn trim(&mut self) {
+    pub(crate) fn trim(&mut self) {
         if self.bytes > MAX_CACHE_BYTES {
             self.known = HashMap::new();
             self.bytes = 0.0;
@@ -77,11 +77,16 @@ impl OrbitCache {
     }
 
     /// The object that these cells are, if on their own they come back within `limit` generations.
-    pub(super) fn object(&mut self, phase: &CellList, limit: u64, life: &Universe) -> Result<Option<Object>> {
+    pub(crate) fn object(
+        &mut self,
+        phase: &CellList,
+        limit: u64,
+        control: &Control,
+    ) -> Result<Option<Object>> {
         let grid = self.stepper.rule.grid();
         // Away from the edges, the cached answer for the plane usually holds.
         if is_clear_of_edges(grid, extent(&phase.cells)) {
-            let on_plane = self.object_on_plane(phase, limit, life)?;
+            let on_plane = self.object_on_plane(phase, limit, control)?;
             let holds_on_grid = |object: &Object| {
                 is_clear_of_edges(grid, object.hull().extent())
                     && !(turns_ships(grid) && object.motion().is_moving())
@@ -90,9 +95,9 @@ impl OrbitCache {
                 return Ok(on_plane);
             }
         }
-        let Some(mut orbit) = self.find_orbit(grid, phase, limit, life)? else { return Ok(None) };
+        let Some(mut orbit) = self.find_orbit(grid, phase, limit, control)? else { return Ok(None) };
         if turns_ships(grid)
-            && let Some((_, ship)) = self.lapping_ship(phase, orbit.motion.period, life)?
+            && let Some((_, ship)) = self.lapping_ship(phase, orbit.motion.period, control)?
         {
             orbit.census_motion = ship.motion();
             orbit.apgcode = ship.orbit.apgcode.clone();
@@ -100,7 +105,7 @@ impl OrbitCache {
         Ok(Some(Object { orbit: Rc::new(orbit), offset: (0, 0) }))
     }
 
-    fn object_on_plane(&mut self, phase: &CellList, limit: u64, life: &Universe) -> Result<Option<Object>> {
+    fn object_on_plane(&mut self, phase: &CellList, limit: u64, control: &Control) -> Result<Option<Object>> {
         let [(left, _), (top, _)] = extent(&phase.cells);
         let cells = phase.cells.iter().map(|&(x, y)| (x - left, y - top)).collect();
         let key = (cells, phase.is_odd && self.stepper.rule.alternates());
@@ -108,7 +113,9 @@ impl OrbitCache {
             Some(known) => known.clone(),
             None => {
                 let shape = CellList { cells: key.0, is_odd: key.1 };
-                let Some(orbit) = self.find_orbit(Grid::PLANE, &shape, limit, life)? else { return Ok(None) };
+                let Some(orbit) = self.find_orbit(Grid::PLANE, &shape, limit, control)? else {
+                    return Ok(None);
+                };
                 self.known.entry((shape.cells, shape.is_odd)).or_insert(Rc::new(orbit)).clone()
             }
         };
@@ -121,15 +128,15 @@ impl OrbitCache {
         grid: Grid,
         first: &CellList,
         limit: u64,
-        life: &Universe,
+        control: &Control,
     ) -> Result<Option<Orbit>> {
         // The phases are kept only on a second run, once it is known that they repeat and fit in memory.
-        let Some((motion, total_cells)) = self.find_motion(grid, first, limit, life)? else {
+        let Some((motion, total_cells)) = self.find_motion(grid, first, limit, control)? else {
             return Ok(None);
         };
         let cell_bytes = (size_of::<Cell>() * total_cells) as f64;
         let bytes = cell_bytes + BYTES_PER_PHASE * motion.period as f64 + BYTES_PER_ORBIT;
-        let _reservation = reserve_room(life, bytes)?;
+        let _reservation = reserve_room(control, bytes)?;
         self.bytes += bytes;
         let mut code = ApgcodeBuilder::new(&self.stepper, grid);
         let mut hull = Hull::EMPTY;
@@ -137,7 +144,7 @@ impl OrbitCache {
         for (time, mut phase) in
             (0..motion.period as i64).zip(self.stepper.phases(grid, &first.cells, first.is_odd))
         {
-            life.require_not_cancelled()?;
+            control.require_not_cancelled()?;
             code.add(&phase);
             let cells = unrolled(grid, &phase.cells, first.cells[0]);
             hull = hull.union(Hull::of(&cells).rewound(motion, time));
@@ -155,14 +162,14 @@ impl OrbitCache {
         grid: Grid,
         first: &CellList,
         limit: u64,
-        life: &Universe,
+        control: &Control,
     ) -> Result<Option<(Motion, usize)>> {
         let background_period = background_period(self.stepper.rule);
         let max_population = MAX_GROWTH * (first.cells.len() + GROWTH_ALLOWANCE);
         let mut total_cells = 0;
         for (period, phase) in (1..=limit).zip(self.stepper.phases(grid, &first.cells, first.is_odd).skip(1))
         {
-            life.require_not_cancelled()?;
+            control.require_not_cancelled()?;
             total_cells += phase.cells.len();
             // A ship that the grid will turn does not keep its motion, so it must come back to its very
             // place.
@@ -185,17 +192,17 @@ impl OrbitCache {
     ///
     /// The ship counts as crossing the edges unchanged if the population is the ship's in every generation of
     /// the lap.
-    pub(super) fn lapping_ship(
+    pub(crate) fn lapping_ship(
         &mut self,
         first: &CellList,
         lap: u64,
-        life: &Universe,
+        control: &Control,
     ) -> Result<Option<(CellList, Object)>> {
         let grid = self.stepper.rule.grid();
         let mut populations = Vec::new();
         let mut candidates = Vec::new();
         for (age, phase) in (0..lap).zip(self.stepper.phases(grid, &first.cells, first.is_odd)) {
-            life.require_not_cancelled()?;
+            control.require_not_cancelled()?;
             populations.push(phase.cells.len() as u64);
             if age % lap.div_ceil(TESTED_PHASES) == 0 && is_clear_of_edges(grid, extent(&phase.cells)) {
                 candidates.push((age as usize, phase));
@@ -206,7 +213,7 @@ impl OrbitCache {
                 let mut from_then = (0..lap as i64).zip(populations.iter().cycle().skip(age));
                 from_then.all(|(time, &population)| population == ship.population_at(time))
             };
-            if let Some(ship) = self.object_on_plane(&phase, (lap / 2).min(MAX_LAPPING_PERIOD), life)?
+            if let Some(ship) = self.object_on_plane(&phase, (lap / 2).min(MAX_LAPPING_PERIOD), control)?
                 && ship.motion().is_moving()
                 && has_same_populations(&ship)
             {
@@ -219,17 +226,17 @@ impl OrbitCache {
 
 /// An orbit at a place. Its times are counted from the phase in which it was found, and may be negative.
 #[derive(Clone)]
-pub(super) struct Object {
-    pub(super) orbit: Rc<Orbit>,
-    pub(super) offset: Cell,
+pub(crate) struct Object {
+    pub(crate) orbit: Rc<Orbit>,
+    pub(crate) offset: Cell,
 }
 
 impl Object {
-    pub(super) fn motion(&self) -> Motion {
+    pub(crate) fn motion(&self) -> Motion {
         self.orbit.motion
     }
 
-    pub(super) fn hull(&self) -> Hull {
+    pub(crate) fn hull(&self) -> Hull {
         self.orbit.hull.shifted(self.offset)
     }
 
@@ -237,12 +244,12 @@ impl Object {
         &self.orbit.phases[time.rem_euclid(self.motion().period as i64) as usize]
     }
 
-    pub(super) fn population_at(&self, time: i64) -> u64 {
+    pub(crate) fn population_at(&self, time: i64) -> u64 {
         self.phase(time).len() as u64
     }
 
     /// The object's cells at `time`, without any that would lie beyond a dead edge.
-    pub(super) fn cells_at(&self, time: i64, grid: Grid) -> impl Iterator<Item = Cell> {
+    pub(crate) fn cells_at(&self, time: i64, grid: Grid) -> impl Iterator<Item = Cell> {
         let Motion { period, dx, dy } = self.motion();
         let periods = time.div_euclid(period as i64);
         let shift = (self.offset.0 + periods * dx, self.offset.1 + periods * dy);

@@ -1,14 +1,15 @@
 //! Answers a soup search's question: which codes would Catagolue give to the objects of this soup?
 
-use super::cell_list::{CellList, reading_order};
-use super::growth::{LINEAR_CODE_SPAN, Trend, irregular_code, linear_code};
-use super::orbit::OrbitCache;
-use super::separate::Separation;
-use super::settler::SettleLimit;
-use super::{Fate, Settlement, Snapshot};
+use super::prover::SettleLimit;
+use crate::analysis::growth::{LINEAR_CODE_SPAN, Trend, irregular_code, linear_code};
+use crate::analysis::{Fate, Settlement, Snapshot};
 use crate::error::Result;
+use crate::objects::cell_list::{CellList, reading_order};
+use crate::objects::orbit::OrbitCache;
+use crate::objects::separate::Separation;
 use crate::pattern::Pattern;
 use crate::rule::{Cell, Rule};
+use crate::system::Control;
 use crate::universe::Universe;
 
 /// Growth that could not be proved gets no `zz_` code if it passes this population while it is sampled. The
@@ -77,16 +78,15 @@ impl Universe {
 /// then depend on the phase or the orientation in which the cells are met.
 pub(crate) fn apgcodes_of_parts(cells: &[Cell], rule: Rule, period: u64) -> Option<Vec<String>> {
     let mut orbits = OrbitCache::new(rule.unbounded());
-    // The universe only supplies a default memory limit.
-    let life = Universe::default();
+    let control = Control::default();
     let mut first = CellList { cells: cells.to_vec(), is_odd: false };
     first.cells.sort_unstable_by_key(reading_order);
-    let mut separation = Separation::of(&first, 2 * period, &orbits.stepper, &life).ok()?;
+    let mut separation = Separation::of(&first, 2 * period, &orbits.stepper, &control).ok()?;
     if separation.had_choice {
         return None;
     }
     let code = |part: CellList| {
-        let object = orbits.object(&part, period, &life).ok().flatten()?;
+        let object = orbits.object(&part, period, &control).ok().flatten()?;
         Some(object.orbit.apgcode.clone())
     };
     separation.last_parts().into_iter().map(code).collect()

@@ -30,10 +30,10 @@ use smallvec::SmallVec;
 
 use super::cell_list::CellList;
 use super::list_stepper::{ListStepper, LiveSquare, scan};
-use super::{BYTES_PER_CELL, require_room, room};
+use super::memory::{BYTES_PER_CELL, require_room, room};
 use crate::error::Result;
 use crate::rule::{Cell, Table};
-use crate::universe::Universe;
+use crate::system::Control;
 
 /// One part's share of the live cells in a 3 x 3 square.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,13 +67,13 @@ const BYTES_PER_CONTACT: f64 = 3.5 * size_of::<Contact>() as f64;
 
 /// Disjoint sets of the indices of the first generation's cells. A part is named by the least index in it.
 #[derive(Clone)]
-pub(super) struct UnionFind {
+pub(crate) struct UnionFind {
     parents: Vec<u32>,
 }
 
 impl UnionFind {
     /// The current name of the part that holds `index`.
-    pub(super) fn find(&mut self, mut index: u32) -> u32 {
+    pub(crate) fn find(&mut self, mut index: u32) -> u32 {
         while self.parents[index as usize] != index {
             // Path halving keeps later searches short.
             let grandparent = self.parents[self.parents[index as usize] as usize];
@@ -84,7 +84,7 @@ impl UnionFind {
     }
 
     /// Merges the parts that hold `a` and `b`, and returns the name of the result.
-    pub(super) fn merge(&mut self, a: u32, b: u32) -> u32 {
+    pub(crate) fn merge(&mut self, a: u32, b: u32) -> u32 {
         let a = self.find(a);
         let b = self.find(b);
         self.parents[a.max(b) as usize] = a.min(b);
@@ -118,24 +118,24 @@ impl UnionFind {
 }
 
 /// The parts into which a board fell while it was watched.
-pub(super) struct Separation {
-    pub(super) parts: UnionFind,
+pub(crate) struct Separation {
+    pub(crate) parts: UnionFind,
     /// The board at the end of the watch.
-    pub(super) last: CellList,
+    pub(crate) last: CellList,
     /// For each cell of `last`, the index of a cell of the first generation that is in the same part.
-    pub(super) labels: Vec<u32>,
+    pub(crate) labels: Vec<u32>,
     /// Whether a part had to be merged with one of several others, so that another separation might be as
     /// good.
-    pub(super) had_choice: bool,
+    pub(crate) had_choice: bool,
 }
 
 impl Separation {
     /// Watches `first` for `generations`.
-    pub(super) fn of(
+    pub(crate) fn of(
         first: &CellList,
         generations: u64,
         stepper: &ListStepper,
-        life: &Universe,
+        control: &Control,
     ) -> Result<Self> {
         let labels: Vec<u32> = (0..first.cells.len() as u32).collect();
         let last = CellList { cells: first.cells.clone(), is_odd: first.is_odd };
@@ -143,22 +143,22 @@ impl Separation {
         let mut separation = Self { parts, last, labels, had_choice: false };
         let mut contacts = HashSet::new();
         for generation in 0..generations {
-            life.require_not_cancelled()?;
+            control.require_not_cancelled()?;
             let bytes = BYTES_PER_CELL * separation.labels.len().max(first.cells.len()) as f64;
-            require_room(life, bytes)?;
+            require_room(control, bytes)?;
             if generation == 0 {
                 // Until the cells that touch have been merged, nearly every square looks like a contact.
                 separation.step(stepper, |_| {});
             }
             // The set stops growing once it has passed the memory limit, and the check after the step then
             // fails.
-            let max_contacts = ((room(life) - bytes) / BYTES_PER_CONTACT) as usize;
+            let max_contacts = ((room(control) - bytes) / BYTES_PER_CONTACT) as usize;
             (separation.last, separation.labels) = separation.step(stepper, |contact| {
                 if contacts.len() <= max_contacts {
                     contacts.insert(contact);
                 }
             });
-            require_room(life, bytes + BYTES_PER_CONTACT * contacts.len() as f64)?;
+            require_room(control, bytes + BYTES_PER_CONTACT * contacts.len() as f64)?;
         }
         // Sorting keeps the result from depending on the order of the hash set.
         let mut contacts: Vec<Contact> = contacts.into_iter().collect();
@@ -168,12 +168,12 @@ impl Separation {
     }
 
     /// The parts as they were at the start. `first` must be the list that was watched.
-    pub(super) fn first_parts(&mut self, first: &CellList) -> Vec<CellList> {
+    pub(crate) fn first_parts(&mut self, first: &CellList) -> Vec<CellList> {
         self.parts.split(first, 0..first.cells.len() as u32)
     }
 
     /// The parts as they are at the end of the watch.
-    pub(super) fn last_parts(&mut self) -> Vec<CellList> {
+    pub(crate) fn last_parts(&mut self) -> Vec<CellList> {
         self.parts.split(&self.last, self.labels.iter().copied())
     }
 

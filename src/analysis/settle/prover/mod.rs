@@ -17,15 +17,16 @@
 
 mod schedule;
 
-use super::growth::{Growth, PopulationSample, Trend};
 use super::lifespan::board_at_lifespan;
-use super::object_model::{NextInteraction, ObjectModel};
-use super::orbit::OrbitCache;
-use super::snapshot::{MAX_AGE, origin_of};
-use super::{MAX_AREA_PER_CELL, Obstacle, Snapshot, room};
+use crate::analysis::growth::{Growth, PopulationSample, Trend};
+use crate::analysis::snapshot::{MAX_AGE, origin_of};
+use crate::analysis::{MAX_AREA_PER_CELL, Obstacle, Snapshot};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::limits;
+use crate::objects::memory::room;
+use crate::objects::object_model::{NextInteraction, ObjectModel};
+use crate::objects::orbit::OrbitCache;
 use crate::universe::Universe;
 
 // The default limits are judgements, meant to end a hopeless run within seconds. Higher ones settle more
@@ -67,7 +68,7 @@ const HISTORY_SHARE: f64 = 0.25;
 /// An estimate of what a snapshot takes for each occupied leaf.
 const BYTES_PER_LEAF: f64 = 256.0;
 
-/// When a [`Settler`] gives up.
+/// When a [`Prover`] gives up.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum SettleLimit {
     /// After a number of generations that suits the grid, or at a large population. Generations that are
@@ -79,7 +80,7 @@ pub(super) enum SettleLimit {
     Exactly(u64),
 }
 
-/// How a [`Settler`]'s run ended.
+/// How a [`Prover`]'s run ended.
 pub(super) enum Ending {
     /// The board settles. This holds the model that proves it, and the board at its lifespan.
     Settles(ObjectModel, Snapshot),
@@ -88,7 +89,7 @@ pub(super) enum Ending {
     Stops(Obstacle),
 }
 
-pub(super) struct Settler<'a> {
+pub(super) struct Prover<'a> {
     life: &'a mut Universe,
     /// The point from which the snapshots count their positions.
     pub(super) origin: Point,
@@ -114,7 +115,7 @@ pub(super) struct Settler<'a> {
     failed_models: u32,
 }
 
-impl<'a> Settler<'a> {
+impl<'a> Prover<'a> {
     pub(super) fn new(life: &'a mut Universe, limit: SettleLimit) -> Self {
         let generations = match (limit, life.rule().grid().rect()) {
             (SettleLimit::ForSoup(generations) | SettleLimit::Exactly(generations), _) => generations,
@@ -239,7 +240,8 @@ impl<'a> Settler<'a> {
             boards.iter().map(|board| BYTES_PER_LEAF * board.pattern.tree.root.leaf_count()).sum()
         };
         while self.history.len() > MAX_HISTORY
-            || (self.history.len() > MIN_HISTORY && bytes(&self.history) > room(self.life) * HISTORY_SHARE)
+            || (self.history.len() > MIN_HISTORY
+                && bytes(&self.history) > room(self.life.control()) * HISTORY_SHARE)
         {
             self.history.remove(1);
         }
@@ -284,7 +286,7 @@ impl<'a> Settler<'a> {
                 continue;
             }
             self.advance_to(end.min(self.age + stride))?;
-            if !model.matches(&self.snapshot()) {
+            if !self.snapshot().matches(model) {
                 // The search for the lifespan must not run through what was skipped.
                 if let Some(board) = after_last_jump {
                     self.remember(&board);
@@ -292,6 +294,6 @@ impl<'a> Settler<'a> {
                 return Ok(false);
             }
         }
-        Ok(self.age >= end && model.matches(&self.snapshot()))
+        Ok(self.age >= end && self.snapshot().matches(model))
     }
 }

@@ -1,0 +1,48 @@
+//! Still lifes, oscillators and spaceships as lists of cells: what they are, where they go, and whether they
+//! meet. The analyses, the soup search, `find` and the pictures all ask these questions here.
+//!
+//! Nothing here runs an engine. The cells are few, so they are stepped as lists.
+
+// A map of the files. Each file that proves something opens with the argument.
+//
+// One object
+//   orbit           A part of a board is periodic
+//   motion, kind    How it repeats
+//   code            Its apgcode
+//
+// Several objects
+//   separate        Parts of a board are independent
+//   signal_paths    Parts that pass a signal along are one object
+//   parts           The objects on a board that is still active
+//   hull            Two moving objects never meet
+//   collisions      The same for many objects at once
+//   object_model    A whole board is objects that never interact again
+//   census          Counting them
+//
+// Foundations
+//   cell_list       Live cells as a sorted list
+//   list_stepper    Stepping such a list
+//   topology        Tori and the other bounded grids
+//   symmetry        Rotations and reflections
+//   memory          What all this may take
+
+pub(crate) mod cell_list;
+pub(crate) mod census;
+pub(crate) mod code;
+pub(crate) mod collisions;
+pub(crate) mod hull;
+mod kind;
+pub(crate) mod list_stepper;
+pub(crate) mod memory;
+mod motion;
+pub(crate) mod object_model;
+pub(crate) mod orbit;
+pub(crate) mod parts;
+pub(crate) mod separate;
+mod signal_paths;
+pub(crate) mod symmetry;
+pub(crate) mod topology;
+
+pub use census::CensusEntry;
+pub use kind::Kind;
+pub use motion::Motion;
