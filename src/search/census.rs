@@ -139,7 +139,7 @@ impl Census {
         }
     }
 
-    /// The root, symmetry and rule.
+    /// The root, symmetry, rule and limits.
     pub fn soups(&self) -> &Soups {
         &self.soups
     }
@@ -194,8 +194,8 @@ impl Census {
         Some(Entry { apgcode, name: name_of(apgcode), count: tally.count, samples: &tally.soups })
     }
 
-    /// How many soups passed the bound on work of [`Universe::settle`](crate::Universe::settle). None of
-    /// their objects is counted.
+    /// How many soups passed a [limit](Soups::with_max_generations) without earning a code. None of their
+    /// objects is counted.
     pub fn unfinished_count(&self) -> u64 {
         self.unfinished.count
     }
@@ -213,7 +213,7 @@ impl Census {
     /// Adds a census of other soups of the same series.
     ///
     /// # Errors
-    /// If the rules, symmetries or roots differ, or both cover some soup. Nothing is changed then.
+    /// If the rules, symmetries, roots or limits differ, or both cover some soup. Nothing is changed then.
     pub fn merge(&mut self, other: &Census) -> Result<()> {
         self.soups.require_same(&other.soups)?;
         if let Some(shared) = other.ranges().iter().find_map(|range| self.ranges.overlap(range)) {

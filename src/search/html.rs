@@ -78,6 +78,11 @@ impl Census {
                 format!("{} of {} kinds", grouped(self.object_count()), grouped(self.tallies.len() as u64)),
             ),
         ];
+        if !self.soups.has_default_limits() {
+            let generations = grouped(self.soups.max_generations());
+            let cells = grouped(self.soups.max_population());
+            facts.push(("Limits", format!("{generations} generations and {cells} cells for each soup")));
+        }
         if let Some(record) = self.longest_lived {
             let seed = self.seeds(&[record.soup]);
             facts.push(("Longest lived", format!("{seed}, {} generations", grouped(record.lifespan))));

@@ -14,9 +14,9 @@ use crate::error::{Error, Result, quoted};
 use crate::format::OutputFile;
 
 const FORMAT: &str = "lifeplane search";
-/// A census is written in the lowest version that can hold it. Version 2 adds `flipped`, so that release 1.1,
-/// which never flips a soup, refuses those censuses.
-const LATEST_VERSION: u64 = 2;
+/// A census is written in the lowest version that can hold it, so that a release which would overlook a key
+/// refuses the file. Version 2 adds `flipped`, and version 3 the limits on a soup.
+const LATEST_VERSION: u64 = 3;
 /// The most text that is read. It is far above any real census, and guards against an endless device or gzip
 /// file.
 const MAX_BYTES: u64 = 1 << 30;
@@ -41,6 +41,10 @@ struct Saved {
     symmetry: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     flipped: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    max_generations: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    max_population: Option<u64>,
     soups: u64,
     /// Where the search began, unless its first range starts there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -101,11 +105,13 @@ impl Census {
         let implied_first = self.ranges().first().map_or(0, |range| range.start);
         let saved = Saved {
             format: FORMAT.into(),
-            version: version_for(self.soups.is_flipped),
+            version: version_for(&self.soups),
             root: self.soups.root().into(),
             rule: self.soups.rule().to_string(),
             symmetry: self.soups.symmetry().to_string(),
             flipped: self.soups.is_flipped,
+            max_generations: self.soups.max_generations,
+            max_population: self.soups.max_population,
             soups: self.soup_count(),
             first: Some(self.first_soup()).filter(|&first| first != implied_first),
             ranges: ranges.collect(),
@@ -188,8 +194,14 @@ fn read_text(file: File) -> Result<String> {
     String::from_utf8(bytes).map_err(|_| Error::invalid("not a saved search: it is not text"))
 }
 
-fn version_for(is_flipped: bool) -> u64 {
-    if is_flipped { 2 } else { 1 }
+fn version_for(soups: &Soups) -> u64 {
+    if !soups.has_default_limits() {
+        3
+    } else if soups.is_flipped {
+        2
+    } else {
+        1
+    }
 }
 
 fn damaged(what: impl std::fmt::Display) -> Error {
@@ -199,12 +211,19 @@ fn damaged(what: impl std::fmt::Display) -> Error {
 impl Saved {
     /// Converts to a census, and refuses values that contradict one another.
     fn into_census(self) -> Result<Census> {
-        let soups =
-            Soups::new(&self.root)?.with_symmetry(self.symmetry.parse()?).with_rule(self.rule.parse()?);
-        if self.version != version_for(self.flipped) || (self.flipped && !soups.is_flipped) {
-            return Err(damaged("its version or its rule does not go with 'flipped'"));
+        let soups = Soups::new(&self.root)?
+            .with_symmetry(self.symmetry.parse()?)
+            .with_rule(self.rule.parse()?)
+            .with_max_generations(self.max_generations.unwrap_or(Soups::DEFAULT_MAX_GENERATIONS))
+            .with_max_population(self.max_population.unwrap_or(Soups::DEFAULT_MAX_POPULATION));
+        if self.flipped && !soups.is_flipped {
+            return Err(damaged("its rule does not go with 'flipped'"));
         }
-        let mut census = Census { begun_at: self.first, ..Census::new(soups.flipped(self.flipped)) };
+        let soups = soups.flipped(self.flipped);
+        if self.version != version_for(&soups) {
+            return Err(damaged("its version does not go with 'flipped' or with its limits"));
+        }
+        let mut census = Census { begun_at: self.first, ..Census::new(soups) };
         for SavedRange { first, soups } in self.ranges {
             let range = first.checked_add(soups).map(|end| first..end);
             let range = range.filter(|range| census.ranges.overlap(range).is_none());

@@ -41,7 +41,9 @@ impl Census {
 
     /// Writes the layout of an offline haul of apgsearch, under this library's version string.
     ///
-    /// As there, the codes for whole soups, such as `methuselah_25k`, are written only in Life.
+    /// As there, the codes for whole soups, such as `methuselah_25k`, are written only in Life. A haul
+    /// that lacks some soups' objects says so with `@NUM_UNFINISHED`, and a limit that is not the default is
+    /// given as `@MAX_GENERATIONS` or `@MAX_POPULATION`.
     ///
     /// ```
     /// let mut haul = Vec::new();
@@ -80,6 +82,12 @@ impl Census {
         writeln!(out, "@NUM_SOUPS {}\n@NUM_OBJECTS {objects}", self.soup_count())?;
         if self.unfinished_count() > 0 {
             writeln!(out, "@NUM_UNFINISHED {}", self.unfinished_count())?;
+        }
+        if let Some(generations) = self.soups.max_generations {
+            writeln!(out, "@MAX_GENERATIONS {generations}")?;
+        }
+        if let Some(cells) = self.soups.max_population {
+            writeln!(out, "@MAX_POPULATION {cells}")?;
         }
         writeln!(out, "\n@CENSUS TABLE")?;
         for entry in &entries {

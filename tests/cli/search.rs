@@ -123,3 +123,23 @@ fn a_checkpoint_without_soups_resumes_from_its_first() {
     let resumed = stdout(folder.path(), "search --checkpoint c.json --soups 5 --json");
     assert_eq!(Census::from_json(&resumed).unwrap(), census.soups().census(700..705).unwrap());
 }
+
+#[test]
+fn a_checkpoint_keeps_its_limits() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let limits = "--max-generations 3e4 --max-population 5000";
+    let summary = stdout(folder, &format!("search --root k_a --soups 2 --checkpoint c.json {limits}"));
+    assert!(summary.contains("30,000 generations and 5000 cells"), "{summary}");
+    let resumed: Value = stdout(folder, "search --soups 4 --checkpoint c.json --json").parse().unwrap();
+    assert_eq!(json!([resumed["max_generations"], resumed["max_population"]]), json!([30_000, 5000]));
+
+    stdout(folder, "search --root k_a --first 4 --soups 1 --json -o plain.json");
+    for arguments in ["--soups 5 --checkpoint c.json --max-generations 1e6", "--merge c.json plain.json"] {
+        let refused = run(folder, &format!("search {arguments}"));
+        assert!(String::from_utf8_lossy(&refused.stderr).contains("different limits"), "{refused:?}");
+    }
+    for arguments in ["--soups 1 --max-population 0", "--merge c.json --max-generations 5"] {
+        assert_eq!(run(folder, &format!("search {arguments}")).status.code(), Some(2));
+    }
+}

@@ -326,3 +326,38 @@ fn a_vast_torus_gives_the_ash_of_a_smaller_one() {
         assert_eq!(vast, objects(10_000, number), "{number}");
     }
 }
+
+#[test]
+fn limits_are_saved_in_a_version_of_their_own() {
+    let plain = Soups::new("k_a").unwrap();
+    let stated = plain.clone().with_max_generations(1_000_000).with_max_population(150_000);
+    assert_eq!(stated, plain);
+    let text = Census::new(stated).to_json();
+    assert!(text.contains(r#""version":1"#) && !text.contains("max_"), "{text}");
+
+    for limited in
+        [plain.with_max_generations(30_000), soups("k_a", "C1", "B2/S34H").with_max_population(5000)]
+    {
+        let census = limited.census(0..2).unwrap();
+        let text = census.to_json();
+        assert_eq!(Census::from_json(&text).unwrap(), census);
+        for earlier in [r#""version":1"#, r#""version":2"#] {
+            assert!(Census::from_json(&text.replace(r#""version":3"#, earlier)).is_err());
+        }
+    }
+}
+
+#[test]
+fn different_limits_are_never_mixed_and_always_shown() {
+    let plain = Soups::new("k_a").unwrap();
+    let mut census = plain.clone().with_max_generations(30_000).census(0..2).unwrap();
+    let mut refusal = |other: Soups| census.merge(&other.census(2..4).unwrap()).unwrap_err().to_string();
+    assert!(refusal(plain.clone()).contains("30000 and 1000000 generations"));
+    assert!(
+        refusal(plain.with_max_generations(30_000).with_max_population(900)).contains("150000 and 900 cells")
+    );
+
+    let haul = written(|out| census.write_haul(out));
+    assert!(haul.contains("\n@MAX_GENERATIONS 30000\n") && !haul.contains("@MAX_POPULATION"));
+    assert!(written(|out| census.write_html(out)).contains("30,000 generations and 150,000 cells"));
+}

@@ -32,6 +32,7 @@ use monitor::Monitor;
 #[command(after_help = "Examples:
   lifeplane search --soups 1e6 --html report.html
   lifeplane search --rule B36/S23 --symmetry D2_+1 --time-limit 10m
+  lifeplane search --rule B36/S23 --max-generations 30000 --max-population 5000
   lifeplane search --checkpoint search.json     (stop it with Ctrl-C, and run it again to resume)
   lifeplane search --root k_abc --first 1e9 --soups 1e9 -o second.json
   lifeplane search --merge first.json second.json --csv all.csv")]
@@ -56,9 +57,18 @@ pub(crate) struct SearchCommand {
     #[arg(long, value_name = "R")]
     rule: Option<String>,
 
+    /// Give a soup up as unfinished after this many generations [default: 1e6]
+    #[arg(long, value_name = "N", value_parser = limit)]
+    max_generations: Option<u64>,
+
+    /// Give a soup up as unfinished once it has more than this many cells [default: 150000]
+    #[arg(long, value_name = "N", value_parser = limit)]
+    max_population: Option<u64>,
+
     /// Merge searches that were saved by -o, --json or --checkpoint, instead of running one
     #[arg(long, value_name = "FILE", num_args = 1.., value_hint = ValueHint::FilePath,
-        conflicts_with_all = ["root", "soups", "first", "symmetry", "rule", "checkpoint", "time_limit"])]
+        conflicts_with_all = ["root", "soups", "first", "symmetry", "rule", "max_generations", "max_population",
+            "checkpoint", "time_limit"])]
     merge: Vec<PathBuf>,
 
     /// Do not announce finds or show progress
@@ -175,7 +185,9 @@ impl SearchCommand {
         let rule = self.rule.as_deref().map(str::parse::<Rule>).transpose().context("--rule")?;
         let soups = Soups::new(self.root.as_deref().unwrap_or(defaults.root()))?
             .with_symmetry(self.symmetry.unwrap_or(defaults.symmetry()))
-            .with_rule(rule.unwrap_or(defaults.rule()));
+            .with_rule(rule.unwrap_or(defaults.rule()))
+            .with_max_generations(self.max_generations.unwrap_or(defaults.max_generations()))
+            .with_max_population(self.max_population.unwrap_or(defaults.max_population()));
         let mut census = Census::new(soups);
         if let Some(checkpoint) = checkpoint {
             checkpoint.resume(&mut census).context("cannot resume")?;
@@ -198,8 +210,15 @@ impl SearchCommand {
     }
 }
 
+/// Parses a limit on a soup. It refuses 0, which might be meant as no limit but would leave nothing to count.
+fn limit(text: &str) -> Result<u64, String> {
+    values::interval(text).and_then(|_| values::number(text))
+}
+
 fn print_json(census: &Census, stop: Option<StopReason>) -> Result<()> {
     let mut json: serde_json::Value = census.to_json().parse()?;
+    json["max_generations"] = census.soups().max_generations().into();
+    json["max_population"] = census.soups().max_population().into();
     json["stopped"] = stop.map(StopReason::name).into();
     let mut out = io::stdout().lock();
     out.write_all(format!("{json}\n").as_bytes()).and_then(|()| out.flush()).context("standard output")

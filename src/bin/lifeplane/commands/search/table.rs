@@ -60,6 +60,11 @@ fn summary(census: &Census) -> CommandReport {
     let soups = census.soups();
     let mut report = CommandReport::default();
     report.line("root", soups.root()).line("rule", soups.rule()).line("symmetry", soups.symmetry());
+    if !soups.has_default_limits() {
+        let generations = with_commas(soups.max_generations());
+        let cells = with_commas(soups.max_population());
+        report.line("limits", format!("{generations} generations and {cells} cells for each soup"));
+    }
 
     let ranges: Vec<String> =
         census.ranges().iter().map(|range| format!("{} to {}", range.start, range.end - 1)).collect();
