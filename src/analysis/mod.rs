@@ -11,6 +11,7 @@
 //   stated_period   The same, when the user gives the period
 //   settle/         When does it settle, and what is left?
 //   objects         What is its apgcode, and what are its parts?
+//   each            Any of these, for many patterns at once
 //   series          How do its population and bounds change?
 //
 // The whole board repeats
@@ -25,6 +26,7 @@
 //   statistics      The figures of a periodic pattern
 
 mod cycle;
+mod each;
 mod giant_steps;
 mod growth;
 mod identify;
@@ -35,6 +37,7 @@ mod snapshot;
 mod stated_period;
 mod statistics;
 
+pub use each::{map_each, settle_each};
 pub use growth::{Emitter, Trend};
 pub use identify::Identity;
 pub use series::{Sample, Series};
@@ -46,6 +49,8 @@ pub(crate) use crate::format::catalogue::name_of;
 pub use crate::objects::{CensusEntry, Kind, Motion};
 #[cfg(doc)]
 use crate::pattern::Pattern;
+pub use crate::system::Each;
+pub use crate::universe::MemoryShares;
 #[cfg(doc)]
 use crate::universe::Universe;
 use snapshot::{Snapshot, first_board_where};

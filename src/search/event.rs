@@ -53,6 +53,10 @@ pub enum Event<'a> {
     /// A quarter of the soups grow chaotically or are unfinished, so the search will be slow. It comes once,
     /// and need not wait for any soup to be counted.
     Explosive,
+    /// The search is spending most of its time on a few soups, which lower bounds on work would cut short.
+    /// It comes within seconds, while those soups still run. A search reports at most one of this and
+    /// [`Explosive`](Self::Explosive), once.
+    Slow,
 }
 
 /// The events to report when `part` is merged into `census`. Call this before the merge.

@@ -25,7 +25,7 @@ mod counts;
 mod event;
 mod fallback;
 mod html;
-mod memory;
+mod pace;
 mod quick;
 mod ranges;
 mod run;

@@ -3,28 +3,27 @@
 //! Threads take batches off the front of the range. The caller's thread merges a batch only after all
 //! before it, so that wherever a search stops, it has covered an unbroken start of the range.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::event::{events_on_merging, is_explosive, sample_explodes};
-use super::memory::MemoryShares;
+use super::pace::{Pace, TICK};
 use super::worker::SearchWorker;
 use super::{Census, Event};
 use crate::error::{Error, ErrorKind, Result};
-use crate::system::{CancelToken, Workers};
-use crate::universe::Options;
+use crate::system::{CancelToken, Each, Workers};
+use crate::universe::{MemoryShares, Options};
 
 /// Batches grow from one soup until they take about this long. This is a judgement: shorter batches spend
 /// more time on merging, and longer ones delay results and cancellation.
 const BATCH_TIME: Duration = Duration::from_millis(50);
 /// A bound on a batch in case the clock reports almost no time. It is far above what fits in [`BATCH_TIME`].
 const MAX_BATCH_SOUPS: u64 = 1 << 20;
-/// The time between [`Event::Progress`] events, whose documentation promises about ten a second.
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// How many batches for each thread may wait to be merged. This is a judgement: at [`BATCH_TIME`] each, the
+/// other threads go on for most of a minute behind a slow soup.
+const LOOK_AHEAD: usize = 1024;
 /// If a search has counted fewer than [`SLOW_START_SOUPS`] after this long, a few soups are run to see
 /// whether the rule is explosive. Both numbers are judgements: in Life, one thread counts thousands of soups
 /// in that time.
@@ -53,13 +52,6 @@ const SLOW_START_SOUPS: u64 = 100;
 #[must_use]
 pub struct Search {
     options: Options,
-}
-
-/// What a thread sends back for one batch of soups.
-struct BatchResult {
-    /// The batch's position in the order in which the batches were taken.
-    index: u64,
-    census: Result<Census>,
 }
 
 impl Search {
@@ -112,143 +104,128 @@ impl Search {
         let wanted = usize::try_from(numbers.end.saturating_sub(numbers.start)).unwrap_or(usize::MAX);
         // Start no more threads than there are soups.
         let workers = Workers::up_to(self.options.threads).limited_by_work(wanted, 1);
-        let memory = MemoryShares::new(self.options.clone().threads(1), workers);
-        let threads = memory.threads;
+        let mut options = self.options.clone().threads(1);
+        let control = options.control.abandonable();
+        options.control = control.clone();
+        let memory = MemoryShares::new(options, workers);
         if wanted > 0 {
             census.begin_at(numbers.start);
         }
-        let backlog = Backlog::new(census.missing(numbers), threads);
-        let soups = census.soups.clone();
-        let record = census.longest_lived;
-        let work = |sender| self.work(SearchWorker::new(soups.clone(), record, &memory), &backlog, sender);
-        thread::scope(|scope| {
-            let (sender, receiver) = mpsc::channel();
-            for started in 0..threads {
-                let sender = sender.clone();
-                let work = &work;
-                match thread::Builder::new().spawn_scoped(scope, move || work(sender)) {
-                    Err(refusal) if started == 0 => return Err(refusal.into()),
-                    // The threads that did start can do all the work.
-                    Err(_) => break,
-                    Ok(_) => {}
-                }
+        let backlog = Backlog::new(census.missing(numbers), memory.threads);
+        let batches = std::iter::from_fn({
+            let backlog = backlog.clone();
+            move || backlog.take()
+        });
+        let parts = Each::start(batches, memory.threads, LOOK_AHEAD, control, {
+            let backlog = backlog.clone();
+            let soups = census.soups.clone();
+            let record = census.longest_lived;
+            move |tasks| {
+                let new_worker = || SearchWorker::new(soups.clone(), record, &memory);
+                let mut worker = new_worker();
+                tasks.serve(|numbers| {
+                    // A worker that has failed must not be used again.
+                    backlog
+                        .timed(numbers, |numbers| worker.count(numbers))
+                        .inspect_err(|_| worker = new_worker())
+                });
             }
-            // With this sender gone, the channel closes when the last thread ends.
-            drop(sender);
-            merge_in_order(census, receiver, observe)
+        })?;
+        merge(census, parts, &backlog, observe).map_err(|error| match error.kind() {
+            ErrorKind::Cancelled => Error::new(ErrorKind::Cancelled, "the search was stopped"),
+            _ => error,
         })
-    }
-
-    /// The loop of one thread: takes batches and counts them until none is left or one fails.
-    fn work(&self, mut worker: SearchWorker, backlog: &Backlog, sender: Sender<BatchResult>) {
-        // If this thread fails or panics, no later batch can be merged, so the other threads must stop too.
-        let _guard = ClearOnDrop(backlog);
-        let mut size = 1;
-        while let Some((index, numbers)) = backlog.take(size) {
-            let started = Instant::now();
-            let taken = numbers.end - numbers.start;
-            let census = if self.options.control.is_cancelled() {
-                Err(Error::new(ErrorKind::Cancelled, "the search was stopped"))
-            } else {
-                worker.count(numbers)
-            };
-            let has_failed = census.is_err();
-            if sender.send(BatchResult { index, census }).is_err() || has_failed {
-                return;
-            }
-            // The size at most halves or doubles, so that one unusual soup does not throw it off.
-            let fitting = taken as f64 * BATCH_TIME.div_duration_f64(started.elapsed());
-            size = (fitting as u64).clamp(size.div_ceil(2), 2 * size).min(MAX_BATCH_SOUPS);
-        }
     }
 }
 
-/// Merges the batches in order, until the threads have ended or a batch has failed.
-fn merge_in_order(
+/// Merges the censuses of the batches, until they end or one has failed.
+fn merge(
     census: &mut Census,
-    receiver: Receiver<BatchResult>,
+    mut parts: Each<Census>,
+    backlog: &Backlog,
     mut observe: impl FnMut(Event<'_>, &Census),
 ) -> Result<()> {
-    // The batches that have arrived before their turn, by index.
-    let mut waiting = BTreeMap::new();
-    let mut next_index = 0;
-    let mut last_progress = Instant::now();
+    let mut last_tick = Instant::now();
     let mut has_warned = false;
     let soups_at_start = census.soup_count();
     // This becomes `None` once the speed of the start has been checked.
     let mut started = Some(Instant::now());
     loop {
-        match receiver.recv_timeout(PROGRESS_INTERVAL.saturating_sub(last_progress.elapsed())) {
-            Ok(batch) => {
-                waiting.insert(batch.index, batch.census);
-            }
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return Ok(()),
-        }
-        while let Some(part) = waiting.remove(&next_index).transpose()? {
+        if parts.wait(TICK.saturating_sub(last_tick.elapsed())) {
+            let Some(part) = parts.next().transpose()? else { return Ok(()) };
             let events = events_on_merging(census, &part);
             census.merge(&part)?;
             for event in events {
                 observe(event, census);
             }
-            next_index += 1;
         }
+        let is_tick = last_tick.elapsed() >= TICK;
+        let is_held_up = is_tick && backlog.state().pace.tick();
         let is_time_to_check = started.take_if(|time| time.elapsed() >= SLOW_START_TIME).is_some();
-        let is_slow = is_time_to_check && census.soup_count() - soups_at_start < SLOW_START_SOUPS;
-        if !has_warned && (is_explosive(census) || (is_slow && sample_explodes(census.soups()))) {
-            has_warned = true;
-            observe(Event::Explosive, census);
+        let starts_slowly = is_time_to_check && census.soup_count() - soups_at_start < SLOW_START_SOUPS;
+        if !has_warned {
+            let explodes =
+                is_explosive(census) || ((starts_slowly || is_held_up) && sample_explodes(census.soups()));
+            has_warned = explodes || is_held_up;
+            if has_warned {
+                observe(if explodes { Event::Explosive } else { Event::Slow }, census);
+            }
         }
-        if last_progress.elapsed() >= PROGRESS_INTERVAL {
+        if is_tick {
             observe(Event::Progress, census);
-            last_progress = Instant::now();
+            last_tick = Instant::now();
         }
     }
 }
 
-/// The soups that no thread has taken yet.
+/// The soups that no thread has taken yet, and the timings that decide how many make a batch.
 struct Backlog {
     threads: u64,
     state: Mutex<BacklogState>,
 }
 
 struct BacklogState {
-    batches_taken: u64,
     ranges: VecDeque<Range<u64>>,
+    batch_size: u64,
+    pace: Pace,
 }
 
 impl Backlog {
-    fn new(ranges: Vec<Range<u64>>, threads: usize) -> Self {
-        Self {
-            threads: threads as u64,
-            state: Mutex::new(BacklogState { batches_taken: 0, ranges: ranges.into() }),
-        }
+    fn new(ranges: Vec<Range<u64>>, threads: usize) -> Arc<Self> {
+        let state = BacklogState { ranges: ranges.into(), batch_size: 1, pace: Pace::default() };
+        Arc::new(Self { threads: threads as u64, state: Mutex::new(state) })
     }
 
     fn state(&self) -> MutexGuard<'_, BacklogState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Takes a batch of at most `size` soups, and returns its index and its numbers.
-    fn take(&self, size: u64) -> Option<(u64, Range<u64>)> {
+    /// Takes the numbers of the next batch.
+    fn take(&self) -> Option<Range<u64>> {
         let mut state = self.state();
         let Range { start, end } = state.ranges.pop_front()?;
         // The last batches of a range are smaller, so that the threads end together.
-        let cut = start + size.min((end - start).div_ceil(self.threads));
+        let cut = start + state.batch_size.min((end - start).div_ceil(self.threads));
         if cut < end {
             state.ranges.push_front(cut..end);
         }
-        let index = state.batches_taken;
-        state.batches_taken += 1;
-        Some((index, start..cut))
+        Some(start..cut)
     }
-}
 
-/// Empties the backlog when it is dropped.
-struct ClearOnDrop<'a>(&'a Backlog);
+    /// Runs `count` on a batch, and sizes the next batches by the time that it takes.
+    fn timed<T>(&self, numbers: Range<u64>, count: impl FnOnce(Range<u64>) -> T) -> T {
+        let Range { start, end } = numbers;
+        self.state().pace.begin_batch(start);
+        let started = Instant::now();
+        let counted = count(numbers);
+        let elapsed = started.elapsed();
 
-impl Drop for ClearOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.state().ranges.clear();
+        let mut state = self.state();
+        state.pace.end_batch(start, end - start, elapsed);
+        // The size at most halves or doubles, so that one unusual soup does not throw it off.
+        let size = state.batch_size;
+        let fitting = (end - start) as f64 * BATCH_TIME.div_duration_f64(elapsed);
+        state.batch_size = (fitting as u64).clamp(size.div_ceil(2), 2 * size).min(MAX_BATCH_SOUPS);
+        counted
     }
 }

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::counts::WorkerCounts;
-use super::memory::MemoryShares;
 use super::quick::QuickCounter;
 use super::{Census, LongLived, Soups, fallback};
 use crate::error::Result;
 use crate::kernel::InstructionSet;
+use crate::universe::MemoryShares;
 
 /// The state that a thread keeps from one batch of soups to the next.
 pub(super) struct SearchWorker<'a> {

@@ -15,6 +15,8 @@ use crate::error::{Error, ErrorKind, Result};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Control {
     pub(crate) cancel: Option<CancelToken>,
+    /// A second token, which the library sets when the result is no longer wanted.
+    pub(super) abandoned: Option<CancelToken>,
     pub(crate) deadline: Option<Instant>,
     /// The memory limit in bytes, if it is not the default.
     pub(crate) memory: Option<usize>,
@@ -28,9 +30,14 @@ impl Control {
         Self { reserved: Arc::default(), ..self.clone() }
     }
 
-    /// Whether the token is set or the deadline has passed.
+    /// The same limits, for work that also stops when its [`Each`](super::Each) is dropped.
+    pub(crate) fn abandonable(&self) -> Self {
+        Self { abandoned: Some(CancelToken::new()), ..self.clone() }
+    }
+
+    /// Whether a token is set or the deadline has passed.
     pub(crate) fn is_cancelled(&self) -> bool {
-        self.cancel.as_ref().is_some_and(CancelToken::is_cancelled)
+        self.cancel.iter().chain(&self.abandoned).any(CancelToken::is_cancelled)
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 

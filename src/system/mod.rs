@@ -3,11 +3,13 @@
 mod cgroup;
 mod control;
 mod memory;
+mod ordered;
 mod pages;
 mod workers;
 
 pub use control::CancelToken;
 pub(crate) use control::{Control, Reservation};
 pub(crate) use memory::*;
+pub use ordered::Each;
 pub(crate) use pages::Pages;
 pub(crate) use workers::{Workers, with_deep_stack};

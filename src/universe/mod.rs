@@ -22,6 +22,7 @@ mod memory;
 mod options;
 mod plane;
 mod selector;
+mod shares;
 #[cfg(test)]
 mod tests;
 
@@ -30,6 +31,7 @@ use std::time::{Duration, Instant};
 
 pub use array_step::ArrayStep;
 pub use options::Options;
+pub use shares::MemoryShares;
 
 use crate::count::Count;
 use crate::engine::{

@@ -1,16 +1,13 @@
-//! How the threads of a search share its memory.
-//!
-//! Each thread has an equal share. A soup that needs more is run again with all the memory, while no other
-//! thread may settle a soup. So the number of threads does not decide which soups fit.
+//! How threads that work on separate patterns share one memory limit.
 
 use std::sync::{PoisonError, RwLock};
 
+use super::Options;
 use crate::error::{ErrorKind, Result};
 use crate::system::{Workers, memory_limit};
-use crate::universe::Options;
 
 /// A further thread is started only if every thread then has this much memory. This is a judgement: with
-/// smaller shares, more soups would have to be run twice.
+/// smaller shares, more patterns would have to be run twice.
 const MIN_SHARE: usize = 8 << 20;
 /// A thread's shape caches get its share divided by this, up to [`MAX_CACHE_BYTES`]. This is a judgement that
 /// leaves most of a small share to `settle`.
@@ -19,15 +16,19 @@ const CACHE_FRACTION: usize = 8;
 /// Life. With 1 MiB each, learning those shapes again was measured at a twentieth of a search's time.
 const MAX_CACHE_BYTES: usize = 12 << 20;
 
-/// A search's memory limit, divided among its threads.
-pub(super) struct MemoryShares {
+/// A memory limit, divided among threads that each work on a pattern of their own.
+///
+/// Each thread has an equal share. A pattern that needs more is run again with all the memory, while the
+/// other threads wait. So the number of threads does not decide which patterns fit.
+#[derive(Debug)]
+pub struct MemoryShares {
     /// How many threads to start.
-    pub(super) threads: usize,
+    pub(crate) threads: usize,
     /// The bytes that each thread's shape caches may take.
-    pub(super) cache_bytes: usize,
-    /// The options for settling a soup within one thread's share.
+    pub(crate) cache_bytes: usize,
+    /// The options for a job within one thread's share.
     one_share: Options,
-    /// The options for settling a soup with all the memory that the caches leave, if there are several
+    /// The options for a job with all the memory that the caches leave, if there are several
     /// shares.
     all_shares: Option<Options>,
     /// Held for reading by each thread that uses its own share, and for writing by one that uses them all.
@@ -35,9 +36,9 @@ pub(super) struct MemoryShares {
 }
 
 impl MemoryShares {
-    /// Divides the memory limit of `options`, which is that of the whole search, among at most `workers`
+    /// Divides the memory limit of `options`, which is that of all the work, among at most `workers`
     /// threads.
-    pub(super) fn new(options: Options, workers: Workers) -> Self {
+    pub(crate) fn new(options: Options, workers: Workers) -> Self {
         let limit = memory_limit(options.control.memory);
         let threads = workers.limited_by_work(limit, MIN_SHARE).count();
         // The default limit is the machine's, whose other cores may well be running searches of their own.
@@ -49,8 +50,12 @@ impl MemoryShares {
         Self { threads, cache_bytes, one_share, all_shares, lock: RwLock::new(()) }
     }
 
-    /// Runs `job` within one thread's share, and again with all the shares if it ran out of memory.
-    pub(super) fn run(&self, mut job: impl FnMut(&Options) -> Result<()>) -> Result<()> {
+    /// Runs `job` within one thread's share, and again with all the shares if it ran out of memory. The job
+    /// must not call this itself, as it would wait for its own share.
+    ///
+    /// # Errors
+    /// If the job's last run fails.
+    pub fn run<T>(&self, mut job: impl FnMut(&Options) -> Result<T>) -> Result<T> {
         let outcome = {
             let _guard = self.lock.read().unwrap_or_else(PoisonError::into_inner);
             job(&self.one_share)
