@@ -1,10 +1,15 @@
 //! The file in which a long search is saved as it goes, and from which it resumes.
 
+use std::ops::Range;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
-use super::Census;
+use super::{Census, Event, Search};
 use crate::error::{Error, Result};
 use crate::format::OutputFile;
+
+/// The most work that a crash can lose, by default. This is a judgement.
+const DEFAULT_INTERVAL: Duration = Duration::from_secs(60);
 
 /// A saved search that one run at a time resumes and saves again. It never loses a soup that the file holds.
 ///
@@ -15,12 +20,11 @@ use crate::format::OutputFile;
 /// # let path = folder.path().join("search.json");
 /// Soups::new("k_abc")?.census(0..30)?.save(&path)?;
 ///
-/// let checkpoint = Checkpoint::open(&path)?;
+/// let mut checkpoint = Checkpoint::open(&path)?;
 /// assert!(Checkpoint::open(&path).is_err());
 /// let mut census = Census::new(Soups::new("k_abc")?);
 /// checkpoint.resume(&mut census)?;
-/// Search::new().run(&mut census, 100..110)?;
-/// checkpoint.save(&census)?;
+/// Search::new().run_saving(&mut census, 100..110, Some(&mut checkpoint), |_, _| {})?;
 /// assert_eq!(Census::load(&path)?.soup_count(), 40);
 /// # Ok::<(), lifeplane::Error>(())
 /// ```
@@ -28,6 +32,8 @@ use crate::format::OutputFile;
 pub struct Checkpoint {
     file: OutputFile,
     saved: Option<Census>,
+    interval: Duration,
+    interval_began: Instant,
 }
 
 impl Checkpoint {
@@ -40,7 +46,13 @@ impl Checkpoint {
         let file = OutputFile::prepare(path)?.locked()?;
         let has_contents = file.path().metadata().is_ok_and(|found| found.len() > 0);
         let saved = if has_contents { Some(Census::load(file.path())?) } else { None };
-        Ok(Self { file, saved })
+        Ok(Self { file, saved, interval: DEFAULT_INTERVAL, interval_began: Instant::now() })
+    }
+
+    /// Sets the time between saves, which is a minute by default.
+    #[must_use]
+    pub fn every(self, interval: Duration) -> Self {
+        Self { interval, ..self }
     }
 
     /// What the file held when it was opened.
@@ -67,6 +79,38 @@ impl Checkpoint {
             return Err(Error::invalid("it holds soups that this census lacks").in_file(self.file.path()));
         }
         census.save_to(&self.file)
+    }
+
+    /// Saves `census` if the interval has passed. The disk may have room again by the next time, so a failure
+    /// is only reported, as [`Event::NotSaved`].
+    pub fn save_if_due(&mut self, census: &Census, observe: impl FnOnce(Event<'_>, &Census)) {
+        if self.interval_began.elapsed() >= self.interval {
+            if let Err(error) = self.save(census) {
+                observe(Event::NotSaved(&error.to_string()), census);
+            }
+            self.interval_began = Instant::now();
+        }
+    }
+}
+
+impl Search {
+    /// As [`run_with`](Self::run_with), and saves to `checkpoint` at each interval and however the search ends.
+    ///
+    /// # Errors
+    /// If the last save fails, and otherwise as [`run`](Self::run).
+    pub fn run_saving(
+        &self,
+        census: &mut Census,
+        numbers: Range<u64>,
+        checkpoint: Option<&mut Checkpoint>,
+        mut observe: impl FnMut(Event<'_>, &Census),
+    ) -> Result<()> {
+        let Some(checkpoint) = checkpoint else { return self.run_with(census, numbers, observe) };
+        let ending = self.run_with(census, numbers, |event, census| {
+            checkpoint.save_if_due(census, &mut observe);
+            observe(event, census);
+        });
+        checkpoint.save(census).and(ending)
     }
 }
 

@@ -50,6 +50,8 @@ pub enum Event<'a> {
         /// Its number.
         soup: u64,
     },
+    /// A checkpoint could not be saved, for this reason. It is tried again after its interval.
+    NotSaved(&'a str),
     /// A quarter of the soups grow chaotically or are unfinished, so the search will be slow. It comes once,
     /// and need not wait for any soup to be counted.
     Explosive,

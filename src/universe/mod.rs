@@ -124,6 +124,19 @@ impl Universe {
     /// it would pass the last generation. The board is then the true [`generation`](Self::generation)
     /// that was reached, and can be read, saved or advanced.
     pub fn advance(&mut self, generations: impl Into<Count>) -> Result<()> {
+        self.advance_with(generations, |_| {})
+    }
+
+    /// As [`advance`](Self::advance), and calls `observe` with a completed generation about 50 times a second.
+    /// The run waits for it, so it can save a checkpoint.
+    ///
+    /// # Errors
+    /// As [`advance`](Self::advance).
+    pub fn advance_with(
+        &mut self,
+        generations: impl Into<Count>,
+        mut observe: impl FnMut(&Self),
+    ) -> Result<()> {
         let mut countdown = Countdown::new(&self.generation, generations.into().0);
         let target = Count(&self.generation.0 + &countdown.remaining);
         require_generation(&target)?;
@@ -141,6 +154,7 @@ impl Universe {
                 report(self);
                 self.last_report = Some(Instant::now());
             }
+            observe(self);
         }
         Ok(())
     }

@@ -9,9 +9,9 @@
 //! | | `commands/` | Has one module for each subcommand, with its options and its `run` method |
 //! | | `values.rs` | Parses the values of options, such as `2^40`, `48M` or `5m` |
 //! | | `input.rs` | Loads INPUT: a file, standard input, a built-in name, an apgcode or RLE text |
-//! | Running | `stop.rs` | Turns signals and the time limit into flags that the other files poll |
+//! | Running | `stop.rs` | Keeps the flag that signals raise and the deadline, which the other files poll |
 //! | | `supervisor.rs` | Starts a universe under the user's limits, and shows its progress |
-//! | | `runner.rs` | Advances the universe for `run`, pausing for checkpoints and samples |
+//! | | `runner.rs` | Advances the universe for `run`, with its checkpoints and samples |
 //! | | `sampling.rs` | Chooses the generations that `--series` and `--plot` sample |
 //! | | `backup.rs` | Backs up an old checkpoint before a new run replaces it |
 //! | Output | `output.rs` | Checks where a result will go, and writes it there |

@@ -213,7 +213,7 @@ impl BuildOptions {
             {
                 output.format = Format::Macrocell;
             }
-            let _alarm = time_limit.start()?;
+            let _ = time_limit.start()?;
             output.save_until(stop::must_end, pattern)?;
         }
         if self.report.json {

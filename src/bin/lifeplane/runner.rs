@@ -1,10 +1,10 @@
-//! Advances the universe for `run`, pausing for checkpoints and samples.
+//! Advances the universe for `run`, with its checkpoints and samples.
 //!
 //! A long run should not be lost to a failed write. A checkpoint that fails is tried again at the next
 //! interval, and a result that cannot be saved goes to the temporary folder instead.
 
 use std::io;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use lifeplane::format::Format;
@@ -26,6 +26,7 @@ pub(crate) struct Runner {
     pub(crate) sampler: Sampler,
     pub(crate) checkpoint: Option<Destination>,
     pub(crate) checkpoint_interval: Duration,
+    pub(crate) checkpointed_at: Instant,
 }
 
 impl Runner {
@@ -34,7 +35,6 @@ impl Runner {
     /// A series that cannot be written also ends the run early, and [`Sampler::finish_series`] then gives the
     /// error. A series whose reader has gone away ends the run only if `series_is_only_output`.
     pub(crate) fn run_to(&mut self, last: &Count, series_is_only_output: bool) -> Result<Option<StopReason>> {
-        self.schedule_checkpoint();
         while let Some(generation) = self.sampler.next_generation() {
             if let Some(stop) = self.advance_to(&generation)? {
                 return Ok(Some(stop));
@@ -50,32 +50,25 @@ impl Runner {
         self.advance_to(last)
     }
 
-    /// Advances to `generation`, saving a checkpoint whenever the supervisor pauses the run for one.
+    /// Advances to `generation`, saving a checkpoint whenever one is due.
     fn advance_to(&mut self, generation: &Count) -> Result<Option<StopReason>> {
-        while let Err(error) = self.life.advance_to(generation) {
-            if let Some(stop) = self.supervisor.stop_reason(error)? {
-                return Ok(Some(stop));
+        let remaining = generation.checked_sub(&self.life.generation()).unwrap_or_default();
+        let outcome = self.life.advance_with(remaining, |life| {
+            if let Some(file) = &self.checkpoint
+                && self.checkpointed_at.elapsed() >= self.checkpoint_interval
+            {
+                if let Err(error) = write_checkpoint(life, &mut self.sampler, file) {
+                    self.supervisor.clear_progress_bar();
+                    tell(format_args!("warning: {error:#}"));
+                }
+                self.checkpointed_at = Instant::now();
             }
-            // The disk may have room again by the next checkpoint, so a failure does not end the run.
-            if let Err(error) = self.save_checkpoint() {
-                self.supervisor.clear_progress_bar();
-                tell(format_args!("warning: {error:#}"));
-            }
-            self.schedule_checkpoint();
-        }
-        Ok(None)
-    }
-
-    fn schedule_checkpoint(&self) {
-        if self.checkpoint.is_some() {
-            self.supervisor.pause_after(self.checkpoint_interval);
-        }
+        });
+        outcome.map_or_else(|error| self.supervisor.stop_reason(error), |()| Ok(None))
     }
 
     pub(crate) fn save_checkpoint(&mut self) -> Result<()> {
-        let Some(file) = &self.checkpoint else { return Ok(()) };
-        self.sampler.sync_series();
-        file.write_despite_signals(|out| self.life.to_pattern().write(out, Format::Macrocell))
+        self.checkpoint.as_ref().map_or(Ok(()), |file| write_checkpoint(&self.life, &mut self.sampler, file))
     }
 
     /// Saves `result`, which is the board or a region of it. If that fails after a long run that has no
@@ -87,6 +80,11 @@ impl Runner {
         }
         saved
     }
+}
+
+fn write_checkpoint(life: &Universe, sampler: &mut Sampler, file: &Destination) -> Result<()> {
+    sampler.sync_series();
+    file.write_despite_signals(|out| life.to_pattern().write(out, Format::Macrocell))
 }
 
 /// Tries to save `result` under a new name in the temporary folder, and tells the user where.

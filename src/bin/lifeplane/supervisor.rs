@@ -1,8 +1,7 @@
 //! Starts a universe under the user's limits, and shows its progress.
 //!
-//! The library calls back during a run. That callback draws the progress bar, prints the lines of
-//! `--verbose`, and pauses the run when a checkpoint is due. A pause cancels the run just as a signal does,
-//! and [`Supervisor::stop_reason`] tells the two apart.
+//! The library calls back during a run. That callback draws the progress bar and prints the lines of
+//! `--verbose`.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -13,7 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use lifeplane::{Count, Engine, ErrorKind, Options, Pattern, Universe};
 
 use crate::numbers::abbreviated;
-use crate::stop::{Alarm, cancel_token, catch_signals, is_interrupted, must_end};
+use crate::stop::{cancel_token, catch_signals, is_interrupted, start_clock};
 use crate::{Status, tell, values};
 
 /// Work that takes less time than this shows no progress bar, which would only flicker. The value is a
@@ -40,9 +39,9 @@ pub(crate) struct EngineOptions {
 }
 
 impl EngineOptions {
-    /// The library's options for `--engine`, `--threads` and `--memory`.
-    pub(crate) fn options(&self) -> Options {
-        memory_limited_options().engine(self.engine).threads(self.threads.unwrap_or(0) as usize)
+    /// Adds `--engine` and `--threads` to `options`.
+    pub(crate) fn apply(&self, options: Options) -> Options {
+        options.engine(self.engine).threads(self.threads.unwrap_or(0) as usize)
     }
 }
 
@@ -55,13 +54,14 @@ pub(crate) struct TimeLimit {
 }
 
 impl TimeLimit {
-    /// Starts the clock for work that needs no [`Supervisor`], such as combining patterns.
-    ///
-    /// The returned options obey `--memory` and signals. They also obey the time limit until the alarm is
-    /// dropped.
-    pub(crate) fn start(&self) -> Result<(Options, Alarm)> {
+    /// Starts the clock, and returns options that obey it, `--memory` and signals.
+    pub(crate) fn start(&self) -> Result<Options> {
         catch_signals()?;
-        Ok((memory_limited_options().cancel_token(cancel_token()), Alarm::set(self.time_limit)?))
+        let options = memory_limited_options().cancel_token(cancel_token());
+        Ok(match start_clock(self.time_limit) {
+            Some(deadline) => options.deadline(deadline),
+            None => options,
+        })
     }
 }
 
@@ -86,6 +86,13 @@ pub(crate) struct RunOptions {
     verbose: bool,
 }
 
+impl RunOptions {
+    /// As [`TimeLimit::start`], with the engine and threads.
+    pub(crate) fn start(&self) -> Result<Options> {
+        Ok(self.engine.apply(self.time_limit.start()?))
+    }
+}
+
 /// Why a run ended early.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum StopReason {
@@ -98,6 +105,17 @@ pub(crate) enum StopReason {
 }
 
 impl StopReason {
+    /// Why the library returned `error`, unless it is a real failure.
+    pub(crate) fn of(error: &lifeplane::Error) -> Option<Self> {
+        match error.kind() {
+            ErrorKind::Cancelled if is_interrupted() => Some(Self::Signal),
+            ErrorKind::Cancelled => Some(Self::Time),
+            ErrorKind::OutOfMemory => Some(Self::Memory),
+            ErrorKind::OutOfRange => Some(Self::Range),
+            _ => None,
+        }
+    }
+
     pub(crate) fn status(self) -> Status {
         if self == StopReason::Signal { Status::Interrupted } else { Status::Limit }
     }
@@ -113,17 +131,14 @@ impl StopReason {
     }
 }
 
-/// Watches over one universe. Dropping the supervisor clears the progress bar and lifts the time limit.
+/// Watches over one universe. Dropping the supervisor clears the progress bar.
 pub(crate) struct Supervisor {
     observer: Arc<Mutex<RunObserver>>,
-    _alarm: Alarm,
 }
 
 /// The state of the universe's progress callback.
 struct RunObserver {
     started: Instant,
-    /// When to pause the run for a checkpoint.
-    pause_at: Option<Instant>,
     verbose: bool,
     /// The engine that `--verbose` last announced.
     engine: Engine,
@@ -143,10 +158,8 @@ impl Supervisor {
         options: &RunOptions,
         last: Option<Count>,
     ) -> Result<(Universe, Self)> {
-        catch_signals()?;
         let observer = Arc::new(Mutex::new(RunObserver {
             started: Instant::now(),
-            pause_at: None,
             verbose: options.verbose,
             engine: Engine::Auto,
             first_generation: pattern.generation(),
@@ -154,12 +167,11 @@ impl Supervisor {
             bar: None,
             next_redraw: PROGRESS_BAR_DELAY,
         }));
-        let alarm = Alarm::set(options.time_limit.time_limit)?;
         let shared = observer.clone();
         let observe =
             move |life: &Universe| shared.lock().unwrap_or_else(PoisonError::into_inner).observe(life);
-        let options = options.engine.options().cancel_token(cancel_token()).on_progress(observe);
-        Ok((Universe::with_options(pattern, options)?, Self { observer, _alarm: alarm }))
+        let options = options.start()?.on_progress(observe);
+        Ok((Universe::with_options(pattern, options)?, Self { observer }))
     }
 
     fn observer(&self) -> MutexGuard<'_, RunObserver> {
@@ -170,26 +182,9 @@ impl Supervisor {
         self.observer().started.elapsed()
     }
 
-    /// Cancels the run after `interval`, so that the caller can save a checkpoint and go on.
-    pub(crate) fn pause_after(&self, interval: Duration) {
-        self.observer().pause_at = Instant::now().checked_add(interval);
-    }
-
-    /// Works out why the universe returned `error`, and tells the user if the run has to end.
-    ///
-    /// Returns `None` if the run was only paused by [`Self::pause_after`], and passes on an error that is a
-    /// real failure.
+    /// Tells the user why the run ended with `error`, or passes on an error that is a real failure.
     pub(crate) fn stop_reason(&self, error: lifeplane::Error) -> Result<Option<StopReason>> {
-        // A paused run must be able to go on.
-        cancel_token().reset();
-        let stop = match error.kind() {
-            ErrorKind::Cancelled if is_interrupted() => StopReason::Signal,
-            ErrorKind::Cancelled if must_end() => StopReason::Time,
-            ErrorKind::Cancelled => return Ok(None),
-            ErrorKind::OutOfMemory => StopReason::Memory,
-            ErrorKind::OutOfRange => StopReason::Range,
-            _ => return Err(error.into()),
-        };
+        let Some(stop) = StopReason::of(&error) else { return Err(error.into()) };
         self.clear_progress_bar();
         tell(format_args!("{}: {error}", stop.name()));
         Ok(Some(stop))
@@ -215,9 +210,6 @@ impl RunObserver {
     }
 
     fn observe(&mut self, life: &Universe) {
-        if self.pause_at.is_some_and(|due| Instant::now() >= due) {
-            cancel_token().cancel();
-        }
         if self.verbose && self.engine != life.engine() {
             self.engine = life.engine();
             self.announce_engine(life);

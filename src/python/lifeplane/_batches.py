@@ -12,7 +12,7 @@ from . import _native
 
 # Batches start small, since a soup's cost depends on the rule, and grow until they take this long.
 _FIRST_SIZE = 200
-_BATCH_SECONDS = 2.0
+_BATCH_SECONDS = 2
 # Nothing can stop a batch in another process, so one that takes this long hands back the rest of its soups.
 _LONGEST_SECONDS = 2 * _BATCH_SECONDS
 # One quick batch may have been luck, so the next is at most this many times as large.
@@ -45,7 +45,7 @@ class Result(NamedTuple):
     # As JSON. It covers the batch's soups from the first, with no gap, but may stop before the last.
     census: str
     seconds: float
-    is_explosive: bool
+    warnings: list[str]
 
 
 def search_batch(batch: Batch) -> Result:
@@ -57,9 +57,11 @@ def search_batch(batch: Batch) -> Result:
 
     started = time.perf_counter()
     census = _native.Census.from_json(batch.blank)
-    explosive = threading.Event()
-    census.run((batch.start, batch.stop), 1, _LONGEST_SECONDS, require_wanted, explosive.set)
-    return Result(census.to_json(), time.perf_counter() - started, explosive.is_set())
+    warnings: list[str] = []
+    # The first soup has no time limit, or a slow one would stall the search for ever.
+    for stop, seconds in (batch.start + 1, None), (batch.stop, _LONGEST_SECONDS):
+        census.run((batch.start, stop), 1, seconds, None, require_wanted, warnings.append)
+    return Result(census.to_json(), time.perf_counter() - started, warnings)
 
 
 class Backlog:
@@ -97,7 +99,7 @@ class Backlog:
 
 
 def results(
-    executor: Executor, backlog: Backlog, in_flight: int, on_explosive: Callable[[], object]
+    executor: Executor, backlog: Backlog, in_flight: int, warn: Callable[[str], object]
 ) -> Generator[_native.Census, None, None]:
     """Each batch's census, as they finish. Closing it stops the batches that are still out."""
     running: dict[Future[Result], Batch] = {}
@@ -123,8 +125,8 @@ def results(
                 part = _native.Census.from_json(result.census)
                 backlog.record(batch, part, result.seconds)
                 yield part
-                if result.is_explosive:
-                    on_explosive()
+                for warning in result.warnings:
+                    warn(warning)
     finally:
         backlog.stop_event.set()
         for future in running:

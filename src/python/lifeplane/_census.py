@@ -5,21 +5,17 @@ from __future__ import annotations
 import operator
 import os
 import threading
-import time
 import warnings
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from concurrent.futures import Executor
 from contextlib import closing, nullcontext
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple
 
 from . import _batches, _native
 from ._pattern import Pattern
 from ._pictures import census_html
 from ._progress import Progress, Report, reporting
-
-# The most work that a crash can lose. It is the default of the command too.
-_CHECKPOINT_SECONDS = 60.0
 
 
 class Tally(NamedTuple):
@@ -151,62 +147,33 @@ class Census:
                 self._inner.begin_at(first)
             done = soups - sum(stop - start for start, stop in gaps)
             unfinished = self._inner.unfinished_count()
-            explosive = (
-                f"{self.rule} looks explosive: many of its soups never settle, so the search will be slow"
-            )
-            warn_once = cache(partial(_warn, explosive))
+            warn_once = cache(_warn)
+            if file:
+                file.save(self._inner)  # This finds a full disk before any work is done.
             with reporting(progress, self.soups - done, soups, "soup") as report:
                 if executor is None:
-                    seconds = _CHECKPOINT_SECONDS if file else float("inf")
-                    stages = self._search_here(
-                        (first, first + soups), threads or 0, seconds, report, warn_once
-                    )
+                    self._inner.run((first, first + soups), threads or 0, None, file, report, warn_once)
                 else:
                     backlog = _batches.Backlog(self._inner.blank().to_json(), gaps, batch)
-                    stages = self._merge_each(
-                        _batches.results(executor, backlog, in_flight, warn_once), report
-                    )
-                self._run(stages, file)
+                    self._merge_each(_batches.results(executor, backlog, in_flight, warn_once), file, report)
             if added := self._inner.unfinished_count() - unfinished:
                 _warn(f"{added:,} of the soups passed the bound on work; see `unfinished`")
         return self
 
-    def _search_here(
-        self,
-        ends: tuple[int, int],
-        threads: int,
-        seconds: float,
-        report: Report | None,
-        on_explosive: Callable[[], object],
-    ) -> Generator[None, None, None]:
-        while self._inner.missing(*ends):
-            self._inner.run(ends, threads, seconds, report, on_explosive)
-            yield
-
     def _merge_each(
-        self, parts: Generator[_native.Census, None, None], report: Report | None
-    ) -> Generator[None, None, None]:
-        with closing(parts):
+        self, parts: Generator[_native.Census, None, None], file: _native.Checkpoint | None, report: Report | None
+    ) -> None:
+        try:
             for part in parts:
                 self._inner.merge(part)
+                if file and (failure := file.save_if_due(self._inner)):
+                    _warn(failure)
                 if report:
                     report(self.soups)
-                yield
-
-    def _run(self, stages: Generator[None, None, None], checkpoint: _native.Checkpoint | None) -> None:
-        def save() -> float:
-            if checkpoint:
-                checkpoint.save(self._inner)
-            return time.monotonic()
-
-        saved_at = save()  # This finds a full disk before any work is done.
-        try:
-            for _ in stages:
-                if time.monotonic() - saved_at >= _CHECKPOINT_SECONDS:
-                    saved_at = save()
         finally:
-            stages.close()
-            save()
+            parts.close()
+            if file:
+                file.save(self._inner)
 
     def __add__(self, other: Census) -> Census:
         """The census of both. Raises ValueError if they overlap, or differ in root, symmetry or rule."""

@@ -1,9 +1,10 @@
 //! The result of a soup search, which searches add to.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, mpsc};
+use std::time::{Duration, Instant};
 
+use lifeplane::ErrorKind;
 use lifeplane::search::{self, Event, Search, Soups};
 use pyo3::prelude::*;
 
@@ -20,6 +21,17 @@ type Entry = (String, Option<&'static str>, u64, Vec<u64>);
 
 fn numbers(start: Int, stop: Int) -> Result<std::ops::Range<u64>> {
     Ok(start.small("a soup's number")?..stop.small("a soup's number")?)
+}
+
+fn warning(event: Event<'_>, census: &search::Census) -> Option<String> {
+    let rule = census.soups().rule();
+    match event {
+        Event::Explosive => Some(format!(
+            "{rule} looks explosive: many of its soups never settle, so the search will be slow"
+        )),
+        Event::NotSaved(reason) => Some(format!("no checkpoint was saved: {reason}")),
+        _ => None,
+    }
 }
 
 impl Census {
@@ -55,47 +67,41 @@ impl Census {
     }
 
     /// Adds the missing soups in `range`, and stops early after `seconds`. `report` gets the number of soups
-    /// that the census covers. `on_explosive` is called if the rule looks explosive.
+    /// that the census covers, and `warn` each warning.
     fn run(
         &self,
         py: Python<'_>,
         range: (Int, Int),
         threads: Int,
-        seconds: f64,
+        seconds: Option<u64>,
+        checkpoint: Option<&mut Checkpoint>,
         report: Option<Py<PyAny>>,
-        on_explosive: Py<PyAny>,
+        warn: Py<PyAny>,
     ) -> Result<()> {
         let census = &mut *self.lock()?;
         let supervisor = Supervisor::default();
-        let search = Search::new().threads(threads.small("threads")?).cancel_token(supervisor.cancel.clone());
+        let mut search =
+            Search::new().threads(threads.small("threads")?).cancel_token(supervisor.cancel.clone());
+        if let Some(seconds) = seconds {
+            search = search.deadline(Instant::now() + Duration::from_secs(seconds));
+        }
         let numbers = numbers(range.0, range.1)?;
-        let started = std::time::Instant::now();
-        let is_explosive = AtomicBool::new(false);
-        let warn = |py: Python<'_>| {
-            if is_explosive.swap(false, Ordering::Relaxed) {
-                on_explosive.call0(py)?;
-            }
-            Ok(())
+        let checkpoint = checkpoint.map(Checkpoint::open).transpose()?;
+        let (sender, warnings) = mpsc::channel();
+        let warnings = Mutex::new(warnings);
+        let deliver = |py: Python<'_>| {
+            lock(&warnings, "census")?.try_iter().try_for_each(|text| warn.call1(py, (text,)).map(drop))
         };
-        let watch = |py: Python<'_>| warn(py).and_then(|()| supervisor.report(py, report.as_ref()));
+        let watch = |py: Python<'_>| deliver(py).and_then(|()| supervisor.report(py, report.as_ref()));
         supervisor.run_watched(py, watch, || {
-            let before = census.soup_count();
-            let mut is_out_of_time = false;
-            let outcome = search.run_with(census, numbers, |event, census| {
-                is_explosive.fetch_or(event == Event::Explosive, Ordering::Relaxed);
+            let ending = search.run_saving(census, numbers, checkpoint, |event, census| {
                 supervisor.reach(census.soup_count().into());
-                // Every call finishes at least one soup, or a slow soup would stall the search for ever.
-                if started.elapsed().as_secs_f64() >= seconds && census.soup_count() > before {
-                    is_out_of_time = true;
-                    supervisor.cancel.cancel();
-                }
+                let _ = warning(event, census).map(|text| sender.send(text));
             });
-            match outcome {
-                Err(error) if is_out_of_time && error.kind() == lifeplane::ErrorKind::Cancelled => Ok(()),
-                outcome => outcome,
-            }
+            // Python cancels only by raising an exception, which takes the place of this result.
+            ending.or_else(|error| if error.kind() == ErrorKind::Cancelled { Ok(()) } else { Err(error) })
         })?;
-        Ok(warn(py)?)
+        Ok(deliver(py)?)
     }
 
     fn begin_at(&self, first: Int) -> Result<()> {
@@ -166,8 +172,8 @@ impl Census {
 pub(crate) struct Checkpoint(Option<search::Checkpoint>);
 
 impl Checkpoint {
-    fn open(&self) -> Result<&search::Checkpoint> {
-        self.0.as_ref().ok_or_else(|| invalid("the checkpoint is closed"))
+    fn open(&mut self) -> Result<&mut search::Checkpoint> {
+        self.0.as_mut().ok_or_else(|| invalid("the checkpoint is closed"))
     }
 }
 
@@ -178,12 +184,19 @@ impl Checkpoint {
         Ok(Self(Some(search::Checkpoint::open(path)?)))
     }
 
-    fn resume(&self, census: &Census) -> Result<()> {
+    fn resume(&mut self, census: &Census) -> Result<()> {
         Ok(self.open()?.resume(&mut *census.lock()?)?)
     }
 
-    fn save(&self, census: &Census) -> Result<()> {
+    fn save(&mut self, census: &Census) -> Result<()> {
         Ok(self.open()?.save(&*census.lock()?)?)
+    }
+
+    /// Returns a warning if the save failed.
+    fn save_if_due(&mut self, census: &Census) -> Result<Option<String>> {
+        let mut failure = None;
+        self.open()?.save_if_due(&*census.lock()?, |event, census| failure = warning(event, census));
+        Ok(failure)
     }
 
     fn close(&mut self) {

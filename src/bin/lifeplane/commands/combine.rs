@@ -60,7 +60,7 @@ impl CombineCommand {
         for input in others {
             let pattern = input.load_beside(&result)?;
             warn_of_mismatch(&input.label(), &pattern, &result);
-            let (options, _alarm) = self.time_limit.start()?;
+            let options = self.time_limit.start()?;
             result = result.try_combine(operation, &pattern, &options)?;
         }
         self.result.save_and_report(output, &result, &self.time_limit)

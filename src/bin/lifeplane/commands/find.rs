@@ -49,7 +49,7 @@ impl FindCommand {
         let board = self.input.load()?;
         let needle = Input::with_rule(board.rule().unbounded(), &self.needle);
         let shape = needle.load_beside(&board)?;
-        let (options, _alarm) = self.time_limit.start()?;
+        let options = self.time_limit.start()?;
         let matches =
             Universe::with_options(board, options.clone())?.find(&shape).with_context(|| needle.label())?;
         let listed = matches.list(self.limit, &options)?;

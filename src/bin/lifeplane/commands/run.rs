@@ -2,7 +2,7 @@
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::{ArgGroup, Args, ValueHint};
@@ -97,8 +97,15 @@ impl RunCommand {
 
         let (life, supervisor) = Supervisor::start(pattern, &self.options, Some(last.clone()))?;
         let sampler = self.samples.start(&title, &first, &last, self.to.is_some())?;
-        let mut runner =
-            Runner { life, supervisor, sampler, checkpoint, checkpoint_interval: self.checkpoint_every };
+        let checkpoint_interval = self.checkpoint_every;
+        let mut runner = Runner {
+            life,
+            supervisor,
+            sampler,
+            checkpoint,
+            checkpoint_interval,
+            checkpointed_at: Instant::now(),
+        };
         let ending = runner.run_to(&last, series_is_only_output);
         runner.supervisor.clear_progress_bar();
 

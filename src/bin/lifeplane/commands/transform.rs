@@ -128,7 +128,7 @@ impl TransformCommand {
                         "warning: {rule} lacks the symmetry {orientation}, so the result evolves differently"
                     ));
                 }
-                let (options, _alarm) = self.options.time_limit.start()?;
+                let options = self.options.time_limit.start()?;
                 pattern.try_orient(*orientation, &options)?
             }
             TransformStep::Shift((dx, dy)) => {
@@ -136,7 +136,7 @@ impl TransformCommand {
                 pattern.move_to(bounds.x + dx, bounds.y + dy).context("--shift")?
             }
             TransformStep::Crop(rect) => {
-                let (options, _alarm) = self.options.time_limit.start()?;
+                let options = self.options.time_limit.start()?;
                 pattern.try_crop(rect, &options)?
             }
         })

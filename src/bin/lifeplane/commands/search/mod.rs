@@ -14,8 +14,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueHint};
+use lifeplane::Rule;
 use lifeplane::search::{Census, Checkpoint, Search, Soups, Symmetry};
-use lifeplane::{ErrorKind, Rule};
 
 use crate::output::printable;
 use crate::report::ReportOptions;
@@ -147,6 +147,7 @@ impl SearchCommand {
     /// Runs the search. This returns an error only before the search starts, so that no census is ever lost.
     fn search(&self) -> Result<SearchOutcome> {
         let checkpoint = self.checkpoint.as_ref().map(Checkpoint::open).transpose()?;
+        let mut checkpoint = checkpoint.map(|checkpoint| checkpoint.every(self.checkpoint_every));
         let mut census = self.starting_census(checkpoint.as_ref())?;
         let numbers = self.soup_numbers(&census)?;
         // These dry runs refuse an impossible soup or haul before the search starts.
@@ -154,27 +155,29 @@ impl SearchCommand {
         if self.exports.wants_haul() {
             Census::new(census.soups().clone()).write_haul(io::sink()).context("--haul")?;
         }
-        let mut monitor = Monitor::start(self, checkpoint, &census, &numbers)?;
+        stop::catch_signals()?;
         let threads = self.threads.unwrap_or(0) as usize;
-        let mut search = Search::new().threads(threads).cancel_token(monitor.token());
+        let mut search = Search::new().threads(threads).cancel_token(stop::cancel_token());
         if let Some(bytes) = crate::memory_limit() {
             search = search.memory(bytes);
         }
-        let outcome = search.run_with(&mut census, numbers, |event, census| monitor.observe(event, census));
-        let checkpointed = monitor.finish(&census);
-        let ending = match outcome {
-            Ok(()) => Ok(None),
-            Err(error) => match error.kind() {
-                ErrorKind::Cancelled if stop::is_interrupted() => Ok(Some(StopReason::Signal)),
-                ErrorKind::Cancelled => Ok(Some(StopReason::Time)),
-                ErrorKind::OutOfMemory => {
-                    tell(format_args!("{}: {error}", StopReason::Memory.name()));
-                    Ok(Some(StopReason::Memory))
-                }
-                _ => Err(error.into()),
-            },
-        };
-        Ok(SearchOutcome { census, ending: checkpointed.and(ending) })
+        if let Some(deadline) = stop::start_clock(self.time_limit) {
+            search = search.deadline(deadline);
+        }
+        let monitor = Monitor::start(self, &census, &numbers);
+        let outcome = search.run_saving(&mut census, numbers, checkpoint.as_mut(), |event, census| {
+            monitor.observe(event, census)
+        });
+        monitor.finish();
+        let ending = outcome.map(|()| None).or_else(|error| match StopReason::of(&error) {
+            None | Some(StopReason::Range) => Err(error.into()),
+            Some(stop @ StopReason::Memory) => {
+                tell(format_args!("{}: {error}", stop.name()));
+                Ok(Some(stop))
+            }
+            stop => Ok(stop),
+        });
+        Ok(SearchOutcome { census, ending })
     }
 
     /// The census to continue: the checkpoint's if it has one, and otherwise an empty one. An option that is

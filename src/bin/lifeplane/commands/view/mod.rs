@@ -33,7 +33,7 @@ use lifeplane::{Count, ErrorKind, Pattern};
 use crate::dots::DotStyle;
 use crate::input::Input;
 use crate::output::{is_unused, printable};
-use crate::supervisor::EngineOptions;
+use crate::supervisor::{EngineOptions, memory_limited_options};
 use crate::{Status, stop, values};
 use screen::Screen;
 use state::{ViewerAction, ViewerState};
@@ -90,7 +90,8 @@ impl ViewCommand {
             OutputFile::prepare(path)?;
         }
         let pattern = self.input.load()?;
-        let mut universe = UniverseThread::start(pattern.clone(), self.engine.options())?;
+        let mut universe =
+            UniverseThread::start(pattern.clone(), self.engine.apply(memory_limited_options()))?;
         stop::catch_signals()?;
         let mut screen = Screen::open()?;
         let dots = if self.braille { DotStyle::Braille } else { DotStyle::HalfBlocks };
