@@ -16,7 +16,8 @@
 //! 1 5 3
 //! ```
 
-use super::draft::PatternDraft;
+use super::draft::{EACH_HINT, PatternDraft};
+use super::input::second_pattern;
 use crate::error::Result;
 use crate::kernel::set_bits;
 use crate::pattern::tree::{Builder, Tree};
@@ -59,6 +60,9 @@ pub(super) fn read(draft: &mut PatternDraft) -> Result<Tree> {
     let (code, rule) = split_rule(lines.next().unwrap_or_default());
     draft.rule = rule.or(draft.rule);
     if let Some(extra) = lines.next() {
+        if let Some(second) = second_pattern(source, extra) {
+            return Err(source.invalid(second, format!("a second pattern begins here; {EACH_HINT}")));
+        }
         return Err(source.unexpected(extra, "the text after an apgcode"));
     }
     let (prefix, cells) = code.split_once('_').unwrap_or_default();

@@ -20,6 +20,9 @@ use crate::system::Budget;
 /// by doubling, and the allocator's overhead.
 const COMMENT_BYTES: usize = 80;
 
+/// Ends a message about a second pattern.
+pub(super) const EACH_HINT: &str = "for a file of many, give --each to settle, identify or info";
+
 /// A parser that can take a large file one block of lines at a time.
 pub(super) trait StreamingParser {
     /// Parses the lines of the draft's source, which is the next block.
@@ -147,7 +150,10 @@ impl<'a> PatternDraft<'a> {
             && let Some(line) = second_pattern(self.source, start)
         {
             self.annotations.has_second_pattern = true;
-            self.warn(line, "a second pattern begins here, and only the first is read");
+            self.warn(
+                line,
+                &format!("a second pattern begins here, and only the first is read; {EACH_HINT}"),
+            );
         }
     }
 

@@ -36,6 +36,7 @@
 //! ```
 //!
 //! RLE, macrocell and Life 1.0x files are parsed a block at a time, so their text need not fit in memory.
+//! For a file of many patterns, `many` first cuts the text into one piece for each.
 //!
 //! # How a file is written
 //!
@@ -60,6 +61,7 @@ mod life1;
 mod lock;
 mod losses;
 mod macrocell;
+pub(crate) mod many;
 mod notes;
 mod output_file;
 mod plaintext;
@@ -75,6 +77,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 pub use losses::Loss;
+pub use many::{PatternText, PatternTexts};
 pub use output_file::OutputFile;
 pub use reader::Reader;
 

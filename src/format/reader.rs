@@ -36,6 +36,8 @@ pub struct Reader {
     pub(crate) memory: Option<usize>,
     /// The bytes that already count against the memory limit.
     held_bytes: f64,
+    /// The lines of its file that come before the input, if it is one pattern of many.
+    lines_before: usize,
 }
 
 impl Reader {
@@ -70,6 +72,15 @@ impl Reader {
         Self { held_bytes: self.held_bytes + pattern.tree.bytes(), ..self }
     }
 
+    /// Counts the lines in errors and warnings on from `lines_before`.
+    pub(super) fn below(self, lines_before: usize) -> Self {
+        Self { lines_before, ..self }
+    }
+
+    pub(super) fn budget(&self) -> Budget {
+        Budget::new(self.memory).minus(self.held_bytes)
+    }
+
     /// Reads a file with these options.
     ///
     /// # Errors
@@ -78,7 +89,7 @@ impl Reader {
         let path = path.as_ref();
         let load = || {
             let file = File::open(path)?;
-            self.read_expecting(&file, file.metadata()?.len())
+            self.read_expecting(&mut &file, file.metadata()?.len())
         };
         load().map_err(|error| error.in_file(path))
     }
@@ -87,20 +98,20 @@ impl Reader {
     ///
     /// # Errors
     /// The same as [`Pattern::load`].
-    pub fn read(&self, input: impl Read) -> Result<Pattern> {
-        self.read_expecting(input, 0)
+    pub fn read(&self, mut input: impl Read) -> Result<Pattern> {
+        self.read_expecting(&mut input, 0)
     }
 
     /// `length` is the size of the input if that is known, and 0 otherwise.
-    fn read_expecting(&self, input: impl Read, length: u64) -> Result<Pattern> {
-        let budget = Budget::new(self.memory).minus(self.held_bytes);
+    fn read_expecting(&self, input: &mut dyn Read, length: u64) -> Result<Pattern> {
+        let budget = self.budget();
         let mut blocks = BlockReader::new(input, length, budget)?;
         let first = blocks.next_block()?;
         // A large file is streamed if its first block shows a format that allows it. Blocks are cut after the
         // byte for a line feed, which would split a character of UTF-16 or UTF-32.
         if !blocks.has_ended() && !is_utf16_or_32(&first) {
             let text = decode(&first, budget)?;
-            if let Ok((format, source)) = detect(&text)
+            if let Ok((format, source)) = detect(&text, self.lines_before)
                 && matches!(format, InputFormat::Rle | InputFormat::Macrocell | InputFormat::Life1)
                 && source.is_open_ended()
             {
@@ -109,7 +120,7 @@ impl Reader {
         }
         let bytes = blocks.rest_after(first)?;
         let text = decode(&bytes, budget)?;
-        let (format, source) = detect(&text)?;
+        let (format, source) = detect(&text, self.lines_before)?;
         let copied = if bytes.is_ascii() { 0 } else { text.len() };
         self.parse(format, source, None, budget.minus((bytes.len() + copied) as f64))
     }
@@ -120,7 +131,7 @@ impl Reader {
         &self,
         format: InputFormat,
         source: Source,
-        rest: Option<BlockReader>,
+        rest: Option<BlockReader<&mut dyn Read>>,
         budget: Budget,
     ) -> Result<Pattern> {
         let mut draft = PatternDraft::new(source, self.rule, budget);
@@ -143,7 +154,7 @@ fn stream(
     mut parser: impl StreamingParser,
     draft: &mut PatternDraft,
     format: InputFormat,
-    rest: Option<BlockReader>,
+    rest: Option<BlockReader<&mut dyn Read>>,
 ) -> Result<Tree> {
     parser.feed(draft)?;
     let Some(mut blocks) = rest else { return parser.finish(draft) };

@@ -1,7 +1,8 @@
 //! Turns what a user has typed into a pattern.
 
-use crate::error::Result;
-use crate::format::{Reader, apgcode};
+use crate::error::{Error, Result, quoted};
+use crate::format::many::Form;
+use crate::format::{PatternText, Reader, apgcode};
 use crate::pattern::Pattern;
 
 impl Reader {
@@ -25,6 +26,11 @@ impl Reader {
             // Read like a file, so that it is centred on a bounded grid like one.
             return self.read(built_in.to_string().as_bytes());
         }
+        self.resolve_cells(text)
+    }
+
+    /// As [`Self::resolve`], for a text that is not a name.
+    fn resolve_cells(&self, text: &str) -> Result<Pattern> {
         if apgcode::prefix_of(text).is_some() {
             return self.read_apgcode(text);
         }
@@ -37,5 +43,30 @@ impl Reader {
             }
         }
         self.read(text.as_bytes())
+    }
+}
+
+impl PatternText {
+    /// The pattern, as [`Reader::resolve`] reads it. Errors and warnings give the line in the whole file.
+    ///
+    /// # Errors
+    /// As [`Reader::resolve`], and if the text is in any format but RLE or an apgcode.
+    pub fn parse(&self) -> Result<Pattern> {
+        let body = self.body();
+        match self.form {
+            Form::Prose if Pattern::named(body).is_some() => self.reader.resolve(body),
+            Form::Prose | Form::Damaged => {
+                let message = format!("{} is not RLE, an apgcode or a built-in name", quoted(body));
+                Err(Error::invalid(message).at(self.line(), 1))
+            }
+            // These may be the first of several lines of runs, which only a header would hold together.
+            Form::Runs if !body.contains('!') => {
+                let line = self.line();
+                let warning =
+                    format!("line {line}: these runs have no '!', and are taken for a whole pattern");
+                Ok(self.reader.resolve_cells(&self.text)?.with_warning(warning))
+            }
+            Form::Header | Form::Runs | Form::Apgcode => self.reader.resolve_cells(&self.text),
+        }
     }
 }

@@ -10,6 +10,7 @@ mod files;
 mod formats;
 mod growth;
 mod limits;
+mod many;
 mod names;
 mod patterns;
 #[cfg(feature = "render")]

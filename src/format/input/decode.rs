@@ -13,14 +13,19 @@ const WINDOWS_1252: &str = "€\u{fffd}‚ƒ„…†‡ˆ‰Š‹Œ\u{fffd}Ž\u
 
 /// The text in `bytes`. Plain ASCII, which nearly every file is, is borrowed without a copy.
 pub(crate) fn decode(bytes: &[u8], budget: Budget) -> Result<Cow<'_, str>> {
+    decode_as(bytes, WideEncoding::of(bytes), budget)
+}
+
+/// As [`decode`], for a part of an input whose start has shown whether it has a `wide` encoding.
+pub(super) fn decode_as(bytes: &[u8], wide: Option<WideEncoding>, budget: Budget) -> Result<Cow<'_, str>> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(Error::invalid("this is a zip archive or a workbook; unpack it, or save it as CSV"));
     }
-    if is_utf16_or_32(bytes) || !bytes.is_ascii() {
+    if wide.is_some() || !bytes.is_ascii() {
         budget.require(DECODING_COPIES * bytes.len() as f64, "the text")?;
     }
-    let text = match decode_utf16_or_32(bytes) {
-        Some(text) => Cow::Owned(text),
+    let text = match wide {
+        Some(wide) => Cow::Owned(wide.decode(bytes)),
         None => str::from_utf8(bytes).map_or_else(|_| decode_mixed(bytes).into(), Cow::from),
     };
     Ok(if text.is_ascii() { text } else { Cow::Owned(text.chars().filter_map(normalised).collect()) })
@@ -28,28 +33,48 @@ pub(crate) fn decode(bytes: &[u8], budget: Budget) -> Result<Cow<'_, str>> {
 
 /// Whether the bytes are UTF-16 or UTF-32.
 pub(crate) fn is_utf16_or_32(bytes: &[u8]) -> bool {
-    decode_utf16_or_32(&bytes[..bytes.len().min(4)]).is_some()
+    WideEncoding::of(bytes).is_some()
 }
 
-/// The text, if the bytes are UTF-16 or UTF-32. A byte order mark shows that, or else the zeros
-/// in the first characters.
-fn decode_utf16_or_32(bytes: &[u8]) -> Option<String> {
-    let (width, big_endian) = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [1..=0xff, 0, 0, 0, ..] => (4, false),
-        [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..=0xff, ..] => (4, true),
-        [0xff, 0xfe, ..] | [1..=0xff, 0, 1..=0xff, 0, ..] => (2, false),
-        [0xfe, 0xff, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] => (2, true),
-        _ => return None,
-    };
-    let append = |unit: u32, &byte: &u8| unit << 8 | u32::from(byte);
-    let unit =
-        |bytes: &[u8]| if big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
-    let units = bytes.chunks_exact(width).map(unit);
-    let or_replacement = |c: Option<char>| c.unwrap_or(char::REPLACEMENT_CHARACTER);
-    Some(match width {
-        2 => char::decode_utf16(units.map(|unit| unit as u16)).map(|c| or_replacement(c.ok())).collect(),
-        _ => units.map(|unit| or_replacement(char::from_u32(unit))).collect(),
-    })
+/// UTF-16 or UTF-32.
+#[derive(Clone, Copy)]
+pub(super) struct WideEncoding {
+    /// The bytes in a code unit.
+    pub(super) width: usize,
+    is_big_endian: bool,
+}
+
+impl WideEncoding {
+    /// How many bytes [`Self::of`] looks at.
+    pub(super) const SIGNATURE_BYTES: usize = 4;
+
+    /// The encoding of a text that starts with `bytes`, if it is a wide one. A byte order mark shows that, or
+    /// else the zeros in the first characters.
+    pub(super) fn of(bytes: &[u8]) -> Option<Self> {
+        let (width, is_big_endian) = match bytes {
+            [0xff, 0xfe, 0, 0, ..] | [1..=0xff, 0, 0, 0, ..] => (4, false),
+            [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..=0xff, ..] => (4, true),
+            [0xff, 0xfe, ..] | [1..=0xff, 0, 1..=0xff, 0, ..] => (2, false),
+            [0xfe, 0xff, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] => (2, true),
+            _ => return None,
+        };
+        Some(Self { width, is_big_endian })
+    }
+
+    /// The value of the code unit `bytes`.
+    pub(super) fn unit(self, bytes: &[u8]) -> u32 {
+        let append = |unit: u32, &byte: &u8| unit << 8 | u32::from(byte);
+        if self.is_big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) }
+    }
+
+    fn decode(self, bytes: &[u8]) -> String {
+        let units = bytes.chunks_exact(self.width).map(|bytes| self.unit(bytes));
+        let or_replacement = |c: Option<char>| c.unwrap_or(char::REPLACEMENT_CHARACTER);
+        match self.width {
+            2 => char::decode_utf16(units.map(|unit| unit as u16)).map(|c| or_replacement(c.ok())).collect(),
+            _ => units.map(|unit| or_replacement(char::from_u32(unit))).collect(),
+        }
+    }
 }
 
 /// Decodes the bytes as UTF-8 where they are valid, and as Windows-1252 where they are not.

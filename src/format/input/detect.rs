@@ -38,10 +38,12 @@ struct FoundPattern<'a> {
     body: &'a str,
 }
 
-/// The format of the pattern in `whole`, and the text split around it.
-pub(crate) fn detect(whole: &str) -> Result<(InputFormat, Source<'_>)> {
-    let refuse = |part, message: String| Err(Source::all_of(whole).invalid(part, message));
-    let text = block_source(whole, 0)?.body;
+/// The format of the pattern in `whole`, and the text split around it. `whole` follows `lines_before` lines
+/// of its file.
+pub(crate) fn detect(whole: &str, lines_before: usize) -> Result<(InputFormat, Source<'_>)> {
+    let source = block_source(whole, lines_before)?;
+    let refuse = |part, message: String| Err(source.invalid(part, message));
+    let text = source.body;
     if text.trim().is_empty() {
         return Err(Error::invalid("the input is empty").at(1, 1));
     }
@@ -53,7 +55,7 @@ pub(crate) fn detect(whole: &str) -> Result<(InputFormat, Source<'_>)> {
     match with_header(text).or_else(|| without_header(text)) {
         Some(FoundPattern { format, preamble, body }) => {
             let footer = &text[preamble.len() + body.len()..];
-            Ok((format, Source { preamble, body, footer, ..Source::all_of(whole) }))
+            Ok((format, Source { preamble, body, footer, ..source }))
         }
         None => match classified_lines(text).find(|&(_, kind)| kind != LineKind::Comment) {
             Some((line, _)) => {
@@ -70,7 +72,7 @@ pub(crate) fn detect(whole: &str) -> Result<(InputFormat, Source<'_>)> {
 pub(crate) fn block_source(whole: &str, lines_before: usize) -> Result<Source<'_>> {
     // Old files may be padded with zeros, or end in DOS's Ctrl-Z.
     let body = whole.trim_end_matches(['\0', '\x1a']);
-    let source = Source { lines_before, body, ..Source::all_of(whole) };
+    let source = Source { whole, lines_before, preamble: "", body, footer: "" };
     if let Some(at) = memchr::memchr(0, body.as_bytes()) {
         return Err(source.invalid(&body[at..], "this is binary data, not a pattern"));
     }
@@ -91,7 +93,7 @@ pub(crate) fn second_pattern<'a>(source: Source<'a>, start: &str) -> Option<&'a 
     let begins_one = |part: &str| match classify(part.trim_ascii()) {
         LineKind::RleHeader => part.matches('=').count() > 1,
         LineKind::RleBody => part.trim_ascii_end().ends_with('!'),
-        LineKind::MacrocellHeader | LineKind::Life1Header | LineKind::MCellHeader => true,
+        LineKind::Apgcode | LineKind::MacrocellHeader | LineKind::Life1Header | LineKind::MCellHeader => true,
         _ => false,
     };
     let is_prose = |line: &str| classify(line.trim_ascii()) != LineKind::Comment;

@@ -13,10 +13,10 @@ const SAMPLE_BYTES: usize = 400;
 /// A header or a code fence is looked for in this many lines, not counting blank lines and
 /// comments. The value is a judgement: enough for a long forum post, without classifying every
 /// row of a large grid that has no header.
-const LEADING_LINES: usize = 200;
+pub(crate) const LEADING_LINES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum LineKind {
+pub(crate) enum LineKind {
     Blank,
     /// A line that starts with `#`, `!`, `//` or `%`, and is not a row of `#` cells.
     Comment,
@@ -51,7 +51,7 @@ pub(super) fn leading_lines(text: &str) -> impl Iterator<Item = (&str, LineKind)
 }
 
 /// The kind of `line`, which must have no indentation. The tests overlap, so their order matters.
-pub(super) fn classify(line: &str) -> LineKind {
+pub(crate) fn classify(line: &str) -> LineKind {
     let line = &line[..line.floor_char_boundary(SAMPLE_BYTES)];
     let starts = |prefix| after_prefix(line, prefix).is_some();
     if line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {

@@ -25,8 +25,9 @@ mod wrapping;
 pub(super) use blocks::BlockReader;
 pub(super) use decode::{decode, is_utf16_or_32};
 pub(super) use detect::{InputFormat, block_source, detect, second_pattern};
-pub(super) use line_kind::is_comment;
+pub(super) use line_kind::{LEADING_LINES, LineKind, classify, is_comment};
 pub(super) use words::{cell_state, field_state, fields, is_position, is_value, mark};
+pub(super) use wrapping::unwrapped;
 
 use crate::error::{Error, quoted};
 
@@ -46,10 +47,6 @@ pub(super) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    fn all_of(whole: &'a str) -> Self {
-        Self { whole, lines_before: 0, preamble: "", body: whole, footer: "" }
-    }
-
     /// Whether the body could go on in a following block: it runs to the end of this text, and is not inside
     /// a quote or a code fence.
     pub(super) fn is_open_ended(&self) -> bool {

@@ -11,7 +11,7 @@ const FENCES: &[(&str, &str)] =
 const FENCE_SEARCH_BYTES: usize = 200;
 
 /// The inside of any quotes around the whole text, and of any fences that open before the cells.
-pub(super) fn unwrapped(mut text: &str) -> &str {
+pub(crate) fn unwrapped(mut text: &str) -> &str {
     for quote in ['"', '\'', '`'] {
         let inside = text.trim().strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote));
         text = inside.filter(|inside| !inside.contains(quote)).unwrap_or(text);

@@ -17,7 +17,7 @@ mod write;
 
 pub(super) use write::write;
 
-use super::draft::{PatternDraft, StreamingParser};
+use super::draft::{EACH_HINT, PatternDraft, StreamingParser};
 use super::input::{after_prefix, is_position, mark};
 use crate::error::{Error, Result, quoted};
 use crate::pattern::tree::Tree;
@@ -68,7 +68,9 @@ impl StreamingParser for RleParser {
                 // The rule may have a line of its own, between the header and the runs.
                 let is_rule_line = self.runs.is_at_start() && after_prefix(line, "rule").is_some();
                 if !is_first && !is_rule_line {
-                    return Err(source.invalid(line, "a second header begins before the first pattern's '!'"));
+                    let message =
+                        format!("a second header begins before the first pattern's '!'; {EACH_HINT}");
+                    return Err(source.invalid(line, message));
                 }
                 line = parse_header(draft, line)?;
                 // Refuse an unsupported rule before its runs can fail with a less helpful error.
