@@ -4,6 +4,7 @@ mod answers;
 mod call;
 #[path = "../common/mod.rs"]
 mod common;
+mod each;
 #[cfg(unix)]
 mod outputs;
 mod scripts;

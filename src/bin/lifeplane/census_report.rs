@@ -2,6 +2,7 @@
 //! the JSON.
 
 use lifeplane::analysis::{CensusEntry, Emitter, Kind};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::numbers::{json_integer, json_rect, with_commas};
@@ -11,6 +12,11 @@ use crate::report::CommandReport;
 pub(crate) fn add_census(report: &mut CommandReport, key: &'static str, census: &[CensusEntry]) {
     report.key(key, census.iter().map(entry_as_json).collect::<Vec<_>>());
     report.lines(key, table(census));
+}
+
+/// A census as one word for a row, such as `xs4_33:8,xp2_7:4`.
+pub(crate) fn census_column(census: &[CensusEntry]) -> String {
+    census.iter().map(|entry| format!("{}:{}", entry.apgcode, entry.count)).collect::<Vec<_>>().join(",")
 }
 
 /// Adds the guns, rakes and puffers to the JSON, and to the text too if `in_text`.
@@ -61,25 +67,42 @@ fn headings(entry: &CensusEntry) -> String {
     format!("  heading {}", headings.collect::<Vec<_>>().join(", "))
 }
 
-fn entry_as_json(entry: &CensusEntry) -> Value {
+#[derive(Serialize)]
+struct JsonEntry<'a> {
+    apgcode: &'a str,
+    name: Option<&'a str>,
+    count: u64,
+    kind: String,
+    period: Option<u64>,
+    population: u64,
+    directions: Vec<JsonDirection>,
+}
+
+#[derive(Serialize)]
+struct JsonDirection {
+    direction: Option<&'static str>,
+    dx: i64,
+    dy: i64,
+    count: u64,
+}
+
+fn entry_as_json(entry: &CensusEntry) -> JsonEntry<'_> {
     let ships = entry.motions.iter().filter(|(motion, _)| motion.is_moving());
-    let directions = ships.map(|(motion, count)| {
-        json!({
-            "direction": motion.direction(),
-            "dx": motion.dx,
-            "dy": motion.dy,
-            "count": count,
-        })
+    let directions = ships.map(|&(motion, count)| JsonDirection {
+        direction: motion.direction(),
+        dx: motion.dx,
+        dy: motion.dy,
+        count,
     });
-    json!({
-        "apgcode": entry.apgcode,
-        "name": entry.name,
-        "count": entry.count,
-        "kind": entry.kind.to_string(),
-        "period": entry.motions.first().map(|(motion, _)| motion.period),
-        "population": entry.population,
-        "directions": directions.collect::<Vec<_>>(),
-    })
+    JsonEntry {
+        apgcode: &entry.apgcode,
+        name: entry.name,
+        count: entry.count,
+        kind: entry.kind.to_string(),
+        period: entry.motions.first().map(|(motion, _)| motion.period),
+        population: entry.population,
+        directions: directions.collect(),
+    }
 }
 
 fn emitter_as_json(emitter: &Emitter) -> Value {

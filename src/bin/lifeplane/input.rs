@@ -35,7 +35,7 @@ struct ReadOptions {
     start_generation: Option<Count>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(crate) struct Input {
     /// A pattern file, - for standard input, a built-in name, an apgcode such as xq4_153, or RLE such as '3o!'
     #[arg(value_hint = ValueHint::FilePath)]
@@ -58,19 +58,24 @@ impl Input {
 
     /// Reads the pattern, and prints the reader's warnings.
     pub(crate) fn load(&self) -> Result<Pattern> {
-        self.load_with(reader())
+        self.load_with(self.reader()?)
     }
 
     /// Like [`Self::load`], but counts `other` against the memory limit too.
     pub(crate) fn load_beside(&self, other: &Pattern) -> Result<Pattern> {
-        self.load_with(reader().beside(other))
+        self.load_with(self.reader()?.beside(other))
     }
 
-    fn load_with(&self, mut reader: Reader) -> Result<Pattern> {
-        if let Some(rule) = &self.options.rule {
-            reader = reader.rule(rule.parse().context("--rule")?);
-        }
-        let mut pattern = if self.is_stdin() {
+    /// A reader that keeps to `--rule` and `--memory`.
+    pub(crate) fn reader(&self) -> Result<Reader> {
+        Ok(match &self.options.rule {
+            Some(rule) => reader().rule(rule.parse().context("--rule")?),
+            None => reader(),
+        })
+    }
+
+    fn load_with(&self, reader: Reader) -> Result<Pattern> {
+        let pattern = if self.is_stdin() {
             reader.read(io::stdin().lock()).context("standard input")?
         } else if let Some(text) = self.inline_pattern() {
             reader.resolve(text).with_context(|| self.label())?
@@ -82,13 +87,22 @@ impl Input {
         for warning in pattern.warnings() {
             tell(format_args!("warning: {}: {warning}", self.label()));
         }
+        self.adjust(pattern).with_context(|| self.label())
+    }
+
+    /// Applies `--start-generation` and `--edges` to a pattern that has been read.
+    pub(crate) fn adjust(&self, mut pattern: Pattern) -> lifeplane::Result<Pattern> {
         if let Some(generation) = &self.options.start_generation {
             pattern = pattern.with_generation(generation);
         }
         match self.options.edges {
-            Some(edges) => pattern.with_edges(edges).with_context(|| self.label()),
+            Some(edges) => pattern.with_edges(edges),
             None => Ok(pattern),
         }
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.input
     }
 
     pub(crate) fn is_stdin(&self) -> bool {
@@ -136,7 +150,7 @@ impl Input {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(crate) struct InputList {
     /// Pattern files, - for standard input, built-in names, apgcodes such as xq4_153, or RLE such as '3o!'
     #[arg(required = true, value_hint = ValueHint::FilePath)]
@@ -159,6 +173,13 @@ impl InputList {
             return Err(UsageError::stdin_twice());
         }
         Ok(inputs)
+    }
+
+    /// The one input that `--each` takes.
+    pub(crate) fn only(&self) -> Result<Input, UsageError> {
+        let several = |_| UsageError("--each takes one file; join several with cat, and give -".into());
+        let [input] = self.list()?.try_into().map_err(several)?;
+        Ok(input)
     }
 
     /// Calls `answer` for each input. If there are several, a failure is reported and the rest are still
@@ -185,9 +206,7 @@ impl InputList {
             if stop::is_interrupted() {
                 return Ok(Status::Interrupted);
             }
-            if worst != Status::Failed && status != Status::Done {
-                worst = status;
-            }
+            worst = worst.worse(status);
         }
         Ok(worst)
     }

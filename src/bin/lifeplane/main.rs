@@ -11,6 +11,8 @@
 //! | | `input.rs` | Loads INPUT: a file, standard input, a built-in name, an apgcode or RLE text |
 //! | Running | `stop.rs` | Keeps the flag that signals raise and the deadline, which the other files poll |
 //! | | `supervisor.rs` | Starts a universe under the user's limits, and shows its progress |
+//! | | `question.rs` | Runs `settle` or `identify` on one pattern under those limits |
+//! | | `each.rs` | Answers for every pattern in a file of many, for `--each` |
 //! | | `runner.rs` | Advances the universe for `run`, with its checkpoints and samples |
 //! | | `sampling.rs` | Chooses the generations that `--series` and `--plot` sample |
 //! | | `backup.rs` | Backs up an old checkpoint before a new run replaces it |
@@ -28,9 +30,11 @@ mod backup;
 mod census_report;
 mod commands;
 mod dots;
+mod each;
 mod input;
 mod numbers;
 mod output;
+mod question;
 mod report;
 mod runner;
 mod sampling;
@@ -79,6 +83,13 @@ enum Status {
     Limit = 3,
     /// Shells report a death by SIGINT as 128 + 2.
     Interrupted = 130,
+}
+
+impl Status {
+    /// The status of two pieces of work together, in which a failure outranks a limit.
+    fn worse(self, later: Self) -> Self {
+        if self == Self::Failed || later == Self::Done { self } else { later }
+    }
 }
 
 /// An error for arguments that parse, but make no sense together. It gives exit status 2.
@@ -137,20 +148,25 @@ fn report_failure(error: &anyhow::Error) -> Status {
     if is_broken_pipe(error) {
         return Status::Done;
     }
+    let (prefix, status) = failure_status(error);
+    tell(format_args!("{prefix}{error:#}"));
+    status
+}
+
+/// The words that go before the message of `error`, and the exit status that it calls for.
+fn failure_status(error: &anyhow::Error) -> (&'static str, Status) {
     let kind = error.downcast_ref::<lifeplane::Error>().map(lifeplane::Error::kind);
     // A signal or the time limit shows up as a cancelled run, or as the I/O error of an abandoned write.
     let is_cancelled = kind == Some(ErrorKind::Cancelled);
     let is_stopped = is_cancelled || (io_kind(error).is_some() && stop::must_end());
     let is_timed_out = is_cancelled || io_kind(error) == Some(io::ErrorKind::TimedOut);
-    let (prefix, status) = match kind {
+    match kind {
         _ if error.is::<UsageError>() => ("", Status::Usage),
         _ if is_stopped && stop::is_interrupted() => ("", Status::Interrupted),
         _ if is_stopped && is_timed_out => ("time limit: ", Status::Limit),
         Some(ErrorKind::OutOfMemory) => ("", Status::Limit),
         _ => ("", Status::Failed),
-    };
-    tell(format_args!("{prefix}{error:#}"));
-    status
+    }
 }
 
 fn main() -> ExitCode {

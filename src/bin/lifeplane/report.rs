@@ -1,4 +1,4 @@
-//! Prints a command's answer, either as labelled lines of text or as one JSON object.
+//! Prints a command's answer as labelled lines of text, as one JSON object, or as a row for `--each`.
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
@@ -8,7 +8,7 @@ use clap::Args;
 use clap::builder::styling::{AnsiColor, Style};
 use lifeplane::render::DensityMap;
 use lifeplane::{Pattern, Rect};
-use serde_json::{Map, Value};
+use serde::Serialize;
 
 use crate::dots::DotStyle;
 use crate::numbers::{json_integer, json_rect, with_commas};
@@ -35,10 +35,13 @@ pub(crate) fn wants_color() -> bool {
     !is_dumb && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// A command's answer. It is built up in both forms at once, and [`Self::print`] chooses between them.
+/// A command's answer. It is built up in every form at once, and one is then printed.
 #[derive(Default)]
 pub(crate) struct CommandReport {
-    json: Map<String, Value>,
+    /// The members of the JSON object, each after a comma.
+    json: Vec<u8>,
+    /// The columns of a row for `--each`, each after a tab.
+    row: String,
     /// The text form, as a label and a value for each line.
     lines: Vec<(&'static str, String)>,
     /// The pattern to draw beside the text.
@@ -69,9 +72,23 @@ impl CommandReport {
         report
     }
 
-    /// Adds a key to the JSON only.
-    pub(crate) fn key(&mut self, key: &str, value: impl Into<Value>) -> &mut Self {
-        self.json.insert(key.into(), value.into());
+    /// Adds a new key to the JSON only.
+    pub(crate) fn key(&mut self, key: &'static str, value: impl Serialize) -> &mut Self {
+        for part in [",\"", key, "\":"] {
+            self.json.extend_from_slice(part.as_bytes());
+        }
+        serde_json::to_writer(&mut self.json, &value).expect("a report's values are plain data");
+        self
+    }
+
+    /// Adds a column to the row only. It is always one word, so that `sort -k` can count the columns.
+    pub(crate) fn column(&mut self, value: Option<impl Display>) -> &mut Self {
+        let text = value.map_or(String::new(), |value| value.to_string());
+        self.row.push('\t');
+        self.row.extend(text.chars().map(|c| if c == ' ' { '-' } else { c }));
+        if text.is_empty() {
+            self.row.push('-');
+        }
         self
     }
 
@@ -114,7 +131,7 @@ impl CommandReport {
 
     /// Adds the keys and lines of `other`, and its picture if this report has none.
     pub(crate) fn append(&mut self, other: &CommandReport) -> &mut Self {
-        self.json.extend(other.json.clone());
+        self.json.extend_from_slice(&other.json);
         self.lines.extend_from_slice(&other.lines);
         self.pictured = self.pictured.take().or(other.pictured.clone());
         self
@@ -131,7 +148,7 @@ impl CommandReport {
     pub(crate) fn print(&self, options: ReportOptions, stdout_is_taken: bool) -> Result<()> {
         let on_terminal = !stdout_is_taken && io::stdout().is_terminal();
         let text = if options.json {
-            format!("{}\n", Value::Object(self.json.clone()))
+            self.to_json()
         } else {
             let separator = if self.follows_another { "\n" } else { "" };
             format!("{separator}{}", self.to_text(on_terminal))
@@ -142,6 +159,17 @@ impl CommandReport {
             (Stream::stdout(), "standard output")
         };
         out.and_then(|mut out| out.write_all(text.as_bytes())).context(name)
+    }
+
+    /// The JSON object, as one line.
+    pub(crate) fn to_json(&self) -> String {
+        let members = self.json.strip_prefix(b",").unwrap_or_default();
+        ["{", str::from_utf8(members).unwrap_or_default(), "}\n"].concat()
+    }
+
+    /// The columns, each after a tab.
+    pub(crate) fn row(&self) -> &str {
+        &self.row
     }
 
     /// Lays the text out in three columns: the picture, the labels and the values.

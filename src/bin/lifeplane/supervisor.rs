@@ -19,7 +19,7 @@ use crate::{Status, tell, values};
 /// judgement.
 pub(crate) const PROGRESS_BAR_DELAY: Duration = Duration::from_millis(500);
 /// The least time between redraws of the bar. Ten a second is judged enough to look continuous.
-const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+pub(crate) const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 /// A redraw counts the population, which is slow on a huge board. The next redraw waits this many times as
 /// long as the last one took, which keeps drawing under 5% of the run.
 const REDRAW_BACKOFF: u32 = 20;
@@ -50,7 +50,7 @@ impl EngineOptions {
 pub(crate) struct TimeLimit {
     /// Stop after this long, such as 30s, 5m or 1h, with exit status 3
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
-    time_limit: Option<Duration>,
+    pub(crate) time_limit: Option<Duration>,
 }
 
 impl TimeLimit {
@@ -76,7 +76,7 @@ pub(crate) fn memory_limited_options() -> Options {
 #[derive(Args)]
 pub(crate) struct RunOptions {
     #[command(flatten)]
-    engine: EngineOptions,
+    pub(crate) engine: EngineOptions,
 
     #[command(flatten)]
     pub(crate) time_limit: TimeLimit,

@@ -7,14 +7,18 @@ use lifeplane::analysis::{Figures, Identity, Kind};
 use serde_json::json;
 
 use crate::census_report::{add_census, add_emitters};
+use crate::each::EachRun;
 use crate::input::InputList;
 use crate::numbers::{json_integer, with_commas};
+use crate::question::Limits;
 use crate::report::{CommandReport, ReportOptions};
-use crate::supervisor::{RunOptions, StopReason, Supervisor};
+use crate::supervisor::{RunOptions, StopReason};
 use crate::{Status, values};
 
 /// The library searches no further than this many generations, so a longer period cannot be tested.
 const MAX_GENERATIONS: u64 = 1 << 60;
+/// The columns that an answer adds to a row: the kind, the period, the speed, the apgcode and the object's name.
+const COLUMNS: usize = 5;
 
 /// Say whether a pattern dies, or is a still life, an oscillator, a spaceship, a gun, a rake or a puffer
 ///
@@ -25,12 +29,30 @@ const MAX_GENERATIONS: u64 = 1 << 60;
   lifeplane identify lwss
   lifeplane identify gosper-gun
   lifeplane identify *.rle --json
+  lifeplane identify --each objects.txt | grep spaceship
   lifeplane identify big-oscillator.rle --limit 1e6
   lifeplane identify demonoid.mc.gz --period 2^21")]
 pub(crate) struct IdentifyCommand {
     #[command(flatten)]
     inputs: InputList,
 
+    /// Answer for each pattern in INPUT, which has an RLE text or apgcode on each line, or RLE files in a row.
+    /// A row has the index, kind, period, speed, apgcode, object, pattern and name
+    #[arg(long, conflicts_with = "verbose")]
+    each: bool,
+
+    #[command(flatten)]
+    search: PeriodSearch,
+
+    #[command(flatten)]
+    report: ReportOptions,
+
+    #[command(flatten)]
+    options: RunOptions,
+}
+
+#[derive(Args, Clone, Copy)]
+struct PeriodSearch {
     /// Search this many generations [default: 100000 one at a time, then larger steps for up to 20 seconds]
     #[arg(long, value_name = "N", value_parser = values::number)]
     limit: Option<u64>,
@@ -38,12 +60,6 @@ pub(crate) struct IdentifyCommand {
     /// Test only this period and its divisors, which is far faster than a search
     #[arg(long, value_name = "N", value_parser = parse_period, conflicts_with = "limit")]
     period: Option<u64>,
-
-    #[command(flatten)]
-    report: ReportOptions,
-
-    #[command(flatten)]
-    options: RunOptions,
 }
 
 fn parse_period(text: &str) -> Result<u64, String> {
@@ -57,34 +73,29 @@ fn parse_period(text: &str) -> Result<u64, String> {
 
 impl IdentifyCommand {
     pub(crate) fn run(&self) -> Result<Status> {
+        let search = self.search;
+        if self.each {
+            let each = EachRun::new(self.inputs.only()?, self.report, &self.options, COLUMNS);
+            return each.run(move |pattern, limits| search.answer(&pattern, limits));
+        }
         self.inputs.for_each(self.report, |input| {
-            let (report, status) = self.answer(&input.load()?)?;
+            let (report, status) = search.answer(&input.load()?, &Limits::Alone(&self.options))?;
             input.print(&report, self.report)?;
             Ok(status)
         })
     }
+}
 
-    fn answer(&self, pattern: &Pattern) -> Result<(CommandReport, Status)> {
-        let (life, supervisor) = Supervisor::start(pattern.clone(), &self.options, None)?;
-        let outcome = match self.period {
+impl PeriodSearch {
+    fn answer(&self, pattern: &Pattern, limits: &Limits) -> Result<(CommandReport, Status)> {
+        let outcome = limits.ask(pattern.clone(), |life| match self.period {
             Some(period) => life.identify_period(period),
             None => life.identify(self.limit),
-        };
-        let (found, stop) = match outcome {
-            Ok(found) => (Some(found), None),
-            Err(error) => (None, supervisor.stop_reason(error)?),
-        };
-        drop(supervisor);
-
-        let found = found.as_ref();
+        })?;
+        let found = outcome.answer.as_ref();
         let mut report = self.describe(pattern, found);
-        report.text("stopped", stop.map(StopReason::name));
-        let status = match stop {
-            Some(stop) => stop.status(),
-            None if found.is_some_and(|found| found.kind != Kind::Unknown) => Status::Done,
-            None => Status::Limit,
-        };
-        Ok((report, status))
+        report.text("stopped", outcome.stop.map(StopReason::name));
+        Ok((report, outcome.status(found.is_some_and(|found| found.kind != Kind::Unknown))))
     }
 
     /// Builds the report, which has the same JSON keys whatever the outcome. `found` is `None` if the search
@@ -92,9 +103,11 @@ impl IdentifyCommand {
     fn describe(&self, pattern: &Pattern, found: Option<&Identity>) -> CommandReport {
         let mut report = CommandReport::default();
         let kind = found.map_or(Kind::Unknown, |found| found.kind);
-        report.picture(pattern).text("kind", Some(kind)).text("name", found.and_then(|found| found.name));
+        let name = found.and_then(|found| found.name);
+        let apgcode = found.and_then(|found| found.apgcode.as_ref());
+        report.picture(pattern).text("kind", Some(kind)).text("name", name).column(Some(kind));
         add_motion(&mut report, found);
-        report.text("apgcode", found.and_then(|found| found.apgcode.as_ref()));
+        report.text("apgcode", apgcode).column(apgcode).column(name);
         report
             .key("generation", found.map(|found| json_integer(&found.generation)))
             .key("rule", pattern.rule().to_string());
@@ -137,7 +150,9 @@ impl IdentifyCommand {
 
 fn add_motion(report: &mut CommandReport, found: Option<&Identity>) {
     let motion = found.and_then(|found| found.motion);
-    report.key("period", motion.map(|motion| motion.period));
+    let period = motion.map(|motion| motion.period);
+    let speed = motion.and_then(|motion| motion.speed());
+    report.key("period", period).column(period).column(speed.as_ref());
     report.key("dx", motion.map(|motion| motion.dx));
     report.key("dy", motion.map(|motion| motion.dy));
     if let Some(found) = found
@@ -150,7 +165,7 @@ fn add_motion(report: &mut CommandReport, found: Option<&Identity>) {
             report.line("moves", format_args!("({}, {}) each period", motion.dx, motion.dy));
         }
     }
-    report.text("speed", motion.and_then(|motion| motion.speed()));
+    report.text("speed", speed);
     report.text("direction", motion.and_then(|motion| motion.direction()));
 }
 

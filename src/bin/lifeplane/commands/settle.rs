@@ -3,16 +3,21 @@
 use anyhow::Result;
 use clap::Args;
 use lifeplane::analysis::{Fate, Obstacle};
-use lifeplane::{Universe, limits};
+use lifeplane::limits;
 use serde_json::Value;
 
-use crate::census_report::{add_census, add_emitters};
+use crate::census_report::{add_census, add_emitters, census_column};
+use crate::each::EachRun;
 use crate::input::Input;
 use crate::numbers::{json_integer, with_commas};
 use crate::output::SaveOptions;
+use crate::question::{Limits, Outcome};
 use crate::report::{CommandReport, ReportOptions};
-use crate::supervisor::{RunOptions, StopReason, Supervisor};
+use crate::supervisor::{RunOptions, StopReason};
 use crate::{Status, values};
+
+/// The columns that [`describe`] adds to a row: the outcome, the lifespan, the population and the census.
+const COLUMNS: usize = 4;
 
 /// Run until nothing interacts any more, and count what is left
 ///
@@ -22,10 +27,16 @@ use crate::{Status, values};
 #[command(after_help = "Examples:
   lifeplane settle acorn
   lifeplane settle lidka --json -o ash.rle
-  lifeplane settle slow.rle --limit 1e8")]
+  lifeplane settle slow.rle --limit 1e8
+  lifeplane settle --each collisions.txt | sort -k3,3nr | head")]
 pub(crate) struct SettleCommand {
     #[command(flatten)]
     input: Input,
+
+    /// Answer for each pattern in INPUT, which has an RLE text or apgcode on each line, or RLE files in a row.
+    /// A row has the index, outcome, lifespan, population, census, pattern and name
+    #[arg(long, conflicts_with_all = ["output", "format", "verbose"])]
+    each: bool,
 
     /// Give up after this many generations [default: 10^6, or sooner if the pattern keeps growing]
     #[arg(long, value_name = "N", value_parser = values::number)]
@@ -43,47 +54,45 @@ pub(crate) struct SettleCommand {
 
 impl SettleCommand {
     pub(crate) fn run(&self) -> Result<Status> {
-        let output = self.save.prepare()?;
-        let (mut life, supervisor) = Supervisor::start(self.input.load()?, &self.options, None)?;
-        let (fate, stop) = match life.fate(self.limit) {
-            Ok(fate) => (Some(fate), None),
-            Err(error) => (None, supervisor.stop_reason(error)?),
-        };
-        drop(supervisor);
-
-        let is_settled = matches!(fate, Some(Fate::Settled(_)));
-        let mut report = describe(&life, fate.as_ref());
-        if is_settled && let Some(output) = &output {
-            output.save(&life.to_pattern())?;
+        let limit = self.limit;
+        if self.each {
+            let each = EachRun::new(self.input.clone(), self.report, &self.options, COLUMNS);
+            return each
+                .run(move |pattern, limits| Ok(describe(&limits.ask(pattern, |life| life.fate(limit))?)));
         }
-        report.text("stopped", stop.map(StopReason::name));
+        let output = self.save.prepare()?;
+        let outcome = Limits::Alone(&self.options).ask(self.input.load()?, |life| life.fate(limit))?;
+        let (report, status) = describe(&outcome);
+        if let (Some(Fate::Settled(_)), Some(output)) = (&outcome.answer, &output) {
+            output.save(&outcome.life.to_pattern())?;
+        }
         report.print(self.report, output.is_some_and(|output| output.destination.is_stdout()))?;
-        Ok(match stop {
-            Some(stop) => stop.status(),
-            None if is_settled => Status::Done,
-            None => Status::Limit,
-        })
+        Ok(status)
     }
 }
 
-/// Builds the report, which has the same JSON keys whatever the outcome. `fate` is `None` if the run was
-/// stopped.
-fn describe(life: &Universe, fate: Option<&Fate>) -> CommandReport {
+/// Builds the report, which has the same JSON keys whatever the outcome, and gives the exit status.
+fn describe(outcome: &Outcome<Fate>) -> (CommandReport, Status) {
+    let Outcome { life, answer: fate, stop } = outcome;
+    let stopped = stop.map(StopReason::name);
     let mut report = CommandReport::default();
     let unsettled = match fate {
         Some(Fate::Unsettled(unsettled)) => Some(unsettled),
         _ => None,
     };
+    let obstacle = unsettled.map(|unsettled| unsettled.obstacle.to_string());
     if let Some(Fate::Settled(settlement)) = fate {
         report.key("settled", true);
         report.number("lifespan", &settlement.lifespan).key("generation", json_integer(life.generation()));
+        report.column(Some("settled")).column(Some(&settlement.lifespan));
     } else {
         let answer = unsettled.map_or("not yet".into(), |unsettled| why_unsettled(unsettled.obstacle));
         report.key("settled", false).line("settled", answer);
         report.key("lifespan", Value::Null).number("generation", life.generation());
+        report.column(obstacle.as_deref().or(stopped)).column(None::<u64>);
     }
     report.number("population", life.population()).key("rule", life.rule().to_string());
-    report.key("obstacle", unsettled.map(|unsettled| unsettled.obstacle.to_string()));
+    report.key("obstacle", obstacle);
     report.text("growth", unsettled.and_then(|unsettled| unsettled.trend));
     add_emitters(&mut report, unsettled.map_or(&[], |unsettled| &unsettled.emitters), true);
     let census = match fate {
@@ -92,7 +101,10 @@ fn describe(life: &Universe, fate: Option<&Fate>) -> CommandReport {
         None => &[],
     };
     add_census(&mut report, "census", census);
-    report
+    report.text("stopped", stopped);
+    report.column(Some(life.population())).column(Some(census_column(census)));
+    let is_settled = matches!(fate, Some(Fate::Settled(_)));
+    (report, outcome.status(is_settled))
 }
 
 /// The text of the line `settled`, for a pattern that did not settle.
