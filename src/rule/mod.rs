@@ -52,6 +52,7 @@ mod suffix;
 mod table;
 mod wolfram;
 
+use std::cell::RefCell;
 use std::fmt;
 
 pub use grid::Edges;
@@ -211,12 +212,26 @@ impl Default for Rule {
     }
 }
 
-impl fmt::Display for Rule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Rule {
+    fn spelling(&self) -> String {
         let name = counts::spell(&self.table, self.neighbourhood)
             .or_else(|| self.wolfram_spelling())
             .unwrap_or_else(|| map::spell(&self.table, self.neighbourhood));
-        f.pad(&format!("{name}{}", self.grid))
+        format!("{name}{}", self.grid)
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        thread_local! {
+            /// Spelling takes longer than reading a small pattern, and one rule is often spelled for each of many.
+            static LAST_SPELLED: RefCell<Option<(Rule, String)>> = const { RefCell::new(None) };
+        }
+        let spelling = LAST_SPELLED.with_borrow_mut(|last| {
+            last.take_if(|(rule, _)| rule != self);
+            last.get_or_insert_with(|| (*self, self.spelling())).1.clone()
+        });
+        f.pad(&spelling)
     }
 }
 

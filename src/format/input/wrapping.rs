@@ -16,6 +16,12 @@ pub(crate) fn unwrapped(mut text: &str) -> &str {
         let inside = text.trim().strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote));
         text = inside.filter(|inside| !inside.contains(quote)).unwrap_or(text);
     }
+    // Most texts begin with their pattern, which saves looking for each kind of fence.
+    let may_open_fence =
+        |line: &str| line.bytes().take(FENCE_SEARCH_BYTES).any(|byte| b"`~[<".contains(&byte));
+    if leading_lines(text).next().is_some_and(|(line, kind)| !is_prose(kind) && !may_open_fence(line)) {
+        return text;
+    }
     // Fences nest in any order, as in `<pre><code>`, so each kind gets a second try.
     for _ in 0..2 {
         for (open, close) in FENCES {
@@ -23,6 +29,10 @@ pub(crate) fn unwrapped(mut text: &str) -> &str {
         }
     }
     text
+}
+
+fn is_prose(kind: LineKind) -> bool {
+    matches!(kind, LineKind::Text | LineKind::Dashes)
 }
 
 /// The text between `open` and `close`, if only prose comes before `open`. A missing `close` is forgiven.
@@ -48,7 +58,7 @@ fn inside_fence<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
             let end = inside.find(close).or_else(|| inside.find(&close.to_ascii_uppercase()));
             return Some(&inside[..end.unwrap_or(inside.len())]);
         }
-        if !matches!(kind, LineKind::Text | LineKind::Dashes) {
+        if !is_prose(kind) {
             return None;
         }
     }
