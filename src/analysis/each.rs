@@ -9,7 +9,7 @@ use crate::universe::{MemoryShares, Options, Universe};
 
 /// How many results for each thread may wait for their turn. The value is a judgement: more would keep the
 /// threads busy for longer behind a slow pattern, but each result takes about a kilobyte.
-const LOOK_AHEAD: usize = 2048;
+const LOOK_AHEAD: usize = 4096;
 
 /// The [`fate`](Universe::fate) of each pattern, in order.
 ///
