@@ -59,14 +59,30 @@ impl PatternText {
                 let message = format!("{} is not RLE, an apgcode or a built-in name", quoted(body));
                 Err(Error::invalid(message).at(self.line(), 1))
             }
-            // These may be the first of several lines of runs, which only a header would hold together.
-            Form::Runs if !body.contains('!') => {
-                let line = self.line();
-                let warning =
-                    format!("line {line}: these runs have no '!', and are taken for a whole pattern");
-                Ok(self.reader.resolve_cells(&self.text)?.with_warning(warning))
+            Form::Header | Form::Runs | Form::Apgcode => {
+                let pattern = self.reader.resolve_cells(&self.text)?;
+                Ok(match self.doubt_about_end(&pattern) {
+                    Some(doubt) => pattern.with_warning(format!("line {}: {doubt}", self.line())),
+                    None => pattern,
+                })
             }
-            Form::Header | Form::Runs | Form::Apgcode => self.reader.resolve_cells(&self.text),
+        }
+    }
+
+    /// Why the text may be only a part of a pattern, or may have run on into the next.
+    fn doubt_about_end(&self, pattern: &Pattern) -> Option<&'static str> {
+        match self.form {
+            Form::Runs if !self.body().contains('!') => {
+                Some("these runs have no '!', and are taken for a whole pattern")
+            }
+            // This has more than one line of runs.
+            Form::Header if self.body().lines().count() > 2 => {
+                let stated = pattern.frame()?;
+                let actual = pattern.bounds()?;
+                let is_larger = actual.width > stated.width || actual.height > stated.height;
+                is_larger.then_some("the pattern is larger than this header says; does a line lack its '!'?")
+            }
+            _ => None,
         }
     }
 }

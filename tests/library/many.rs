@@ -67,6 +67,16 @@ fn patterns_are_found_where_they_begin_and_end() {
 }
 
 #[test]
+fn a_doubtful_end_gives_a_warning() {
+    let warnings = |text: &str| {
+        let first = Reader::new().split(text.as_bytes()).unwrap().next().unwrap().unwrap();
+        first.parse().unwrap().warnings().len()
+    };
+    assert_eq!(["bo$2bo$\n3o!", "x = 3, y = 1\n3o\n2o$2o!"].map(warnings), [1, 1]);
+    assert_eq!(["x = 2, y = 2\n2o$\n2o!", "x = 0, y = 0\n2o$\n2o!"].map(warnings), [0, 0]);
+}
+
+#[test]
 fn each_whole_file_keeps_its_own_notes_rule_and_position() {
     let files = [
         pattern("acorn").shift(-7, 9).with_rule("B36/S23".parse().unwrap()).with_generation(12u64),
