@@ -111,7 +111,7 @@ impl Search {
         if wanted > 0 {
             census.begin_at(numbers.start);
         }
-        let backlog = Backlog::new(census.missing(numbers), memory.threads);
+        let backlog = Backlog::new(census.missing(numbers.clone()), memory.threads);
         let batches = std::iter::from_fn({
             let backlog = backlog.clone();
             move || backlog.take()
@@ -131,10 +131,14 @@ impl Search {
                 });
             }
         })?;
-        merge(census, parts, &backlog, observe).map_err(|error| match error.kind() {
-            ErrorKind::Cancelled => Error::new(ErrorKind::Cancelled, "the search was stopped"),
-            _ => error,
-        })
+        match merge(census, parts, &backlog, observe) {
+            // A cancellation that comes after the last soup has stopped nothing.
+            Err(_) if census.missing(numbers).is_empty() => Ok(()),
+            Err(error) if error.kind() == ErrorKind::Cancelled => {
+                Err(Error::new(ErrorKind::Cancelled, "the search was stopped"))
+            }
+            ending => ending,
+        }
     }
 }
 

@@ -266,6 +266,10 @@ impl<I: Iterator, R> Tasks<I, R> {
         };
         let index = state.first_index + state.slots.len() as u64;
         state.slots.push_back(None);
+        // Closing with the last item means that no cancellation is reported after its result.
+        if items.size_hint().1 == Some(0) {
+            self.queue.close(&mut state);
+        }
         Some((index, item))
     }
 }
