@@ -4,10 +4,15 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::Soups;
+use super::event::events_on_merging;
 use super::ranges::Ranges;
+use super::{Event, Soups};
+use crate::analysis::Kind;
 use crate::analysis::name_of;
 use crate::error::{Error, Result};
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+use crate::universe::{Options, Universe};
 
 /// How many soups are kept as samples of an object. Saved censuses are checked against this, so it cannot
 /// shrink.
@@ -69,6 +74,28 @@ pub struct Entry<'a> {
     pub count: u64,
     /// The lowest numbers of soups that left one, at most 10.
     pub samples: &'a [u64],
+    rule: Rule,
+}
+
+impl Entry<'_> {
+    /// A spaceship's [speed](crate::analysis::Motion::speed), which is found by running it in the census's
+    /// rule. An oversized ship has none, as its code holds no cells.
+    ///
+    /// ```
+    /// let census = lifeplane::search::Soups::new("k_abc")?.census(0..10)?;
+    /// let gliders = census.get("xq4_153").expect("most soups leave gliders");
+    /// assert_eq!(gliders.speed().as_deref(), Some("c/4 diagonal"));
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    pub fn speed(&self) -> Option<String> {
+        if !self.apgcode.starts_with("xq") {
+            return None;
+        }
+        let ship = self.apgcode.parse::<Pattern>().ok()?.with_rule(self.rule.unbounded());
+        // A saved census may hold any code, so the work is bounded by default and not by the code's period.
+        let found = Universe::with_options(ship, Options::new().threads(1)).ok()?.identify(None).ok()?;
+        found.motion.filter(|_| found.kind == Kind::Spaceship && found.generation == 0)?.speed()
+    }
 }
 
 /// A soup that took at least [`LEAST`](Self::LEAST) generations to settle.
@@ -191,7 +218,13 @@ impl Census {
     /// One kind of object, if a soup left it.
     pub fn get(&self, apgcode: &str) -> Option<Entry<'_>> {
         let (apgcode, tally) = self.tallies.get_key_value(apgcode)?;
-        Some(Entry { apgcode, name: name_of(apgcode), count: tally.count, samples: &tally.soups })
+        Some(Entry {
+            apgcode,
+            name: name_of(apgcode),
+            count: tally.count,
+            samples: &tally.soups,
+            rule: self.soups.rule(),
+        })
     }
 
     /// How many soups passed a [limit](Soups::with_max_generations) without earning a code. None of their
@@ -230,6 +263,20 @@ impl Census {
         self.begun_at = self.begun_at.into_iter().chain(other.begun_at).min();
         self.unfinished.merge(&other.unfinished);
         self.longest_lived = LongLived::best(self.longest_lived, other.longest_lived);
+        Ok(())
+    }
+
+    /// As [`merge`](Self::merge), and calls `observe` with the finds, records and unfinished soups that a
+    /// search would report on reaching the soups of `other`.
+    ///
+    /// # Errors
+    /// As [`merge`](Self::merge).
+    pub fn merge_with(&mut self, other: &Census, mut observe: impl FnMut(Event<'_>, &Census)) -> Result<()> {
+        let events = events_on_merging(self, other);
+        self.merge(other)?;
+        for event in events {
+            observe(event, self);
+        }
         Ok(())
     }
 }

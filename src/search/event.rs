@@ -70,7 +70,7 @@ pub(super) fn events_on_merging<'a>(census: &Census, part: &'a Census) -> Vec<Ev
             continue;
         }
         let soup = tally.soups[0];
-        let soups_before = census.soup_count() + (soup - first);
+        let soups_before = census.soup_count().saturating_add(soup - first);
         if is_rare(code, soups_before) {
             rare.push((soup, code));
         }

@@ -1,5 +1,6 @@
 //! A census as a web page that needs no other file and runs no script.
 
+use std::cmp::Reverse;
 use std::fmt::Write as _;
 use std::io::Write;
 
@@ -14,17 +15,18 @@ const MIN_SIDE: i64 = 8;
 /// A smaller share of the objects is shown as "1 in N", because a percentage would keep only one digit.
 const MIN_SHARE_AS_PERCENTAGE: f64 = 0.001;
 
-/// Each section's title and the prefixes of its codes. The last takes the rest.
+/// Each section's title and the prefixes of its codes. The last takes the rest. The section with the rarest
+/// object is shown first, and ties keep this order.
 const SECTIONS: [(&str, &[&str]); 5] = [
     ("Spaceships", &["xq", "ov_q"]),
-    ("Oscillators", &["xp", "ov_p"]),
     ("Growing objects", &["yl", "zz_", "PATHOLOGICAL"]),
+    ("Oscillators", &["xp", "ov_p"]),
     ("Still lifes", &["xs", "ov_s"]),
     ("Remarkable soups", &[""]),
 ];
 
 impl Census {
-    /// Writes a self-contained HTML report with a picture of each object. A code that spells no cells, such
+    /// Writes a self-contained HTML report with a picture of each object, rarest first. A code that spells no cells, such
     /// as a growing object's, is shown by its first soup.
     ///
     /// ```
@@ -44,27 +46,34 @@ impl Census {
         writeln!(out, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">")?;
         writeln!(out, "<title>{title}</title>\n<style>\n{STYLE}</style>\n<h1>{title}</h1>")?;
         self.write_summary(&mut out)?;
-        let mut entries = self.objects();
         let objects = self.object_count();
-        for (heading, prefixes) in SECTIONS {
-            let belongs = |entry: &mut Entry| prefixes.iter().any(|prefix| entry.apgcode.starts_with(prefix));
-            let section: Vec<Entry> = entries.extract_if(.., belongs).collect();
-            if !section.is_empty() {
-                writeln!(
-                    out,
-                    "<h2>{heading} <small>{}</small></h2>\n<section>",
-                    grouped(section.len() as u64)
-                )?;
-                for entry in &section {
-                    self.write_card(&mut out, entry, objects)?;
-                }
-                writeln!(out, "</section>")?;
+        for (heading, entries) in self.sections() {
+            writeln!(out, "<h2>{heading} <small>{}</small></h2>\n<section>", grouped(entries.len() as u64))?;
+            for entry in &entries {
+                self.write_card(&mut out, entry, objects)?;
             }
+            writeln!(out, "</section>")?;
         }
         let flip = if self.soups.are_mirror_images() { " | lifeplane transform - --flip x" } else { "" };
         let command = format!("lifeplane soup --catagolue SEED --symmetry {symmetry} --rule {rule}{flip}");
         writeln!(out, "<footer>To get a soup back: <code>{command}</code></footer>\n</html>")?;
         Ok(())
+    }
+
+    /// The title and entries of each section that has any, rarest first.
+    fn sections(&self) -> Vec<(&'static str, Vec<Entry<'_>>)> {
+        let mut entries = self.objects();
+        entries.sort_by_key(|entry| (entry.count, Reverse(first_number(entry.apgcode))));
+        let mut sections = Vec::new();
+        for (heading, prefixes) in SECTIONS {
+            let belongs = |entry: &mut Entry| prefixes.iter().any(|prefix| entry.apgcode.starts_with(prefix));
+            let section: Vec<Entry> = entries.extract_if(.., belongs).collect();
+            if !section.is_empty() {
+                sections.push((heading, section));
+            }
+        }
+        sections.sort_by_key(|(_, section)| section[0].count);
+        sections
     }
 
     fn write_summary(&self, out: &mut impl Write) -> Result<()> {
@@ -113,6 +122,9 @@ impl Census {
             writeln!(out, "<h3>{}</h3>", escaped(name))?;
         }
         writeln!(out, "<code>{}</code>", escaped(entry.apgcode))?;
+        if let Some(speed) = entry.speed() {
+            writeln!(out, "<p>{speed}</p>")?;
+        }
         writeln!(out, "<p><b>{}</b> <small>{share}</small></p>", grouped(entry.count))?;
         let first = self.seeds(&entry.samples[..1]);
         let rest = self.seeds(&entry.samples[1..]);
@@ -129,6 +141,12 @@ impl Census {
         let seeds = soups.iter().map(|&soup| format!("<code>{}</code>", escaped(&self.soups.seed(soup))));
         seeds.collect::<Vec<_>>().join(" ")
     }
+}
+
+/// The period or population with which a code begins. Of objects that were seen equally often, the one with
+/// the higher number is likely to be the rarer.
+fn first_number(apgcode: &str) -> Option<u64> {
+    apgcode.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
 }
 
 /// A square picture with the cells in its middle. `what` is its CSS class, and its label for a screen reader.
@@ -156,7 +174,7 @@ fn escaped(text: &str) -> String {
 }
 
 /// A number with commas between its thousands.
-fn grouped(number: u64) -> String {
+pub(super) fn grouped(number: u64) -> String {
     if number < 1000 {
         number.to_string()
     } else {

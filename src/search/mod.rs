@@ -25,6 +25,7 @@ mod counts;
 mod event;
 mod fallback;
 mod html;
+mod message;
 mod pace;
 mod quick;
 mod ranges;

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::event::{events_on_merging, is_explosive, sample_explodes};
+use super::event::{is_explosive, sample_explodes};
 use super::pace::{Pace, TICK};
 use super::worker::SearchWorker;
 use super::{Census, Event};
@@ -157,11 +157,7 @@ fn merge(
     loop {
         if parts.wait(TICK.saturating_sub(last_tick.elapsed())) {
             let Some(part) = parts.next().transpose()? else { return Ok(()) };
-            let events = events_on_merging(census, &part);
-            census.merge(&part)?;
-            for event in events {
-                observe(event, census);
-            }
+            census.merge_with(&part, &mut observe)?;
         }
         let is_tick = last_tick.elapsed() >= TICK;
         let is_held_up = is_tick && backlog.state().pace.tick();

@@ -143,3 +143,28 @@ fn a_checkpoint_keeps_its_limits() {
         assert_eq!(run(folder, &format!("search {arguments}")).status.code(), Some(2));
     }
 }
+
+#[test]
+fn the_summary_has_the_time_and_the_table_has_speeds() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let text = stdout(folder, "search --root k_a --soups 10 --checkpoint c.json");
+    assert!(text.lines().any(|line| line.contains("c/4 diagonal") && line.ends_with("xq4_153")), "{text}");
+    assert!(text.lines().any(|line| line.starts_with("time") && line.ends_with("soups/s")), "{text}");
+
+    let resumed: Value = stdout(folder, "search --soups 15 --checkpoint c.json --json").parse().unwrap();
+    let [seconds, rate] = ["seconds", "soups_per_second"].map(|key| resumed[key].as_f64().unwrap());
+    assert_eq!((seconds * rate).round(), 5.0);
+    for entry in resumed["census"].as_array().unwrap() {
+        assert_eq!(entry["speed"] == "c/4 diagonal", entry["apgcode"] == "xq4_153");
+    }
+    let merged: Value = stdout(folder, "search --merge c.json --json").parse().unwrap();
+    assert!(merged["seconds"].is_null() && merged["soups_per_second"].is_null());
+}
+
+#[test]
+fn a_warning_of_slowness_names_the_limits_even_in_a_quiet_pipe() {
+    let output = run(".".as_ref(), "search --root k_a --rule B2/S --soups 2 --max-population 2000 --quiet");
+    let warning = String::from_utf8_lossy(&output.stderr);
+    assert!(warning.contains("--max-generations and --max-population"), "{output:?}");
+}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::time::Duration;
 
 use crate::common::{at_origin, case, pattern, table};
 use lifeplane::search::{Census, Checkpoint, Event, Search, Soups, Symmetry};
@@ -360,4 +361,70 @@ fn different_limits_are_never_mixed_and_always_shown() {
     let haul = written(|out| census.write_haul(out));
     assert!(haul.contains("\n@MAX_GENERATIONS 30000\n") && !haul.contains("@MAX_POPULATION"));
     assert!(written(|out| census.write_html(out)).contains("30,000 generations and 150,000 cells"));
+}
+
+#[test]
+fn a_ship_has_its_speed_in_the_rule_of_its_census() {
+    let speed = |rule, apgcode| {
+        let text = life("k_a", 0..1).to_json().replace("B3/S23", rule).replace(":\"x", ":\"other_x");
+        Census::from_json(&text.replace("other_xs4_33", apgcode)).unwrap().get(apgcode).unwrap().speed()
+    };
+    assert_eq!(speed("B3/S23", "xq4_6frc").as_deref(), Some("c/2 orthogonal"));
+    assert_eq!(speed("B3/S23:T32,32", "xq4_153").as_deref(), Some("c/4 diagonal"));
+    assert_eq!(speed("B2/S", "xq1_69").as_deref(), Some("c orthogonal"));
+    // The last two are no ships, as only a damaged file would have it.
+    for apgcode in ["xp2_7", "ov_q4", "xq4_33", "xq999999999999_153z"] {
+        assert_eq!(speed("B3/S012345678", apgcode), None, "{apgcode}");
+    }
+}
+
+#[test]
+fn the_report_starts_with_the_rarest() {
+    let census = life("k_abc", 0..300);
+    let page = written(|out| census.write_html(out));
+    assert!(page.contains("<code>xq4_153</code>\n<p>c/4 diagonal</p>"));
+    let count = |card: &str| card.split_once("</b>").unwrap().0.replace(',', "").parse::<u64>().unwrap();
+    let sections: Vec<Vec<u64>> = page
+        .split("<section>")
+        .skip(1)
+        .map(|section| section.split("<b>").skip(1).map(count).collect())
+        .collect();
+    assert!(sections.len() >= 3 && sections.iter().all(|counts| counts.is_sorted()));
+    assert!(sections.is_sorted_by_key(|counts| counts[0]));
+}
+
+#[test]
+fn a_search_is_saved_at_each_interval_and_when_it_is_stopped() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("c.json");
+    for (interval, saves_on_the_way) in [(Duration::ZERO, true), (Duration::MAX, false)] {
+        let mut checkpoint = Checkpoint::open(&path).unwrap().every(interval);
+        let mut census = life("k_a", 0..0);
+        let token = CancelToken::new();
+        let search = Search::new().cancel_token(token.clone());
+        let ending = search.run_saving(&mut census, 0..u64::MAX, Some(&mut checkpoint), |_, _| {
+            assert_eq!(path.exists(), saves_on_the_way);
+            token.cancel();
+        });
+        assert_eq!(ending.unwrap_err().kind(), ErrorKind::Cancelled);
+        assert_eq!(Census::load(&path).unwrap(), census);
+        std::fs::remove_file(&path).unwrap();
+    }
+}
+
+#[test]
+fn a_failed_save_is_reported_and_only_the_last_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("c.json");
+    life("k_b", 0..1).save(&path).unwrap();
+    let mut checkpoint = Checkpoint::open(&path).unwrap().every(Duration::ZERO);
+    let mut census = life("k_million", 0..0);
+    let mut messages = Vec::new();
+    let ending =
+        Search::new().run_saving(&mut census, 14_329..14_330, Some(&mut checkpoint), |event, census| {
+            messages.extend(event.message(census));
+        });
+    assert!(ending.unwrap_err().message().contains("holds soups"));
+    assert!(messages[0].starts_with("no checkpoint was saved"), "{messages:?}");
+    assert!(messages.iter().any(|text| text.starts_with("found yl144") && text.ends_with("k_million14329")));
 }

@@ -94,3 +94,57 @@ def test_dask_with_a_worker_killed_midway():
         )
         assert killed_at[0] < soups // 2 and victim not in client.run(os.getpid, on_error="ignore").values()
     assert spread == lp.search("k_dask", soups)
+
+
+def test_limits_belong_to_the_census(tmp_path):
+    limits = {"max_generations": 30_000, "max_population": 5000}
+    path = tmp_path / "c.json"
+    with ThreadPoolExecutor(1) as pool:
+        census = lp.search("k_abc", 20, checkpoint=path, executor=pool, **limits)
+    assert (census.max_generations, census.max_population) == (30_000, 5000)
+    assert census == lp.search("k_abc", 20, **limits) == lp.Census.load(path)
+    assert lp.Census("k_abc", max_generations=10**6) == lp.Census("k_abc")
+    with pytest.raises(ValueError, match="different limits"):
+        census + lp.search("k_abc", 5, first=20)
+    with pytest.raises(ValueError, match="different limits"):
+        lp.search("k_abc", 30, checkpoint=path)
+    with pytest.raises(ValueError, match="at least 1"):
+        lp.Census("k_abc", max_population=0)
+
+
+def test_tables_hauls_reports_and_speeds(tmp_path):
+    census = lp.search("k_abc", 20)
+    assert census.speeds == {"xq4_153": "c/4 diagonal", "xq4_27dee6": "c/2 orthogonal"}
+    assert "c/4 diagonal" in census._repr_html_()
+    census.save(tmp_path / "t.csv", "csv")
+    table = pd.read_csv(tmp_path / "t.csv")
+    assert dict(zip(table["apgcode"], table["count"], strict=True)) == census.counts
+    assert "@NUM_SOUPS 20\n" in census.to_text("haul") and "<svg" in census.to_text("html")
+    with pytest.raises(ValueError, match="from 0 on"):
+        lp.search("k_abc", 1, first=1).save(tmp_path / "haul.txt", "haul")
+    with pytest.raises(ValueError, match="format must be one of"):
+        census.to_text("xml")
+    assert not (tmp_path / "haul.txt").exists()
+
+
+@pytest.mark.parametrize("executor", [None, Flaky(())])
+def test_a_find_is_announced_once(executor):
+    told = []
+    census = lp.search("k_million", 20, first=14_320, executor=executor, announce=told.append)
+    [find] = [announcement for announcement in told if announcement.kind == "rare"]
+    assert (find.soup, find.pattern) == (14_329, census.soup(14_329)) and find.apgcode.startswith("yl144")
+    assert str(find) == f"found {find.apgcode} (block-laying switch engine) in k_million14329"
+
+
+@pytest.mark.parametrize("executor", [None, Flaky(())])
+def test_a_slow_search_warns_at_the_callers_line_and_names_the_limits(executor):
+    with pytest.warns(UserWarning) as caught:
+        lp.search("k_a", 2, rule="B2/S", max_population=2000, executor=executor)
+    assert any("max_generations= and max_population=" in str(warning.message) for warning in caught)
+    assert {warning.filename for warning in caught} == {__file__}
+
+
+@pytest.mark.parametrize("executor", [None, Flaky(())])
+def test_a_search_keeps_to_its_memory(executor):
+    with pytest.raises(MemoryError):
+        lp.search("k_a", 1, rule="B2/S", memory=1 << 20, executor=executor)

@@ -13,7 +13,7 @@ Bad input raises ValueError, a failed read or write OSError, and a board that do
 from . import _answers
 from ._answers import Figures, Found, Identity, Match, Motion, Rect
 from ._arrays import step_in_place
-from ._census import Census, Tally, search
+from ._census import Announcement, Census, Tally, search
 from ._native import VERSION as __version__
 from ._pattern import Pattern, Settlement
 from ._pictures import Picture
@@ -23,6 +23,7 @@ from ._universe import Universe
 vars(_answers)["Settlement"] = Settlement
 
 __all__ = [
+    "Announcement",
     "Census",
     "Figures",
     "Found",

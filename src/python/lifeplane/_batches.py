@@ -6,9 +6,12 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from . import _native
+
+# What the native search tells of an event: its kind, its message, its soup and its apgcode.
+Notice: TypeAlias = tuple[str, str, int | None, str | None]
 
 # Batches start small, since a soup's cost depends on the rule, and grow until they take this long.
 _FIRST_SIZE = 200
@@ -37,6 +40,7 @@ class Batch:
     start: int
     stop: int
     stop_event: StopEvent = field(compare=False)
+    memory: int | None = None
     # This makes a retry differ, so that an executor that caches results, as Dask does, runs it again.
     attempt: int = 1
 
@@ -45,7 +49,7 @@ class Result(NamedTuple):
     # As JSON. It covers the batch's soups from the first, with no gap, but may stop before the last.
     census: str
     seconds: float
-    warnings: list[str]
+    warnings: list[Notice]
 
 
 def search_batch(batch: Batch) -> Result:
@@ -57,17 +61,22 @@ def search_batch(batch: Batch) -> Result:
 
     started = time.perf_counter()
     census = _native.Census.from_json(batch.blank)
-    warnings: list[str] = []
+    notices: list[Notice] = []
     # The first soup has no time limit, or a slow one would stall the search for ever.
     for stop, seconds in (batch.start + 1, None), (batch.stop, _LONGEST_SECONDS):
-        census.run((batch.start, stop), 1, seconds, None, require_wanted, warnings.append)
+        census.run((batch.start, stop), (1, batch.memory, seconds), None, require_wanted, notices.append)
+    # Only the whole census can tell what is rare or a record.
+    warnings = [notice for notice in notices if notice[0] == "warning"]
     return Result(census.to_json(), time.perf_counter() - started, warnings)
 
 
 class Backlog:
     """The soups that no batch has taken yet."""
 
-    def __init__(self, blank: str, gaps: Iterable[tuple[int, int]], size: int | None) -> None:
+    def __init__(
+        self, blank: str, gaps: Iterable[tuple[int, int]], size: int | None, memory: int | None
+    ) -> None:
+        self._memory = memory
         self._blank = blank
         self._gaps = deque(gaps)
         self._size = size or _FIRST_SIZE
@@ -86,7 +95,7 @@ class Backlog:
         start, stop = self._gaps.popleft()
         if start + size < stop:
             self._gaps.appendleft((start + size, stop))
-        return Batch(self._blank, start, min(start + size, stop), self.stop_event)
+        return Batch(self._blank, start, min(start + size, stop), self.stop_event, self._memory)
 
     def record(self, batch: Batch, part: _native.Census, seconds: float) -> None:
         """Takes back the soups that a batch did not finish, and sizes the next ones by its speed."""
@@ -99,7 +108,7 @@ class Backlog:
 
 
 def results(
-    executor: Executor, backlog: Backlog, in_flight: int, warn: Callable[[str], object]
+    executor: Executor, backlog: Backlog, in_flight: int, warn: Callable[[Notice], object]
 ) -> Generator[_native.Census, None, None]:
     """Each batch's census, as they finish. Closing it stops the batches that are still out."""
     running: dict[Future[Result], Batch] = {}

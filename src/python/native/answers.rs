@@ -5,7 +5,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::convert::{Int, RectTuple, Result, invalid, rect_tuple};
+use crate::convert::{Int, RectTuple, Result, invalid, optional, rect_tuple};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
@@ -48,10 +48,6 @@ fn emitters<'py>(py: Python<'py>, emitters: &[Emitter]) -> PyResult<Vec<Bound<'p
         ))
     };
     emitters.iter().map(fields).collect()
-}
-
-fn optional(number: Option<Int>, what: &str) -> Result<Option<u64>> {
-    number.map(|number| number.small(what)).transpose()
 }
 
 #[pyfunction]

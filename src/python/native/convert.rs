@@ -69,6 +69,11 @@ impl Int {
     }
 }
 
+/// As [`Int::small`], for an argument that may be `None`.
+pub(crate) fn optional(number: Option<Int>, what: &str) -> Result<Option<u64>> {
+    number.map(|number| number.small(what)).transpose()
+}
+
 impl FromPyObject<'_, '_> for Int {
     type Error = PyErr;
 

@@ -22,7 +22,7 @@ use crate::report::ReportOptions;
 use crate::supervisor::StopReason;
 use crate::{Status, UsageError, stop, tell, values};
 use exports::ExportOptions;
-use monitor::Monitor;
+use monitor::{Monitor, Throughput};
 
 /// Run random soups and count what they leave
 ///
@@ -102,6 +102,8 @@ pub(crate) struct SearchCommand {
 /// What a search leaves, however it ended.
 struct SearchOutcome {
     census: Census,
+    /// This is `None` after a merge, which runs no soups.
+    throughput: Option<Throughput>,
     /// Why the search stopped early, if it did, or else the failure of the search or of its last checkpoint.
     ending: Result<Option<StopReason>>,
 }
@@ -112,10 +114,10 @@ impl SearchCommand {
         if exports.takes_stdout() && self.report.json {
             return Err(UsageError("--json and a file named - cannot share standard output".into()).into());
         }
-        let SearchOutcome { census, ending } = if self.merge.is_empty() {
+        let SearchOutcome { census, throughput, ending } = if self.merge.is_empty() {
             self.search()?
         } else {
-            SearchOutcome { census: self.merged()?, ending: Ok(None) }
+            SearchOutcome { census: self.merged()?, throughput: None, ending: Ok(None) }
         };
 
         if census.soups().are_mirror_images() {
@@ -128,9 +130,9 @@ impl SearchCommand {
         let exported = exports.write(&census);
         let stop = ending.as_ref().ok().copied().flatten();
         let printed = if self.report.json {
-            print_json(&census, stop)
+            print_json(&census, throughput, stop)
         } else {
-            table::print(&census, stop, exports.takes_stdout())
+            table::print(&census, throughput, stop, exports.takes_stdout())
         };
         exported.and(ending).and(printed)?;
         Ok(stop.map_or(Status::Done, StopReason::status))
@@ -168,7 +170,7 @@ impl SearchCommand {
         let outcome = search.run_saving(&mut census, numbers, checkpoint.as_mut(), |event, census| {
             monitor.observe(event, census)
         });
-        monitor.finish();
+        let throughput = Some(monitor.finish(&census));
         let ending = outcome.map(|()| None).or_else(|error| match StopReason::of(&error) {
             None | Some(StopReason::Range) => Err(error.into()),
             Some(stop @ StopReason::Memory) => {
@@ -177,7 +179,7 @@ impl SearchCommand {
             }
             stop => Ok(stop),
         });
-        Ok(SearchOutcome { census, ending })
+        Ok(SearchOutcome { census, throughput, ending })
     }
 
     /// The census to continue: the checkpoint's if it has one, and otherwise an empty one. An option that is
@@ -218,8 +220,13 @@ fn limit(text: &str) -> Result<u64, String> {
     values::interval(text).and_then(|_| values::number(text))
 }
 
-fn print_json(census: &Census, stop: Option<StopReason>) -> Result<()> {
+fn print_json(census: &Census, throughput: Option<Throughput>, stop: Option<StopReason>) -> Result<()> {
     let mut json: serde_json::Value = census.to_json().parse()?;
+    for (i, entry) in census.objects().iter().enumerate() {
+        json["census"][i]["speed"] = entry.speed().into();
+    }
+    json["seconds"] = throughput.map(|throughput| throughput.seconds).into();
+    json["soups_per_second"] = throughput.map(Throughput::soups_per_second).into();
     json["max_generations"] = census.soups().max_generations().into();
     json["max_population"] = census.soups().max_population().into();
     json["stopped"] = stop.map(StopReason::name).into();

@@ -20,6 +20,25 @@ pub(super) struct Monitor<'a> {
     soups_at_start: u64,
 }
 
+/// How many soups one run has counted, and in what time. Those of a resumed census are left out.
+#[derive(Clone, Copy)]
+pub(super) struct Throughput {
+    soups: u64,
+    pub(super) seconds: f64,
+}
+
+impl Throughput {
+    pub(super) fn soups_per_second(self) -> f64 {
+        if self.soups == 0 { 0.0 } else { self.soups as f64 / self.seconds }
+    }
+
+    /// The soups a second as text, with decimals only for a slow search.
+    pub(super) fn rounded(self) -> String {
+        let rate = self.soups_per_second();
+        if rate < 10.0 { format!("{rate:.2}") } else { abbreviated(rate) }
+    }
+}
+
 impl<'a> Monitor<'a> {
     pub(super) fn start(options: &'a SearchCommand, census: &Census, numbers: &Range<u64>) -> Self {
         let soups_at_start = census.soup_count();
@@ -41,46 +60,39 @@ impl<'a> Monitor<'a> {
     }
 
     pub(super) fn observe(&self, event: Event<'_>, census: &Census) {
-        let seed = |soup| census.soups().seed(soup);
-        let message = match event {
-            Event::Progress => return self.draw(census),
-            Event::NotSaved(reason) => format!("warning: no checkpoint was saved: {reason}"),
-            Event::Explosive => format!(
-                "warning: {} looks explosive: many of its soups never settle, so the search will be slow",
-                census.soups().rule()
-            ),
-            _ if self.options.quiet => return,
-            Event::Rare { apgcode, soup } => match census.get(apgcode).and_then(|entry| entry.name) {
-                Some(name) => format!("found {apgcode} ({name}) in {}", seed(soup)),
-                None => format!("found {apgcode} in {}", seed(soup)),
-            },
-            Event::LongLived(record) => {
+        let Some(message) = event.message(census) else { return self.draw(census) };
+        let line = match event {
+            Event::Explosive | Event::Slow => {
                 format!(
-                    "longest life so far: {} generations, in {}",
-                    with_commas(record.lifespan),
-                    seed(record.soup)
+                    "warning: {message}; --max-generations and --max-population limit the work on one soup"
                 )
             }
-            Event::Unfinished { soup } => {
-                format!("unfinished: {} passed the bound on work", seed(soup))
-            }
-            _ => return,
+            Event::NotSaved(_) => format!("warning: {message}"),
+            _ if self.options.quiet => return,
+            _ => message,
         };
-        self.bar.suspend(|| tell(message));
+        self.bar.suspend(|| tell(line));
     }
 
-    fn draw(&self, census: &Census) {
-        let elapsed = self.started.elapsed();
-        if elapsed >= PROGRESS_BAR_DELAY {
-            let gained = census.soup_count() - self.soups_at_start;
-            let soups = with_commas(census.soup_count());
-            let rate = abbreviated(gained as f64 / elapsed.as_secs_f64());
-            self.bar.set_message(format!("{soups} soups  {rate} soups/s"));
-            self.bar.set_position(gained);
+    fn throughput(&self, census: &Census) -> Throughput {
+        Throughput {
+            soups: census.soup_count() - self.soups_at_start,
+            seconds: self.started.elapsed().as_secs_f64(),
         }
     }
 
-    pub(super) fn finish(self) {
+    fn draw(&self, census: &Census) {
+        if self.started.elapsed() >= PROGRESS_BAR_DELAY {
+            let throughput = self.throughput(census);
+            let soups = with_commas(census.soup_count());
+            self.bar.set_message(format!("{soups} soups  {} soups/s", throughput.rounded()));
+            self.bar.set_position(throughput.soups);
+        }
+    }
+
+    /// Clears the progress bar, and returns the throughput of the whole run.
+    pub(super) fn finish(self, census: &Census) -> Throughput {
         self.bar.finish_and_clear();
+        self.throughput(census)
     }
 }

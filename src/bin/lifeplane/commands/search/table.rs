@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use lifeplane::search::{Census, Entry};
 
+use super::monitor::Throughput;
 use crate::numbers::with_commas;
 use crate::report::{CommandReport, ReportOptions};
 use crate::supervisor::StopReason;
@@ -18,16 +19,23 @@ const MIN_SHARE_AS_PERCENTAGE: f64 = 0.001;
 const MAX_SEED_WIDTH: usize = 100;
 
 /// Prints the table and then the summary, so that a long table does not scroll the summary out of sight.
-pub(super) fn print(census: &Census, stop: Option<StopReason>, stdout_is_taken: bool) -> Result<()> {
+pub(super) fn print(
+    census: &Census,
+    throughput: Option<Throughput>,
+    stop: Option<StopReason>,
+    stdout_is_taken: bool,
+) -> Result<()> {
     let table = table(census);
     if stdout_is_taken {
         io::stderr().write_all(table.as_bytes())?;
     } else {
         io::stdout().write_all(table.as_bytes()).context("standard output")?;
     }
-    summary(census)
-        .text("stopped", stop.map(StopReason::name))
-        .print(ReportOptions { json: false }, stdout_is_taken)
+    let mut summary = summary(census);
+    if let Some(throughput) = throughput {
+        summary.line("time", format!("{:.2} s, {} soups/s", throughput.seconds, throughput.rounded()));
+    }
+    summary.text("stopped", stop.map(StopReason::name)).print(ReportOptions { json: false }, stdout_is_taken)
 }
 
 fn table(census: &Census) -> String {
@@ -39,19 +47,26 @@ fn table(census: &Census) -> String {
         };
         let name = entry.name.unwrap_or_default();
         let seed = census.soups().seed(entry.samples[0]);
-        [with_commas(entry.count), frequency, name.into(), seed, entry.apgcode.into()]
+        [
+            with_commas(entry.count),
+            frequency,
+            name.into(),
+            entry.speed().unwrap_or_default(),
+            seed,
+            entry.apgcode.into(),
+        ]
     };
-    let heading = ["count", "frequency", "name", "sample seed", "apgcode"].map(String::from);
-    let rows: Vec<[String; 5]> = [heading].into_iter().chain(census.objects().into_iter().map(row)).collect();
+    let heading = ["count", "frequency", "name", "speed", "sample seed", "apgcode"].map(String::from);
+    let rows: Vec<[String; 6]> = [heading].into_iter().chain(census.objects().into_iter().map(row)).collect();
     if rows.len() == 1 {
         return String::new();
     }
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let [count_width, frequency_width, name_width, seed_width] = [0, 1, 2, 3].map(width);
+    let [count_width, frequency_width, name_width, speed_width, seed_width] = [0, 1, 2, 3, 4].map(width);
     let seed_width = seed_width.min(MAX_SEED_WIDTH);
-    let line = |[count, frequency, name, seed, apgcode]: &[String; 5]| {
+    let line = |[count, frequency, name, speed, seed, apgcode]: &[String; 6]| {
         let numbers = format!("{count:>count_width$}  {frequency:>frequency_width$}");
-        format!("{numbers}  {name:name_width$}  {seed:seed_width$}  {apgcode}\n")
+        format!("{numbers}  {name:name_width$}  {speed:speed_width$}  {seed:seed_width$}  {apgcode}\n")
     };
     rows.iter().map(line).collect::<String>() + "\n"
 }
