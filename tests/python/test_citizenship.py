@@ -44,6 +44,7 @@ def test_ctrl_c_leaves_an_array_untouched(soup):
         lambda: EXPLOSION.advance(10**9),
         lambda: EXPLOSION.identify(limit=10**9),
         lambda: EXPLOSION.settle(limit=10**9),
+        lambda: list(lp.settle_each([EXPLOSION] * 3, limit=10**9)),
         lambda: lp.Universe("glider").series(10**12),
         lambda: lp.Pattern("glider").animate(10_000, size=(2000, 2000)),
     ],

@@ -1,7 +1,7 @@
 """A fast, exact engine for Conway's Game of Life.
 
-`step_in_place` steps your own array. A `Pattern` is a value on the infinite plane, a `Universe` runs one, and
-`search` takes a census of random soups. x grows rightwards and y downwards.
+`step_in_place` steps your own array. A `Pattern` is a value on the infinite plane, a `Universe` runs one,
+`settle_each` settles many, and `search` takes a census of random soups. x grows rightwards and y downwards.
 
 >>> import lifeplane as lp
 >>> lp.Pattern("acorn").advance(10**30).population
@@ -14,6 +14,7 @@ from . import _answers
 from ._answers import Figures, Found, Identity, Match, Motion, Rect
 from ._arrays import step_in_place
 from ._census import Announcement, Census, Tally, search
+from ._each import settle_each
 from ._native import VERSION as __version__
 from ._pattern import Pattern, Settlement
 from ._pictures import Picture
@@ -38,5 +39,6 @@ __all__ = [
     "Universe",
     "__version__",
     "search",
+    "settle_each",
     "step_in_place",
 ]

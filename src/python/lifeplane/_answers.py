@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from . import _native
+
+# Small patterns leave the same few entries again and again. The size is a judgement.
+_CACHED_ENTRIES = 4096
 
 
 class Rect(NamedTuple):
@@ -115,9 +119,8 @@ def identity(life: _native.Universe, limit: int | None, period: int | None) -> I
     return _identity(**_native.identify(life, limit, period))
 
 
-def settlement_fields(life: _native.Universe, limit: int | None) -> dict[str, Any]:
-    """Settles the universe, and returns every field of a `Settlement` but its pattern."""
-    fields = _native.settle(life, limit)
+def settlement_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    """Every field of a `Settlement` but its pattern, from their native form."""
     return fields | {"census": _census(fields["census"]), "emitters": _emitters(fields.get("emitters", ()))}
 
 
@@ -133,8 +136,11 @@ def _emitters(emitters: Iterable[dict[str, Any]]) -> tuple[Identity, ...]:
     return tuple(_identity(**fields) for fields in emitters)
 
 
-def _census(entries: Iterable[dict[str, Any]]) -> tuple[Found, ...]:
-    def found(motions: Any, **fields: Any) -> Found:
-        return Found(motions=tuple((Motion(*way), count) for way, count in motions), **fields)
+def _census(entries: Iterable[tuple[Any, ...]]) -> tuple[Found, ...]:
+    return tuple(map(_found, entries))
 
-    return tuple(found(**fields) for fields in entries)
+
+@lru_cache(_CACHED_ENTRIES)
+def _found(entry: tuple[Any, ...]) -> Found:
+    apgcode, name, kind, count, population, motions = entry
+    return Found(apgcode, name, kind, count, population, tuple((Motion(*way), n) for way, n in motions))

@@ -385,7 +385,7 @@ class Settlement:
 
 
 def settle(life: _native.Universe, limit: int | None) -> Settlement:
-    fields = _answers.settlement_fields(life, limit)
+    fields = _answers.settlement_fields(_native.settle(life, limit))
     return Settlement(Pattern._of(life.pattern()), **fields)
 
 

@@ -3,7 +3,7 @@
 use lifeplane::analysis::{CensusEntry, Emitter, Fate, Motion};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyTuple};
 
 use crate::convert::{Int, RectTuple, Result, invalid, optional, rect_tuple};
 use crate::pattern::Pattern;
@@ -22,16 +22,12 @@ fn motion(motion: Motion) -> (u64, i64, i64, Option<String>, Option<&'static str
     (motion.period, motion.dx, motion.dy, motion.speed(), motion.direction())
 }
 
-fn census<'py>(py: Python<'py>, entries: &[CensusEntry]) -> PyResult<Vec<Bound<'py, PyDict>>> {
+/// Each entry as a tuple, which Python can look up in a cache, in the order of the fields of `Found`.
+fn census<'py>(py: Python<'py>, entries: &[CensusEntry]) -> PyResult<Vec<Bound<'py, PyTuple>>> {
     let fields = |entry: &CensusEntry| {
-        Ok(fields!(py,
-            apgcode: &entry.apgcode,
-            name: entry.name,
-            kind: entry.kind.to_string(),
-            count: entry.count,
-            population: entry.population,
-            motions: entry.motions.iter().map(|&(way, count)| (motion(way), count)).collect::<Vec<_>>(),
-        ))
+        let motions = PyTuple::new(py, entry.motions.iter().map(|&(way, count)| (motion(way), count)))?;
+        (&entry.apgcode, entry.name, entry.kind.to_string(), entry.count, entry.population, motions)
+            .into_pyobject(py)
     };
     entries.iter().map(fields).collect()
 }
@@ -93,7 +89,12 @@ pub(crate) fn settle<'py>(
     limit: Option<Int>,
 ) -> Result<Bound<'py, PyDict>> {
     let limit = optional(limit, "a limit")?;
-    Ok(match life.supervised(py, None, |life| life.fate(limit))? {
+    Ok(fate_fields(py, &life.supervised(py, None, |life| life.fate(limit))?)?)
+}
+
+/// Every field of a `Settlement` but its pattern.
+pub(crate) fn fate_fields<'py>(py: Python<'py>, fate: &Fate) -> PyResult<Bound<'py, PyDict>> {
+    Ok(match fate {
         Fate::Settled(ash) => {
             fields!(py, lifespan: Int::from(&ash.lifespan), census: census(py, &ash.census)?)
         }

@@ -6,6 +6,7 @@ mod answers;
 mod array;
 mod census;
 mod convert;
+mod each;
 mod pattern;
 mod pictures;
 mod supervise;
@@ -20,6 +21,7 @@ mod _native {
         answers::{find, identify, settle},
         array::{alternates, step},
         census::{Census, Checkpoint},
+        each::Settler,
         pattern::Pattern,
         pictures::{Renderer, save_bytes},
         universe::Universe,

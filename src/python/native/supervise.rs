@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use crate::convert::{Int, Result};
 
 /// Short enough that Ctrl-C feels immediate, and long enough that taking the GIL costs nothing.
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// The stack size of a main thread, on which the deepest trees are tested.
 const STACK_BYTES: usize = 8 << 20;
 
