@@ -94,7 +94,7 @@ impl Checkpoint {
 }
 
 impl Search {
-    /// As [`run_with`](Self::run_with), and saves to `checkpoint` at each interval and however the search ends.
+    /// As [`run_with`](Self::run_with), and saves to `checkpoint` at each interval and at any ending.
     ///
     /// # Errors
     /// If the last save fails, and otherwise as [`run`](Self::run).

@@ -26,8 +26,8 @@ const SECTIONS: [(&str, &[&str]); 5] = [
 ];
 
 impl Census {
-    /// Writes a self-contained HTML report with a picture of each object, rarest first. A code that spells no cells, such
-    /// as a growing object's, is shown by its first soup.
+    /// Writes a self-contained HTML report with a picture of each object, rarest first. A code that spells
+    /// no cells, such as a growing object's, is shown by its first soup.
     ///
     /// ```
     /// let mut page = Vec::new();

@@ -127,8 +127,18 @@ impl Universe {
         self.advance_with(generations, |_| {})
     }
 
-    /// As [`advance`](Self::advance), and calls `observe` with a completed generation about 50 times a second.
-    /// The run waits for it, so it can save a checkpoint.
+    /// As [`advance`](Self::advance), and calls `observe` with a completed generation about 50 times a
+    /// second. The run waits for it, so it can save a checkpoint.
+    ///
+    /// ```
+    /// use lifeplane::{Pattern, Universe};
+    ///
+    /// let mut life = Universe::new("b2o$2o$bo!".parse()?);
+    /// let mut latest = Pattern::new();
+    /// life.advance_with(1103, |life| latest = life.to_pattern())?;
+    /// assert_eq!(latest.population(), 116);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
     ///
     /// # Errors
     /// As [`advance`](Self::advance).

@@ -52,7 +52,7 @@ impl Runner {
 
     /// Advances to `generation`, saving a checkpoint whenever one is due.
     fn advance_to(&mut self, generation: &Count) -> Result<Option<StopReason>> {
-        let remaining = generation.checked_sub(&self.life.generation()).unwrap_or_default();
+        let remaining = generation.checked_sub(self.life.generation()).unwrap_or_default();
         let outcome = self.life.advance_with(remaining, |life| {
             if let Some(file) = &self.checkpoint
                 && self.checkpointed_at.elapsed() >= self.checkpoint_interval

@@ -15,7 +15,7 @@ use crate::Status;
 
 /// Set by a signal, and never cleared.
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
-/// The end of the latest time limit. The library is given it too, so this copy serves only the command's writes.
+/// The end of the latest time limit. The library has its own copy, so this serves only the command's writes.
 static DEADLINE: Mutex<Option<Instant>> = Mutex::new(None);
 
 /// Whether a signal has asked the program to stop.

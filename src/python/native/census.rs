@@ -113,7 +113,7 @@ impl Census {
     }
 
     /// Adds the missing soups in `range`, or those that the time allows. `limits` are the threads, the memory
-    /// and the seconds. `report` gets the number of soups that the census covers, and `notify` each [`Notice`].
+    /// and the seconds. `report` gets the number of soups that the census covers, and `notify` each notice.
     fn run(
         &self,
         py: Python<'_>,
