@@ -41,8 +41,8 @@ pub use each::{map_each, settle_each};
 pub use growth::{Emitter, Trend};
 pub use identify::Identity;
 pub use series::{Sample, Series};
+pub(crate) use settle::{EndedRun, FastPath, HeadStart, SettleLimit, SoupCensus};
 pub use settle::{Fate, Obstacle, Settlement, Unsettled};
-pub(crate) use settle::{SoupCensus, apgcodes_of_parts};
 pub use statistics::Figures;
 
 pub(crate) use crate::format::catalogue::name_of;

@@ -87,7 +87,13 @@ impl Snapshot {
 
     /// Whether the board is exactly what `model` gives for its age.
     pub(super) fn matches(&self, model: &ObjectModel) -> bool {
-        model.matches(&self.pattern, self.age)
+        self.pattern.population() == model.population_at(self.age)
+            && self.pattern == model.cells_at(self.age).collect::<Pattern>()
+    }
+
+    /// The board that `model` gives for this or a later age.
+    pub(super) fn modelled_at(&self, age: u64, model: &ObjectModel) -> Self {
+        self.with_cells_at(age, &model.cells_at(age).collect())
     }
 
     /// A snapshot of other cells under the same rule, at this or a later age.

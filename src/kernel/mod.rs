@@ -39,7 +39,7 @@
 //! | `tile` | A 48 x 48 tile and its halo, as a block | The tile engine |
 //! | `leaf` | Four 32 x 32 leaves, as a block | HashLife and StreamLife |
 //! | `drift` | The same, tested for moving as one | StreamLife |
-//! | `soup` | A few small boards, stepped only where they change | The soup search |
+//! | `soup` | A few small boards, stepped only where they change | The fast path of `settle` |
 //!
 //! # Dispatch
 //!

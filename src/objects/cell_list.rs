@@ -3,6 +3,7 @@
 use crate::rule::Cell;
 
 /// The live cells of one generation of a board, or of a part of one.
+#[derive(PartialEq, Eq, Hash)]
 pub(crate) struct CellList {
     /// The cells, in [`reading_order`].
     pub(crate) cells: Vec<Cell>,

@@ -19,14 +19,18 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Motion;
-use super::hull::{AXES, Hull, TimeInterval};
+use super::hull::{ALL_AXES, Hull, TimeInterval};
 use super::topology::{axis_limits, has_joined_edges};
 use crate::rule::Grid;
+
+/// A branch of up to this many members is split as it comes. The number is a judgement: sorting so few costs
+/// more than it saves.
+const MAX_UNSORTED_MEMBERS: usize = 32;
 
 /// Moving hulls, grouped by velocity. Each is known by its index in the order in which they were given.
 pub(crate) struct CollisionIndex {
     groups: Vec<VelocityGroup>,
-    /// The indices of the [`AXES`] that do not wrap. Along the others, everything counts as always within
+    /// The indices of the [axes](super::hull::AXES) that do not wrap. Along the others, everything counts as always within
     /// reach.
     axes: Vec<usize>,
 }
@@ -70,7 +74,7 @@ impl CollisionIndex {
         let axes = if has_joined_edges(grid) {
             (0..2).filter(|&axis| axis_limits(grid)[axis].is_none()).collect()
         } else {
-            (0..AXES.len()).collect()
+            ALL_AXES.to_vec()
         };
         Self { groups: by_velocity.into_iter().map(group).collect(), axes }
     }
@@ -138,17 +142,20 @@ impl CollisionIndex {
 
 /// Splits the members at the median of their longer side, recursively, and returns the hull of them all.
 fn build_hierarchy(members: &mut [(usize, Hull)], branches: &mut [Hull]) -> Hull {
-    let whole = members.iter().fold(Hull::EMPTY, |whole, (_, hull)| whole.union(*hull));
     let half = members.len() / 2;
-    if half > 0 {
+    if half == 0 {
+        return members[0].1;
+    }
+    if members.len() > MAX_UNSORTED_MEMBERS {
+        let whole = members.iter().fold(Hull::EMPTY, |whole, (_, hull)| whole.union(*hull));
         let [width, height] = whole.extent().map(|(least, most)| most.abs_diff(least));
         let axis = usize::from(height > width);
         members.select_nth_unstable_by_key(half, |(_, hull)| hull.0[axis].0);
-        build_hierarchy(&mut members[..half], &mut branches[..half]);
-        build_hierarchy(&mut members[half..], &mut branches[half..]);
-        branches[half] = whole;
     }
-    whole
+    let first = build_hierarchy(&mut members[..half], &mut branches[..half]);
+    let second = build_hierarchy(&mut members[half..], &mut branches[half..]);
+    branches[half] = first.union(second);
+    branches[half]
 }
 
 impl VelocityGroup {

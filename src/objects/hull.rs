@@ -30,6 +30,8 @@ use crate::rule::Cell;
 
 /// The directions along which a hull is measured.
 pub(crate) const AXES: [Cell; 4] = [(1, 0), (0, 1), (1, 1), (1, -1)];
+/// The indices of all the [`AXES`].
+pub(crate) const ALL_AXES: [usize; 4] = [0, 1, 2, 3];
 
 /// The projection of a position or a move onto an axis, as a dot product.
 pub(crate) fn along(axis: Cell, (x, y): Cell) -> i128 {

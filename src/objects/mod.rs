@@ -13,10 +13,11 @@
 // Several objects
 //   separate        Parts of a board are independent
 //   signal_paths    Parts that pass a signal along are one object
-//   parts           The objects on a board that is still active
+//   parts           The objects among such parts
 //   hull            Two moving objects never meet
 //   collisions      The same for many objects at once
 //   object_model    A whole board is objects that never interact again
+//   disturbance     Since when that has been so
 //   census          Counting them
 //
 // Foundations
@@ -30,6 +31,7 @@ pub(crate) mod cell_list;
 pub(crate) mod census;
 pub(crate) mod code;
 pub(crate) mod collisions;
+pub(crate) mod disturbance;
 pub(crate) mod hull;
 mod kind;
 pub(crate) mod list_stepper;

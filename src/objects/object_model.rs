@@ -40,7 +40,6 @@ use super::separate::Separation;
 use super::topology::{axis_limits, is_torus};
 use super::{Motion, signal_paths};
 use crate::error::Result;
-use crate::pattern::Pattern;
 use crate::rule::{Cell, Grid, Topology};
 use crate::system::{Control, Reservation};
 
@@ -92,12 +91,16 @@ impl ObjectModel {
         let Some(objects) = objects_after(first, watch, orbits, control)? else {
             return Ok(None);
         };
-        let grid = orbits.stepper.rule.grid();
+        let model = Self::of(objects, orbits.stepper.rule.grid(), age + watch, control);
+        Ok(model.has_seen_all_phases(watch).then_some(model))
+    }
+
+    /// The model of objects whose time 0 is `age`, and for which steps 1 to 3 have been proved.
+    pub(crate) fn of(objects: Vec<Object>, grid: Grid, age: u64, control: &Control) -> Self {
         let collisions =
             CollisionIndex::new(objects.iter().map(|object| (object.hull(), object.motion())), grid);
         let _reservation = control.reserve(BYTES_PER_OBJECT * objects.len() as f64);
-        let model = Self { objects, collisions, grid, age: age + watch, _reservation };
-        Ok(model.has_seen_all_phases(watch).then_some(model))
+        Self { objects, collisions, grid, age, _reservation }
     }
 
     /// Whether all objects that stay together were watched in every combination of their phases.
@@ -206,17 +209,14 @@ impl ObjectModel {
         age as i64 - self.age as i64
     }
 
-    /// The board that the model gives for `age`, which may be in its past.
-    pub(crate) fn cells_at(&self, age: u64) -> Pattern {
+    /// The cells that the model gives for `age`, which may be in its past.
+    pub(crate) fn cells_at(&self, age: u64) -> impl Iterator<Item = Cell> {
         let time = self.time_at(age);
-        self.objects.iter().flat_map(|object| object.cells_at(time, self.grid)).collect()
+        self.objects.iter().flat_map(move |object| object.cells_at(time, self.grid))
     }
 
-    /// Whether `board` is exactly what the model gives for `age`.
-    pub(crate) fn matches(&self, board: &Pattern, age: u64) -> bool {
-        let time = self.time_at(age);
-        let population: u64 = self.objects.iter().map(|object| object.population_at(time)).sum();
-        board.population() == population && *board == self.cells_at(age)
+    pub(crate) fn population_at(&self, age: u64) -> u64 {
+        self.objects.iter().map(|object| object.population_at(self.time_at(age))).sum()
     }
 }
 

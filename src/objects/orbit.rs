@@ -4,7 +4,8 @@
 //! cells at any time without being run. Ash is mostly copies of a few objects, so the orbits found on the
 //! plane are cached by shape.
 
-use std::rc::Rc;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 
@@ -50,6 +51,8 @@ pub(crate) struct Orbit {
     phases: Vec<Vec<Cell>>,
     /// The hull of all phases, in a frame that moves with the object. On a torus it may reach past an edge.
     hull: Hull,
+    /// The least and the greatest population of any phase.
+    populations: RangeInclusive<u64>,
     pub(crate) apgcode: String,
     _reservation: Reservation,
 }
@@ -57,8 +60,8 @@ pub(crate) struct Orbit {
 /// Finds the orbits of lists of cells, and remembers those that it has found on the plane.
 pub(crate) struct OrbitCache {
     pub(crate) stepper: ListStepper,
-    /// The key is a phase with its bounding box at (0, 0), and whether it is an odd generation of a B0 rule.
-    known: HashMap<(Vec<Cell>, bool), Rc<Orbit>>,
+    /// The key is a phase with its bounding box at (0, 0). It counts as odd only in a B0 rule.
+    known: HashMap<CellList, Arc<Orbit>>,
     /// The memory of the orbits that were found since the cache was last emptied.
     bytes: f64,
 }
@@ -102,25 +105,24 @@ impl OrbitCache {
             orbit.census_motion = ship.motion();
             orbit.apgcode = ship.orbit.apgcode.clone();
         }
-        Ok(Some(Object { orbit: Rc::new(orbit), offset: (0, 0) }))
+        Ok(Some(Object { orbit: Arc::new(orbit), offset: (0, 0), age: 0 }))
     }
 
     fn object_on_plane(&mut self, phase: &CellList, limit: u64, control: &Control) -> Result<Option<Object>> {
         let [(left, _), (top, _)] = extent(&phase.cells);
         let cells = phase.cells.iter().map(|&(x, y)| (x - left, y - top)).collect();
-        let key = (cells, phase.is_odd && self.stepper.rule.alternates());
-        let orbit = match self.known.get(&key) {
+        let shape = CellList { cells, is_odd: phase.is_odd && self.stepper.rule.alternates() };
+        let orbit = match self.known.get(&shape) {
             Some(known) => known.clone(),
             None => {
-                let shape = CellList { cells: key.0, is_odd: key.1 };
                 let Some(orbit) = self.find_orbit(Grid::PLANE, &shape, limit, control)? else {
                     return Ok(None);
                 };
-                self.known.entry((shape.cells, shape.is_odd)).or_insert(Rc::new(orbit)).clone()
+                self.known.entry(shape).or_insert(Arc::new(orbit)).clone()
             }
         };
         // A cached orbit may have been found under a higher limit.
-        Ok((orbit.motion.period <= limit).then_some(Object { orbit, offset: (left, top) }))
+        Ok((orbit.motion.period <= limit).then_some(Object { orbit, offset: (left, top), age: 0 }))
     }
 
     fn find_orbit(
@@ -152,12 +154,14 @@ impl OrbitCache {
             phases.push(phase.cells);
         }
         let apgcode = code.finish(motion, first.cells.len());
-        Ok(Some(Orbit { motion, census_motion: motion, phases, hull, apgcode, _reservation }))
+        let sizes = phases.iter().map(|phase| phase.len() as u64);
+        let populations = sizes.clone().fold(u64::MAX, u64::min)..=sizes.fold(0, u64::max);
+        Ok(Some(Orbit { motion, census_motion: motion, phases, hull, populations, apgcode, _reservation }))
     }
 
     /// Runs the cells until they come back. Returns their motion, and their population summed over one
     /// period.
-    fn find_motion(
+    pub(crate) fn find_motion(
         &self,
         grid: Grid,
         first: &CellList,
@@ -224,11 +228,20 @@ impl OrbitCache {
     }
 }
 
-/// An orbit at a place. Its times are counted from the phase in which it was found, and may be negative.
+/// Bounds on the population of some objects together, at any time.
+pub(crate) fn population_range(objects: &[Object]) -> RangeInclusive<u64> {
+    let ranges = objects.iter().map(|object| &object.orbit.populations);
+    ranges.clone().map(|range| range.start()).sum()..=ranges.map(|range| range.end()).sum()
+}
+
+/// An orbit at a place. Its times may be negative.
 #[derive(Clone)]
 pub(crate) struct Object {
-    pub(crate) orbit: Rc<Orbit>,
+    pub(crate) orbit: Arc<Orbit>,
+    /// Where the orbit's first phase lies.
     pub(crate) offset: Cell,
+    /// The generations from that phase to time 0.
+    age: i64,
 }
 
 impl Object {
@@ -236,12 +249,24 @@ impl Object {
         self.orbit.motion
     }
 
+    /// The same object, moved.
+    pub(crate) fn shifted(&self, (dx, dy): Cell) -> Self {
+        Self { offset: (self.offset.0 + dx, self.offset.1 + dy), ..self.clone() }
+    }
+
+    /// The same object, with time 0 set this many generations later.
+    pub(crate) fn advanced(self, generations: i64) -> Self {
+        Self { age: self.age + generations, ..self }
+    }
+
     pub(crate) fn hull(&self) -> Hull {
-        self.orbit.hull.shifted(self.offset)
+        let at_first_phase = self.orbit.hull.shifted(self.offset);
+        let has_moved = self.age != 0 && self.motion().is_moving();
+        if has_moved { at_first_phase.rewound(self.motion(), -self.age) } else { at_first_phase }
     }
 
     fn phase(&self, time: i64) -> &[Cell] {
-        &self.orbit.phases[time.rem_euclid(self.motion().period as i64) as usize]
+        &self.orbit.phases[(self.age + time).rem_euclid(self.motion().period as i64) as usize]
     }
 
     pub(crate) fn population_at(&self, time: i64) -> u64 {
@@ -250,9 +275,14 @@ impl Object {
 
     /// The object's cells at `time`, without any that would lie beyond a dead edge.
     pub(crate) fn cells_at(&self, time: i64, grid: Grid) -> impl Iterator<Item = Cell> {
+        let (phase, shift) = self.placed_phase(time);
+        phase.iter().filter_map(move |&cell| moved(grid, cell, shift))
+    }
+
+    /// The phase of its orbit at `time`, and the move that takes that to its place on the plane.
+    pub(crate) fn placed_phase(&self, time: i64) -> (&[Cell], Cell) {
         let Motion { period, dx, dy } = self.motion();
-        let periods = time.div_euclid(period as i64);
-        let shift = (self.offset.0 + periods * dx, self.offset.1 + periods * dy);
-        self.phase(time).iter().filter_map(move |&cell| moved(grid, cell, shift))
+        let periods = (self.age + time).div_euclid(period as i64);
+        (self.phase(time), (self.offset.0 + periods * dx, self.offset.1 + periods * dy))
     }
 }

@@ -1,4 +1,4 @@
-//! Splits a board that may still be active into parts, and recognises those that are periodic objects.
+//! Splits cells into parts, and recognises those that are periodic objects.
 
 use super::cell_list::{CellList, position_in};
 use super::orbit::{Object, OrbitCache};
@@ -37,4 +37,29 @@ pub(crate) fn parts_of(
     let recognise =
         |part: CellList| Ok(BoardPart { object: orbits.object(&part, watch, control)?, cells: part.cells });
     separation.first_parts(whole).into_iter().map(recognise).collect()
+}
+
+/// The objects that a census finds in `whole`, which is known to repeat after `period` generations, in place
+/// or displaced.
+///
+/// Returns `None` if a part does not repeat alone, or if the separation involved a choice. The answer might
+/// then depend on the phase in which the cells are met.
+pub(crate) fn objects_of_periodic(
+    whole: &CellList,
+    period: u64,
+    orbits: &mut OrbitCache,
+    control: &Control,
+) -> Result<Option<Vec<Object>>> {
+    // A spark is linked to the part that makes it only in the second period. A still life has no sparks.
+    let watch = if period == 1 { 1 } else { 2 * period };
+    let mut separation = Separation::of(whole, watch, &orbits.stepper, control)?;
+    if separation.had_choice {
+        return Ok(None);
+    }
+    let recognise = |part: CellList| {
+        let object = orbits.object(&part, period, control)?;
+        let in_step = object.filter(|object| watch.is_multiple_of(object.motion().period));
+        Ok(in_step.map(|object| object.advanced(-(watch as i64))))
+    };
+    separation.last_parts().into_iter().map(recognise).collect()
 }

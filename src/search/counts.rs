@@ -1,5 +1,4 @@
-//! One thread's running counts. Codes are interned, so counting an object is an array access and hashes no
-//! string.
+//! One thread's running counts, in a table that is quicker to add to than a census.
 
 use std::ops::Range;
 
@@ -8,15 +7,9 @@ use hashbrown::HashMap;
 use super::census::{SAMPLES, Tally};
 use super::{Census, LongLived, Soups};
 
-/// An interned code: an index into the tallies of the [`WorkerCounts`] that issued it.
-#[derive(Clone, Copy)]
-pub(super) struct CodeId(usize);
-
 /// What one thread has counted since it last handed over a census.
 pub(super) struct WorkerCounts {
-    /// Every code that the thread has met. None is ever removed, since the shape caches hold their ids.
-    ids: HashMap<String, CodeId>,
-    tallies: Vec<Tally<SAMPLES>>,
+    tallies: HashMap<String, Tally<SAMPLES>>,
     /// The census in progress. Its range and its tallies are filled in by [`take_census`](Self::take_census).
     census: Census,
     /// No soup with a shorter life than this can be the longest lived of the search.
@@ -27,20 +20,13 @@ impl WorkerCounts {
     /// `record` is the longest-lived soup of the census that the search adds to.
     pub(super) fn new(soups: Soups, record: Option<LongLived>) -> Self {
         let record_lifespan = record.map_or(LongLived::LEAST, |record| record.lifespan);
-        Self { ids: HashMap::new(), tallies: Vec::new(), census: Census::new(soups), record_lifespan }
-    }
-
-    pub(super) fn intern(&mut self, code: &str) -> CodeId {
-        *self.ids.entry_ref(code).or_insert_with(|| {
-            self.tallies.push(Tally::default());
-            CodeId(self.tallies.len() - 1)
-        })
+        Self { tallies: HashMap::new(), census: Census::new(soups), record_lifespan }
     }
 
     /// Counts `count` objects with this code in the soup numbered `soup`.
     #[inline]
-    pub(super) fn add(&mut self, code: CodeId, soup: u64, count: u64) {
-        self.tallies[code.0].add(soup, count);
+    pub(super) fn add(&mut self, code: &str, soup: u64, count: u64) {
+        self.tallies.entry_ref(code).or_default().add(soup, count);
     }
 
     pub(super) fn add_unfinished(&mut self, soup: u64) {
@@ -67,12 +53,7 @@ impl WorkerCounts {
         let next = Census::new(self.census.soups.clone());
         let mut census = std::mem::replace(&mut self.census, next);
         census.ranges.insert(numbers);
-        for (code, id) in &self.ids {
-            let tally = &mut self.tallies[id.0];
-            if tally.count > 0 {
-                census.tallies.insert(code.clone(), std::mem::take(tally));
-            }
-        }
+        census.tallies.extend(self.tallies.drain());
         census
     }
 }

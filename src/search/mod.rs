@@ -15,19 +15,17 @@
 //!
 //! [`Universe::settle`]: crate::Universe::settle
 
-// `run` hands batches of soups to one `worker` for each thread. A worker tries the shortcuts of `quick` on
-// each soup, and passes those that they cannot prove to `fallback`. Both add to its `counts`, which become
-// part of a `census`.
+// `run` hands batches of soups to one `worker` for each thread. A worker settles each soup, nearly always
+// on the fast path of `settle`, and adds its `codes` to its `counts`, which become part of a `census`.
 
 mod census;
 mod checkpoint;
+mod codes;
 mod counts;
 mod event;
-mod fallback;
 mod html;
 mod message;
 mod pace;
-mod quick;
 mod ranges;
 mod run;
 mod saved;

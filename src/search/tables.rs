@@ -5,7 +5,7 @@ use std::io::Write;
 use md5::{Digest, Md5};
 
 use super::Census;
-use super::fallback::is_code_for_a_soup;
+use super::codes::is_code_for_a_soup;
 use crate::error::{Error, Result};
 
 impl Census {

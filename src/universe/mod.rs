@@ -32,6 +32,7 @@ use std::time::{Duration, Instant};
 pub use array_step::ArrayStep;
 pub use options::Options;
 pub use shares::MemoryShares;
+pub(crate) use shares::cache_bytes_within;
 
 use crate::count::Count;
 use crate::engine::{

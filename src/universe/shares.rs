@@ -9,12 +9,16 @@ use crate::system::{Workers, memory_limit};
 /// A further thread is started only if every thread then has this much memory. This is a judgement: with
 /// smaller shares, more patterns would have to be run twice.
 const MIN_SHARE: usize = 8 << 20;
-/// A thread's shape caches get its share divided by this, up to [`MAX_CACHE_BYTES`]. This is a judgement that
+/// A thread's cache of shapes gets its share divided by this, up to [`MAX_CACHE_BYTES`]. This is a judgement that
 /// leaves most of a small share to `settle`.
 const CACHE_FRACTION: usize = 8;
-/// This gives each of a thread's three caches 4 MiB, which holds the common shapes of millions of soups of
-/// Life. With 1 MiB each, learning those shapes again was measured at a twentieth of a search's time.
+/// This is a judgement too: a smaller cache is emptied sooner, and the common shapes must be learned again.
 const MAX_CACHE_BYTES: usize = 12 << 20;
+
+/// The bytes that a cache of shapes may take of a thread's `share` of memory.
+pub(crate) fn cache_bytes_within(share: usize) -> usize {
+    (share / CACHE_FRACTION).min(MAX_CACHE_BYTES)
+}
 
 /// A memory limit, divided among threads that each work on a pattern of their own.
 ///
@@ -24,7 +28,7 @@ const MAX_CACHE_BYTES: usize = 12 << 20;
 pub struct MemoryShares {
     /// How many threads to start.
     pub(crate) threads: usize,
-    /// The bytes that each thread's shape caches may take.
+    /// The bytes that each thread's cache of shapes may take.
     pub(crate) cache_bytes: usize,
     /// The options for a job within one thread's share.
     one_share: Options,
@@ -44,7 +48,7 @@ impl MemoryShares {
         // The default limit is the machine's, whose other cores may well be running searches of their own.
         let shares =
             if options.control.memory.is_some() { threads } else { threads.max(Workers::up_to(0).count()) };
-        let cache_bytes = (limit / shares / CACHE_FRACTION).min(MAX_CACHE_BYTES);
+        let cache_bytes = cache_bytes_within(limit / shares);
         let one_share = options.clone().memory(limit / shares - cache_bytes);
         let all_shares = (shares > 1).then(|| options.memory(limit - threads * cache_bytes));
         Self { threads, cache_bytes, one_share, all_shares, lock: RwLock::new(()) }

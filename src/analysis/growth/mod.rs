@@ -36,8 +36,8 @@ pub(super) use discover::periodic_parts;
 pub use emitter::Emitter;
 pub use population::Trend;
 pub(super) use population::{
-    LINEAR_CODE_SPAN, PopulationSample, irregular_code, linear_code, regular_from, regular_period,
-    steady_period,
+    LINEAR_CODE_SPAN, PopulationSample, irregular_code, irregular_sample_age, linear_code, regular_from,
+    regular_period, steady_period,
 };
 
 use hashbrown::HashMap;

@@ -32,7 +32,7 @@ const TREND_EXPONENTS: [(Trend, f64); 4] =
 
 /// The population at some age of a run.
 #[derive(Clone, Copy)]
-pub(in crate::analysis) struct PopulationSample {
+pub(crate) struct PopulationSample {
     pub(in crate::analysis) age: u64,
     pub(in crate::analysis) population: f64,
 }
@@ -159,6 +159,14 @@ pub(in crate::analysis) fn linear_code(populations: &[i64]) -> Option<String> {
     (sum != 0).then(|| format!("yl{period}_{subperiod}_{sum}_{digest}"))
 }
 
+/// The age of each population that [`irregular_code`] needs, by its index. The numbers are apgsearch's.
+pub(in crate::analysis) fn irregular_sample_age(sample: usize) -> Option<u64> {
+    const SAMPLES: usize = 8000;
+    const STRIDE: u64 = 128;
+    const FIRST_AGE: u64 = 4800;
+    (sample < SAMPLES).then_some(FIRST_AGE + STRIDE * sample as u64)
+}
+
 /// The code of growth that has no `yl` code. `population_at` is asked for rising ages, and may give up with
 /// `None`.
 ///
@@ -167,16 +175,12 @@ pub(in crate::analysis) fn linear_code(populations: &[i64]) -> Option<String> {
 pub(in crate::analysis) fn irregular_code(
     mut population_at: impl FnMut(u64) -> Result<Option<f64>>,
 ) -> Result<Option<&'static str>> {
-    const SAMPLES: u64 = 8000;
-    const STRIDE: u64 = 128;
-    const FIRST_AGE: u64 = 4800;
     /// Below this exponent, by the number of samples, the population is taken not to grow.
     const MIN_GROWING_EXPONENT: f64 = 1.15;
     let mut total = 1.0;
     let mut by_sample = Vec::new();
     let mut by_age = Vec::new();
-    for sample in 0..SAMPLES {
-        let age = FIRST_AGE + STRIDE * sample;
+    for (sample, age) in (0..).map_while(irregular_sample_age).enumerate() {
         let Some(population) = population_at(age)? else { return Ok(None) };
         total += population;
         by_sample.push((((sample + 1) as f64).ln(), total.ln()));

@@ -1,97 +1,38 @@
-//! Says when a board settles and what is left, or why it does not. A [`Prover`] does the work.
+//! Says when a board settles and what is left, or why it does not.
+//!
+//! Every pattern takes one route, whether it comes alone, in a file of millions or from a soup search:
+//!
+//! ```text
+//!            a small pattern                   a larger one
+//!                  |                                |
+//!   fast/ on the plane, or finite.rs                |
+//!          |               \                        v
+//!     it settles            a Handover ------->  prover/
+//!          |                                        |
+//!          v                                        v
+//!      Settlement                         Settlement or Unsettled
+//! ```
+//!
+//! The prover takes any board, and defines the right answer. The fast path gives the same answer in a small
+//! part of the time, or hands over what it has run. It is used only with the automatic engine, so any other
+//! engine gives the prover alone, which is how the tests compare the two.
 
-mod lifespan;
+mod fast;
+mod fate;
+mod limit;
 mod prover;
 mod soup;
 
-use std::fmt;
+pub(crate) use fast::{EndedRun, FastPath};
+pub use fate::{Fate, Obstacle, Settlement, Unsettled};
+pub(crate) use limit::SettleLimit;
+pub(crate) use prover::HeadStart;
+pub(crate) use soup::SoupCensus;
 
-pub(crate) use soup::{SoupCensus, apgcodes_of_parts};
-
-use crate::analysis::Snapshot;
-use crate::analysis::growth::{Emitter, Trend, periodic_parts};
-use crate::count::Count;
+use crate::engine::Engine;
 use crate::error::Result;
-use crate::limits;
-use crate::objects::census::{CensusEntry, census};
-use crate::objects::object_model::ObjectModel;
-use crate::pattern::Pattern;
 use crate::universe::Universe;
-use prover::{Ending, Prover, SettleLimit};
-
-/// The answer of [`Universe::settle`].
-///
-/// Two are equal if their lifespans, populations and censuses are, wherever the ash lies.
-#[derive(Clone, Debug, Eq)]
-#[non_exhaustive]
-pub struct Settlement {
-    /// The first generation from which the board is only still lifes, oscillators and spaceships that
-    /// never interact again.
-    pub lifespan: Count,
-    /// The population of that generation.
-    pub population: Count,
-    /// The objects, commonest first.
-    pub census: Vec<CensusEntry>,
-    /// That generation without its spaceships.
-    pub ash: Pattern,
-}
-
-impl PartialEq for Settlement {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.lifespan, &self.population, &self.census)
-            == (&other.lifespan, &other.population, &other.census)
-    }
-}
-
-/// The answer of [`Universe::fate`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(clippy::large_enum_variant, reason = "there is one for each run, and a box would be in the way")]
-pub enum Fate {
-    /// It settled.
-    Settled(Settlement),
-    /// It never will, or had not when the run ended.
-    Unsettled(Unsettled),
-}
-
-/// What is known of a board that did not settle.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Unsettled {
-    /// What stood in the way.
-    pub obstacle: Obstacle,
-    /// The guns, rakes and puffers, if they are the obstacle.
-    pub emitters: Vec<Emitter>,
-    /// How the population was seen to grow, if it did and no emitters account for that.
-    pub trend: Option<Trend>,
-    /// Beside emitters, all that is there but them and their regular output. Beside a trend, the
-    /// objects that were there when the run ended. Otherwise it is empty.
-    pub census: Vec<CensusEntry>,
-}
-
-/// Why a board is [`Unsettled`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Obstacle {
-    /// It grows for ever, which was confirmed cell for cell.
-    Growth,
-    /// The limit came first. A higher one goes further.
-    Limit,
-    /// It has more than [`SURVEYED_CELLS`](limits::SURVEYED_CELLS) live cells.
-    Population,
-    /// It may still change after 2^60 generations, which is as far as a census goes.
-    Distance,
-}
-
-impl fmt::Display for Obstacle {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Growth => "growth",
-            Self::Limit => "limit",
-            Self::Population => "population",
-            Self::Distance => "distance",
-        })
-    }
-}
+use prover::{Ending, Prover};
 
 impl Universe {
     /// Runs until the board is only still lifes, oscillators and spaceships that never interact again,
@@ -118,9 +59,10 @@ impl Universe {
     /// As [`advance`](Self::advance), if the census does not fit in memory, and if the cells lie more than
     /// 2^61 apart.
     pub fn settle(&mut self, limit: Option<u64>) -> Result<Option<Settlement>> {
-        let mut prover = Prover::new(self, limit.map_or(SettleLimit::Default, SettleLimit::Exactly));
-        Ok(match prover.run()? {
-            Ending::Settles(model, first) => Some(settlement(prover, &model, &first)),
+        let limit = SettleLimit::of(self, limit);
+        let head_start = self.head_start(limit)?;
+        Ok(match Prover::new(self, limit).run(&head_start)? {
+            Ending::Settles(settlement) => Some(*settlement),
             Ending::Grows(_) | Ending::Stops(_) => None,
         })
     }
@@ -141,51 +83,20 @@ impl Universe {
     /// # Errors
     /// As [`settle`](Self::settle).
     pub fn fate(&mut self, limit: Option<u64>) -> Result<Fate> {
-        let (fate, _history) = self.fate_within(limit.map_or(SettleLimit::Default, SettleLimit::Exactly))?;
-        Ok(fate)
-    }
-
-    /// As [`fate`](Self::fate). If the board settles, this also returns some of its generations in order,
-    /// from the first.
-    fn fate_within(&mut self, limit: SettleLimit) -> Result<(Fate, Vec<Pattern>)> {
+        let limit = SettleLimit::of(self, limit);
+        let head_start = self.head_start(limit)?;
         let mut prover = Prover::new(self, limit);
-        let unsettled = match prover.run()? {
-            Ending::Settles(model, first) => {
-                let history = prover.history.iter().map(|board| board.pattern.clone()).collect();
-                return Ok((Fate::Settled(settlement(prover, &model, &first)), history));
-            }
-            Ending::Grows(growth) => {
-                let census = growth.census_at(prover.age);
-                let origin = prover.origin;
-                Unsettled {
-                    obstacle: Obstacle::Growth,
-                    emitters: growth.emitters(&origin, self)?,
-                    trend: None,
-                    census,
-                }
-            }
-            Ending::Stops(obstacle) => {
-                let trend = prover.trend();
-                let last = prover.snapshot();
-                let has_census = trend.is_some() && last.population() <= limits::SURVEYED_CELLS as f64;
-                let objects = if has_census { periodic_parts(&last, self)? } else { Vec::new() };
-                Unsettled { obstacle, emitters: Vec::new(), trend, census: census(&objects, 0) }
-            }
-        };
-        Ok((Fate::Unsettled(unsettled), Vec::new()))
+        let ending = prover.run(&head_start)?;
+        prover.fate(ending)
     }
-}
 
-/// Describes a settled board, and takes the universe back to `first`, the board at its lifespan.
-fn settlement(mut prover: Prover, model: &ObjectModel, first: &Snapshot) -> Settlement {
-    prover.restart_at(first);
-    let time = model.time_at(first.age);
-    let resting = model.objects.iter().filter(|object| !object.orbit.census_motion.is_moving());
-    let ash: Pattern = resting.flat_map(|object| object.cells_at(time, model.grid)).collect();
-    Settlement {
-        lifespan: first.pattern.generation(),
-        population: first.pattern.population(),
-        census: census(&model.objects, time),
-        ash: first.with_cells_at(first.age, &ash).pattern.shifted_by(&prover.origin),
+    /// Takes the board as far as a fast path can.
+    fn head_start(&self, limit: SettleLimit) -> Result<HeadStart> {
+        self.require_not_cancelled()?;
+        if self.options().engine != Engine::Auto {
+            Ok(HeadStart::NONE)
+        } else {
+            fast::head_start(self, limit)
+        }
     }
 }

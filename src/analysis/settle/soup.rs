@@ -1,15 +1,12 @@
 //! Answers a soup search's question: which codes would Catagolue give to the objects of this soup?
 
-use super::prover::SettleLimit;
+use super::fate::{Fate, Settlement};
+use super::limit::SettleLimit;
+use super::prover::{Ending, HeadStart, Prover};
 use crate::analysis::growth::{LINEAR_CODE_SPAN, Trend, irregular_code, linear_code};
-use crate::analysis::{Fate, Settlement, Snapshot};
+use crate::analysis::snapshot::{SideRun, Snapshot};
 use crate::error::Result;
-use crate::objects::cell_list::{CellList, reading_order};
-use crate::objects::orbit::OrbitCache;
-use crate::objects::separate::Separation;
 use crate::pattern::Pattern;
-use crate::rule::{Cell, Rule};
-use crate::system::Control;
 use crate::universe::Universe;
 
 /// Growth that could not be proved gets no `zz_` code if it passes this population while it is sampled. The
@@ -27,19 +24,38 @@ pub(crate) enum SoupCensus {
 }
 
 impl Universe {
-    /// As [`fate`](Self::fate) without a limit, but it gives up after `generations` that are not
-    /// fast-forwarded, or once the soup plainly explodes. The answer and the work depend on the cells alone.
-    pub(crate) fn soup_census(&mut self, generations: u64) -> Result<SoupCensus> {
-        let first = Snapshot::of(self, 0);
-        let unsettled = match self.fate_within(SettleLimit::ForSoup(generations))? {
-            (Fate::Settled(ash), history) => return Ok(SoupCensus::Settled(Box::new(ash), history)),
-            (Fate::Unsettled(unsettled), _) => unsettled,
+    /// As [`fate`](Self::fate), for a soup. The caller may have run it on the fast path already, as far
+    /// as `head_start`. The answer depends on the cells and the limit alone.
+    pub(crate) fn soup_census(
+        &mut self,
+        limit: SettleLimit,
+        head_start: Option<&HeadStart>,
+    ) -> Result<SoupCensus> {
+        let head_start = match head_start {
+            Some(given) => given,
+            None => &self.head_start(limit)?,
+        };
+        if matches!(head_start, HeadStart::Settled { lifespan, .. } if *lifespan > limit.generations) {
+            return Ok(SoupCensus::Unfinished);
+        }
+        let mut prover = Prover::new(self, limit);
+        let ending = prover.run(head_start)?;
+        if matches!(ending, Ending::Stops(_)) && !limit.codes_trends() {
+            return Ok(SoupCensus::Unfinished);
+        }
+        let unsettled = match prover.fate(ending)? {
+            Fate::Settled(ash) => {
+                let history = prover.history.into_iter().map(|board| board.pattern).collect();
+                return Ok(SoupCensus::Settled(Box::new(ash), history));
+            }
+            Fate::Unsettled(unsettled) => unsettled,
         };
         // Catagolue has no `yl` code for a very long period.
         let proved = unsettled.emitters.into_iter().map(|found| found.apgcode.unwrap_or("zz_LINEAR".into()));
         let mut codes: Vec<String> = proved.collect();
         if let Some(trend) = unsettled.trend {
-            codes.extend(self.code_from_population(&first, trend)?);
+            let (sampled, rest_from) = prover.into_code_samples();
+            codes.extend(self.code_from_population(trend, sampled, &rest_from)?);
         }
         if codes.is_empty() {
             return Ok(SoupCensus::Unfinished);
@@ -50,44 +66,33 @@ impl Universe {
         Ok(SoupCensus::Growing(growing.chain(beside).collect()))
     }
 
-    /// Gives a code to growth that could not be proved, from its population alone. `first` is the soup.
-    fn code_from_population(&self, first: &Snapshot, trend: Trend) -> Result<Option<String>> {
-        let now = Snapshot::of(self, 0);
+    /// Gives a code to growth that could not be proved, from its population alone. The first populations that
+    /// the code needs are `sampled`, and the others come from running `rest_from`.
+    fn code_from_population(
+        &self,
+        trend: Trend,
+        sampled: Vec<f64>,
+        rest_from: &Snapshot,
+    ) -> Result<Option<String>> {
         match trend {
             Trend::Quadratic => return Ok(None),
             Trend::Linear => {
-                if let Some(code) = linear_code(&now.run(self).populations(LINEAR_CODE_SPAN as u64)?) {
+                if let Some(code) = linear_code(&SideRun::copy_of(self).populations(LINEAR_CODE_SPAN as u64)?)
+                {
                     return Ok(Some(code));
                 }
             }
             Trend::Sublinear | Trend::Superlinear => {}
         }
-        let mut run = first.run(self);
+        let mut sampled = sampled.into_iter();
+        let mut run = rest_from.run(self);
         let code = irregular_code(|age| {
-            let population = run.advance_to(age)?.life.population().to_f64();
+            let population = match sampled.next() {
+                Some(population) => population,
+                None => run.advance_to(age)?.life.population().to_f64(),
+            };
             Ok((population <= MAX_SAMPLED_POPULATION).then_some(population))
         })?;
         Ok(code.map(str::to_owned))
     }
-}
-
-/// The codes that [`Universe::settle`] would give to an even generation of cells on the plane that repeat
-/// after `period`.
-///
-/// Returns `None` if a part does not repeat alone, or if the separation involved a choice. The answer might
-/// then depend on the phase or the orientation in which the cells are met.
-pub(crate) fn apgcodes_of_parts(cells: &[Cell], rule: Rule, period: u64) -> Option<Vec<String>> {
-    let mut orbits = OrbitCache::new(rule.unbounded());
-    let control = Control::default();
-    let mut first = CellList { cells: cells.to_vec(), is_odd: false };
-    first.cells.sort_unstable_by_key(reading_order);
-    let mut separation = Separation::of(&first, 2 * period, &orbits.stepper, &control).ok()?;
-    if separation.had_choice {
-        return None;
-    }
-    let code = |part: CellList| {
-        let object = orbits.object(&part, period, &control).ok().flatten()?;
-        Some(object.orbit.apgcode.clone())
-    };
-    separation.last_parts().into_iter().map(code).collect()
 }

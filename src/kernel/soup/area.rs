@@ -39,11 +39,6 @@ impl Area {
     }
 
     #[inline(always)]
-    pub(crate) fn cell_count(self) -> u64 {
-        self.width().max(0) as u64 * self.height().max(0) as u64
-    }
-
-    #[inline(always)]
     pub(crate) fn is_empty(self) -> bool {
         self.width() <= 0 || self.height() <= 0
     }

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::{
-    Area, BANDS, BOARD_STRIPS, CellBuffer, HALO, OWN, Phases, STRIDE, Shape, TileFlags, WIDTH, row_index,
+    Area, BANDS, BOARD_STRIPS, CellBuffer, HALO, OWN, Phases, STRIDE, Shape, TileFlags, WIDTH, interior_of,
+    row_index,
 };
 use crate::kernel::{InstructionSet, set_bits};
 
@@ -37,8 +40,7 @@ impl SoupBoard<'_> {
     /// The board without its edge tiles. Only cells in this area may be alive.
     #[inline(always)]
     pub(crate) fn interior(&self) -> Area {
-        let band = 1 << self.band_level;
-        Area::new((WIDTH, band), (BOARD_STRIPS as i32 - 2) * WIDTH, (BANDS as i32 - 2) * band)
+        interior_of(self.band_level)
     }
 
     /// An area of this size near the middle of the board.
@@ -191,6 +193,16 @@ impl SoupBoard<'_> {
         active.iter().zip(EDGE).fold(0, |any, (bands, edge)| any | bands & edge) != 0
     }
 
+    /// Whether a watched tile is active, which an edge tile is if the board is outgrown.
+    pub(crate) fn is_watched_tile_active(&self) -> bool {
+        let active = &self.flags.active[self.strips()];
+        active
+            .iter()
+            .zip(&self.flags.watched[self.strips()])
+            .fold(0, |any, (bands, watched)| any | bands & watched)
+            != 0
+    }
+
     /// Whether `area` overlaps an active tile of the interior, so that one of its cells may change next
     /// round.
     pub(crate) fn is_active(&self, area: Area) -> bool {
@@ -226,9 +238,10 @@ impl SoupBoard<'_> {
 
     /// Lists the newly active tiles, which may be escaping ships.
     ///
-    /// A tile is newly active if no earlier call has seen it in use. Each area added to `found` is a whole
+    /// A tile is newly active if no earlier call has seen it in use. Each area is a whole
     /// vertical run of active tiles in one strip, of which at least one is new.
-    pub(crate) fn newly_active(&mut self, found: &mut Vec<Area>) {
+    pub(crate) fn newly_active(&mut self) -> SmallVec<[Area; 8]> {
+        let mut found = SmallVec::new();
         for strip in self.active_strips() {
             let mut active = self.flags.active[strip];
             let used = self.used(strip);
@@ -242,6 +255,7 @@ impl SoupBoard<'_> {
                 active ^= run;
             }
         }
+        found
     }
 
     /// Makes the next call of [`newly_active`](Self::newly_active) report every active tile.

@@ -3,6 +3,8 @@
 //! A *cluster* is the live cells of a rectangle that has a border of dead cells all round it. It is found by
 //! growing a bounding box until the border is empty, which takes a few masked loads and no flood fill.
 
+use smallvec::SmallVec;
+
 use super::{Area, HALO, MAX_REGISTER_ROWS, OWN, STRIDE, SoupBoard, WIDTH};
 use super::{in_both_rows, register_rows, row_index};
 use crate::kernel::set_bits;
@@ -12,13 +14,17 @@ use crate::rule::Cell;
 
 /// Two sets of cells with this many dead cells between them have no neighbour in common.
 const SEPARATING_GAP: i32 = 2;
+/// A shape of up to this many words is stored without a pointer to follow. That covers the common objects.
+const INLINE_WORDS: usize = 10;
 
 /// Which generations a query counts as alive.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Phases {
     /// Only the current generation.
     Even,
-    /// The cells of either buffer. An edit leaves the odd buffer out of date until the next round.
+    /// Only the generation before it. An edit leaves that out of date until the next round.
+    Odd,
+    /// The cells of either buffer.
     Both,
 }
 
@@ -27,7 +33,7 @@ pub(crate) enum Phases {
 pub(crate) struct Shape {
     /// The first word is `width << 16 | height`. Then come the rows of the leftmost 28 columns from top to
     /// bottom, those of the next 28 columns, and so on. A row's lowest bit is its leftmost cell.
-    words: Vec<u32>,
+    words: SmallVec<[u32; INLINE_WORDS]>,
 }
 
 impl Shape {
@@ -40,7 +46,7 @@ impl Shape {
 
     /// The bytes that the shape's words take on the heap.
     pub(crate) fn heap_bytes(&self) -> usize {
-        size_of_val(&self.words[..])
+        if self.words.spilled() { size_of_val(&self.words[..]) } else { 0 }
     }
 
     /// Each row of up to 28 cells, with the position of its lowest bit relative to the shape's corner.
@@ -82,26 +88,25 @@ impl SoupBoard<'_> {
             let right_rows = &self.buffers[0][at + STRIDE..][..height];
             let shift = area.left % WIDTH + HALO;
             let mask = (1 << columns_left.min(WIDTH)) - 1;
-            for (left, right) in left_rows.iter().zip(right_rows) {
+            shape.words.extend(left_rows.iter().zip(right_rows).map(|(left, right)| {
                 let joined = u64::from(left & OWN) | u64::from(right & OWN) << WIDTH;
-                shape.words.push((joined >> shift) as u32 & mask);
-            }
+                (joined >> shift) as u32 & mask
+            }));
             at += STRIDE;
             columns_left -= WIDTH;
         }
     }
 
-    /// How many cells are alive in either buffer, which is an upper bound on the population of each.
-    pub(crate) fn population(&self) -> u64 {
-        with_simd!(self.instruction_set, simd => self.population_on(simd))
+    pub(crate) fn population(&self, phases: Phases) -> u64 {
+        with_simd!(self.instruction_set, simd => self.population_on(simd, phases))
     }
 
     #[inline(always)]
-    fn population_on<S: Simd>(&self, simd: S) -> u64 {
+    fn population_on<S: Simd>(&self, simd: S, phases: Phases) -> u64 {
         let mut population = 0;
         for strip in self.strips() {
             for at in self.used_rows(strip).step_by(register_rows::<S>()) {
-                for lane in self.load(simd, at, OWN, Phases::Both).words() {
+                for lane in self.load(simd, at, OWN, phases).words() {
                     population += u64::from(lane.count_ones());
                 }
             }
@@ -109,15 +114,42 @@ impl SoupBoard<'_> {
         population
     }
 
+    /// Those of `cells` that are not alive in one generation. They may lie anywhere. A live cell that is given
+    /// twice is missing the second time.
+    pub(crate) fn missing(&mut self, cells: &[(i32, i32)], phases: Phases) -> Vec<(i32, i32)> {
+        debug_assert!(phases != Phases::Both);
+        let interior = self.interior();
+        let buffer = &mut self.buffers[usize::from(phases == Phases::Odd)];
+        let mut missing = Vec::new();
+        // Each cell that is found is killed for the moment, so that it cannot be found again.
+        let mut found = Vec::with_capacity(cells.len());
+        for &(x, y) in cells {
+            if interior.encloses(Area::new((x, y), 1, 1)) {
+                let at = row_index(self.first_strip + (x / WIDTH) as usize, y as usize);
+                let bit = 1 << (x % WIDTH + HALO);
+                if buffer[at] & bit != 0 {
+                    buffer[at] ^= bit;
+                    found.push((at, bit));
+                    continue;
+                }
+            }
+            missing.push((x, y));
+        }
+        for (at, bit) in found {
+            buffer[at] |= bit;
+        }
+        missing
+    }
+
     /// The live cells in `area`, relative to its corner. The area must be in the interior.
     pub(crate) fn cells(&self, area: Area, phases: Phases) -> Vec<Cell> {
-        let mut cells = Vec::new();
+        let mut cells = Vec::with_capacity(2 * area.height() as usize);
         for strip in self.strips_of(area) {
             let columns = self.columns_of(strip, area);
             let x_of_bit_0 = i64::from(self.left_of(strip) - HALO - area.left);
             let rows = row_index(strip, area.top as usize)..row_index(strip, area.bottom as usize);
             for (y, at) in (0..).zip(rows) {
-                let mut row = self.buffers[0][at];
+                let mut row = self.buffers[usize::from(phases == Phases::Odd)][at];
                 if phases == Phases::Both {
                     row |= self.buffers[1][at];
                 }
@@ -235,7 +267,7 @@ impl SoupBoard<'_> {
     /// Loads a register of rows from index `at`, and keeps only the bits of `columns` in each.
     #[inline(always)]
     fn load<S: Simd>(&self, simd: S, at: usize, columns: u32, phases: Phases) -> Vector<S> {
-        let mut cells = Vector::from_halves(simd, &self.buffers[0][at..]);
+        let mut cells = Vector::from_halves(simd, &self.buffers[usize::from(phases == Phases::Odd)][at..]);
         if phases == Phases::Both {
             cells |= Vector::from_halves(simd, &self.buffers[1][at..]);
         }

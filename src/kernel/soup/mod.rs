@@ -1,4 +1,4 @@
-//! The kernel of the soup search: three small boards that are stepped together, and only where they change.
+//! The kernel for soups and other small patterns: three small boards that are stepped together, and only where they change.
 //!
 //! The boards have a fixed size, so stepping never allocates and a tile's neighbours are found by adding
 //! constants. Rows of 28 cells with a two-cell halo, stepped two generations at a time, are also the tile
@@ -60,7 +60,7 @@
 //! - A tile that is not active and has never been stepped is empty, so clearing a board touches only the
 //!   rest.
 //! - A run does at least one round, and then stops as soon as a *watched* tile is active. Edge tiles are
-//!   always watched, so no cell is born on an edge and the boards cannot affect one another. The search also
+//!   always watched, so no cell is born on an edge and the boards cannot affect one another. `settle` also
 //!   watches the paths of spaceships.
 
 mod area;
@@ -74,11 +74,14 @@ mod tests;
 pub(crate) use area::Area;
 pub(crate) use board::SoupBoard;
 pub(crate) use clusters::{Phases, Shape};
+pub(crate) use copy::BoardCopy;
 
 use round::{TileAddress, TileList};
 
 use super::simd::Simd;
-use super::{Kernel, Lanes};
+use super::{InstructionSet, Kernel, Lanes};
+use crate::error::Result;
+use crate::system::Pages;
 
 /// The boards in a batch. They share the 64 strips, so more boards would fill the pipeline better, but each
 /// would be narrower and more soups would outgrow it. Three is a judgement.
@@ -129,8 +132,9 @@ pub(crate) struct BoardBatch {
     kernel: Kernel,
     /// The base-2 logarithm of the rows in a band.
     band_level: u32,
-    /// The even and the odd [`CellBuffer`]. They are allocated as `Lanes` to align them with cache lines.
-    buffers: Box<[Lanes]>,
+    /// The even and the odd [`CellBuffer`]. A small pattern touches few of their pages, and the rest cost
+    /// nothing.
+    buffers: Pages<Lanes>,
     flags: TileFlags,
     /// Scratch space for the active tiles of a round.
     list: Box<TileList>,
@@ -152,19 +156,24 @@ struct TileFlags {
 
 impl BoardBatch {
     /// A batch of empty boards.
-    pub(crate) fn new(kernel: Kernel) -> Self {
+    pub(crate) fn new(kernel: Kernel) -> Result<Self> {
         let none = [0; _];
         let mut batch = Self {
-            band_level: with_simd!(kernel.instruction_set, simd => band_rows_of(simd).ilog2()),
+            band_level: band_level_on(kernel.instruction_set),
             kernel,
-            buffers: vec![Lanes::default(); 2 * size_of::<CellBuffer>() / size_of::<Lanes>()].into(),
+            buffers: Pages::zeroed(2 * size_of::<CellBuffer>() / size_of::<Lanes>())?,
             flags: TileFlags { active: none, active_strips: 0, stepped: none, watched: none, seen: none },
             list: Box::new([TileAddress::default(); _]),
         };
         for number in 0..BOARDS {
             batch.board(number).watch_only_edge();
         }
-        batch
+        Ok(batch)
+    }
+
+    /// The [interior](SoupBoard::interior) of a board on this instruction set.
+    pub(crate) fn interior(instruction_set: InstructionSet) -> Area {
+        interior_of(band_level_on(instruction_set))
     }
 
     /// Borrows one board, to read or edit it between runs.
@@ -179,6 +188,17 @@ impl BoardBatch {
             first_strip: number * BOARD_STRIPS,
         }
     }
+}
+
+fn band_level_on(instruction_set: InstructionSet) -> u32 {
+    with_simd!(instruction_set, simd => band_rows_of(simd).ilog2())
+}
+
+/// A board without its edge tiles.
+#[inline(always)]
+fn interior_of(band_level: u32) -> Area {
+    let band = 1 << band_level;
+    Area::new((WIDTH, band), (BOARD_STRIPS as i32 - 2) * WIDTH, (BANDS as i32 - 2) * band)
 }
 
 /// Views a batch's memory as the even buffer and the odd one.

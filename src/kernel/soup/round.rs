@@ -152,6 +152,9 @@ fn run<S: Simd>(
         if is_watched_tile_active && done > 0 {
             return done;
         }
+        if flags.active_strips == 0 {
+            return rounds;
+        }
         let count = flags.take_active::<S>(list);
         let registers = TileRegisters { simd, tiles: &list[..count] };
         circuit.advance_patches(&mut ToOdd { registers, even, odd }, false);

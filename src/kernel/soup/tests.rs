@@ -39,7 +39,7 @@ fn boards_step_like_the_hash_set() {
 }
 
 fn compare_with_hash_set(rule: Rule, instruction_set: InstructionSet) {
-    let mut batch = BoardBatch::new(Kernel::new(rule, instruction_set));
+    let mut batch = BoardBatch::new(Kernel::new(rule, instruction_set)).unwrap();
     let mut random = fastrand::Rng::with_seed(1);
     // The second time shows that clearing leaves nothing behind.
     for _ in 0..2 {
@@ -58,7 +58,7 @@ fn compare_with_hash_set(rule: Rule, instruction_set: InstructionSet) {
 #[test]
 fn a_glider_stops_at_a_watched_cell_and_then_at_the_edge() {
     for instruction_set in InstructionSet::available() {
-        let mut batch = BoardBatch::new(Kernel::new(Rule::LIFE, instruction_set));
+        let mut batch = BoardBatch::new(Kernel::new(Rule::LIFE, instruction_set)).unwrap();
         let mut board = batch.board(1);
         let start = board.middle(3, 3);
         for (y, row) in (start.top..).zip([0b010, 0b100, 0b111]) {

@@ -15,46 +15,26 @@
 //!
 //! No decision depends on a clock, so a run can be repeated exactly.
 
+mod head_start;
+mod lifespan;
 mod schedule;
 
-use super::lifespan::board_at_lifespan;
-use crate::analysis::growth::{Growth, PopulationSample, Trend};
-use crate::analysis::snapshot::{MAX_AGE, origin_of};
-use crate::analysis::{MAX_AREA_PER_CELL, Obstacle, Snapshot};
+pub(crate) use head_start::HeadStart;
+
+use super::fate::{Fate, Obstacle, Settlement, Unsettled};
+use super::limit::{MIN_INTERVAL, SettleLimit, interval_after};
+use crate::analysis::growth::{Growth, PopulationSample, Trend, irregular_sample_age, periodic_parts};
+use crate::analysis::snapshot::{MAX_AGE, Snapshot, origin_of};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::limits;
+use crate::objects::census::census;
 use crate::objects::memory::room;
 use crate::objects::object_model::{NextInteraction, ObjectModel};
 use crate::objects::orbit::OrbitCache;
+use crate::pattern::Pattern;
 use crate::universe::Universe;
-
-// The default limits are judgements, meant to end a hopeless run within seconds. Higher ones settle more
-// boards.
-
-/// The default limit on an infinite grid, in generations that are not fast-forwarded.
-const DEFAULT_GENERATIONS: u64 = 1_000_000;
-/// By default, a run on an infinite grid ends once its population is above this and has grown by
-/// [`DEFAULT_GROWTH`].
-const DEFAULT_POPULATION: f64 = 150_000.0;
-/// The factor by which a large board's population may grow by default.
-const DEFAULT_GROWTH: f64 = 4.0;
-/// Above this population, quadratic growth is taken for an explosion.
-const EXPLODING_POPULATION: f64 = 20_000.0;
-/// The default limit on a finite board, in cell updates.
-const DEFAULT_UPDATES: f64 = 2e12;
-/// However large a finite board is, its default limit is at least this many generations.
-const MIN_FINITE_GENERATIONS: u64 = 1 << 15;
-/// However small a finite board is, its default limit is at most this many generations.
-const MAX_FINITE_GENERATIONS: u64 = 1 << 24;
-
-// The spacing of the stops is a judgement. Closer ones cost more, and further ones overshoot the lifespan by
-// more.
-
-/// The run stops at intervals of at least this many generations.
-const MIN_INTERVAL: u64 = 64;
-/// An interval is the time for which the board has been active, divided by this.
-const INTERVAL_DIVISOR: u64 = 4;
+use lifespan::board_at_lifespan;
 
 // The length of the history is a judgement. A longer one takes more memory, and saves running when the
 // lifespan is sought.
@@ -68,22 +48,9 @@ const HISTORY_SHARE: f64 = 0.25;
 /// An estimate of what a snapshot takes for each occupied leaf.
 const BYTES_PER_LEAF: f64 = 256.0;
 
-/// When a [`Prover`] gives up.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum SettleLimit {
-    /// After a number of generations that suits the grid, or at a large population. Generations that are
-    /// fast-forwarded do not count.
-    Default,
-    /// As the default, but after this many generations, and as soon as the board is plainly exploding.
-    ForSoup(u64),
-    /// At this age.
-    Exactly(u64),
-}
-
 /// How a [`Prover`]'s run ended.
 pub(super) enum Ending {
-    /// The board settles. This holds the model that proves it, and the board at its lifespan.
-    Settles(ObjectModel, Snapshot),
+    Settles(Box<Settlement>),
     Grows(Growth),
     /// Neither could be proved.
     Stops(Obstacle),
@@ -92,18 +59,20 @@ pub(super) enum Ending {
 pub(super) struct Prover<'a> {
     life: &'a mut Universe,
     /// The point from which the snapshots count their positions.
-    pub(super) origin: Point,
-    pub(super) age: u64,
-    /// The age at which to give up.
-    limit: u64,
-    /// Whether the user set the limit. If not, fast-forwarding extends it, and a large population ends the
-    /// run.
-    is_limit_exact: bool,
-    stops_at_explosion: bool,
+    origin: Point,
+    age: u64,
+    limit: SettleLimit,
+    /// The age at which to give up. Fast-forwarding may put it off.
+    last_age: u64,
     /// The first board and some of the latest, from which the search for the lifespan starts.
     pub(super) history: Vec<Snapshot>,
     /// The population at each stop.
     populations: Vec<PopulationSample>,
+    /// If a trend may need a code, the populations at the ages that [`irregular_sample_age`] gives, as far as
+    /// the run has passed through them without a gap.
+    code_samples: Vec<f64>,
+    /// The board before the first such gap.
+    before_gap: Option<Snapshot>,
     orbits: OrbitCache,
     /// The age at which the latest fast-forward ended, or else 0.
     active_since: u64,
@@ -117,24 +86,15 @@ pub(super) struct Prover<'a> {
 
 impl<'a> Prover<'a> {
     pub(super) fn new(life: &'a mut Universe, limit: SettleLimit) -> Self {
-        let generations = match (limit, life.rule().grid().rect()) {
-            (SettleLimit::ForSoup(generations) | SettleLimit::Exactly(generations), _) => generations,
-            (SettleLimit::Default, None) => DEFAULT_GENERATIONS,
-            (SettleLimit::Default, Some(board)) => {
-                let updates_per_generation =
-                    board.area().to_f64().min(MAX_AREA_PER_CELL * life.population().to_f64());
-                let affordable = (DEFAULT_UPDATES / updates_per_generation) as u64;
-                affordable.clamp(MIN_FINITE_GENERATIONS, MAX_FINITE_GENERATIONS)
-            }
-        };
         Self {
             origin: origin_of(life),
             age: 0,
-            limit: generations.min(MAX_AGE),
-            is_limit_exact: matches!(limit, SettleLimit::Exactly(_)),
-            stops_at_explosion: matches!(limit, SettleLimit::ForSoup(_)),
+            limit,
+            last_age: limit.generations,
             history: Vec::new(),
             populations: Vec::new(),
+            code_samples: Vec::new(),
+            before_gap: None,
             orbits: OrbitCache::new(life.rule()),
             active_since: 0,
             next_cycle_search: schedule::FIRST_CYCLE_SEARCH,
@@ -146,9 +106,22 @@ impl<'a> Prover<'a> {
 
     /// Advances to `age`, but not past the limit. It does nothing if that age has been passed.
     fn advance_to(&mut self, age: u64) -> Result<()> {
-        let generations = age.min(self.limit).saturating_sub(self.age);
-        self.age += generations;
-        self.life.advance(generations)
+        let end = age.min(self.last_age).max(self.age);
+        while let Some(due) = self.next_code_sample().filter(|due| (self.age..=end).contains(due)) {
+            self.life.advance(due - std::mem::replace(&mut self.age, due))?;
+            self.code_samples.push(self.life.population().to_f64());
+        }
+        self.life.advance(end - std::mem::replace(&mut self.age, end))
+    }
+
+    fn next_code_sample(&self) -> Option<u64> {
+        irregular_sample_age(self.code_samples.len()).filter(|_| self.limit.codes_trends())
+    }
+
+    /// The populations that were sampled for a code, and a board from which to take the rest.
+    pub(super) fn into_code_samples(mut self) -> (Vec<f64>, Snapshot) {
+        let board = self.before_gap.take().unwrap_or_else(|| self.snapshot());
+        (self.code_samples, board)
     }
 
     /// The generations since the start or the latest fast-forward. Intervals and budgets grow with this and
@@ -162,23 +135,75 @@ impl<'a> Prover<'a> {
     }
 
     /// Makes the universe start afresh from a board, which frees its engine's memory.
-    pub(super) fn restart_at(&mut self, board: &Snapshot) {
+    fn restart_at(&mut self, board: &Snapshot) {
         *self.life = self.life.restarted_at(board.pattern.shifted_by(&self.origin));
         self.age = board.age;
     }
 
-    pub(super) fn trend(&self) -> Option<Trend> {
-        Trend::of(&self.populations)
-    }
-
-    /// Runs until a proof succeeds or the limit is reached. Under an exact limit, a board that does not
-    /// settle is left at that limit.
-    pub(super) fn run(&mut self) -> Result<Ending> {
+    /// Goes on from `head_start` until a proof succeeds or the limit is reached. A board that settles is left
+    /// at its lifespan. Under an exact limit, any other is left at that limit.
+    pub(super) fn run(&mut self, head_start: &HeadStart) -> Result<Ending> {
+        let first = self.snapshot();
+        match head_start {
+            HeadStart::Settled { model, lifespan } => {
+                let ending = self.settle_at(&first.modelled_at(*lifespan, model), model);
+                self.history.push(first);
+                return Ok(ending);
+            }
+            HeadStart::Handover { populations, boards } => {
+                self.populations.clone_from(populations);
+                let mut present = first;
+                for (age, cells) in boards {
+                    let later = present.with_cells_at(*age, cells);
+                    self.restart_at(&later);
+                    self.history.push(std::mem::replace(&mut present, later));
+                }
+            }
+        }
         let ending = self.run_to_ending()?;
-        if self.is_limit_exact && !matches!(ending, Ending::Settles(..)) {
-            self.advance_to(self.limit)?;
+        if self.limit.is_exact() && !matches!(ending, Ending::Settles(_)) {
+            self.advance_to(self.last_age)?;
         }
         Ok(ending)
+    }
+
+    /// Describes a settled board, and takes the universe to `first`, the board at its lifespan.
+    fn settle_at(&mut self, first: &Snapshot, model: &ObjectModel) -> Ending {
+        self.restart_at(first);
+        let time = model.time_at(first.age);
+        let resting = model.objects.iter().filter(|object| !object.orbit.census_motion.is_moving());
+        let ash: Pattern = resting.flat_map(|object| object.cells_at(time, model.grid)).collect();
+        Ending::Settles(Box::new(Settlement {
+            lifespan: first.pattern.generation(),
+            population: first.pattern.population(),
+            census: census(&model.objects, time),
+            ash: first.pattern.with_tree(ash.tree.shifted(&self.origin)),
+        }))
+    }
+
+    /// Adds to an ending what is known of a board that did not settle.
+    pub(super) fn fate(&self, ending: Ending) -> Result<Fate> {
+        Ok(match ending {
+            Ending::Settles(settlement) => Fate::Settled(*settlement),
+            Ending::Grows(growth) => Fate::Unsettled(Unsettled {
+                obstacle: Obstacle::Growth,
+                emitters: growth.emitters(&self.origin, self.life)?,
+                trend: None,
+                census: growth.census_at(self.age),
+            }),
+            Ending::Stops(obstacle) => {
+                let trend = Trend::of(&self.populations);
+                let last = self.snapshot();
+                let has_census = trend.is_some() && last.population() <= limits::SURVEYED_CELLS as f64;
+                let objects = if has_census { periodic_parts(&last, self.life)? } else { Vec::new() };
+                Fate::Unsettled(Unsettled {
+                    obstacle,
+                    emitters: Vec::new(),
+                    trend,
+                    census: census(&objects, 0),
+                })
+            }
+        })
     }
 
     fn run_to_ending(&mut self) -> Result<Ending> {
@@ -186,11 +211,11 @@ impl<'a> Prover<'a> {
             let start = self.snapshot();
             start.require_in_range()?;
             self.remember(&start);
-            let is_last = self.age >= self.limit || self.has_outgrown_limit(start.population());
+            let is_last = self.age >= self.last_age || self.limit.is_outgrown_at(&self.populations);
             if let Some(growth) = self.try_growth(&start, is_last)? {
                 return Ok(Ending::Grows(growth));
             }
-            let next_stop = self.age + (self.active_time() / INTERVAL_DIVISOR).max(MIN_INTERVAL);
+            let next_stop = self.age + interval_after(self.active_time());
             if let Some(model) = self.try_model(&start, is_last)? {
                 let has_settled = match model.next_interaction() {
                     NextInteraction::Never => true,
@@ -205,7 +230,7 @@ impl<'a> Prover<'a> {
                 if has_settled {
                     let first = board_at_lifespan(&model, &self.history, &self.orbits.stepper, self.life)?;
                     if first.age <= start.age {
-                        return Ok(Ending::Settles(model, first));
+                        return Ok(self.settle_at(&first, &model));
                     }
                     // The board settled during the watch, and objects that parted in that time count as one.
                     // So the census waits for the next stop, whose search for the lifespan must not run
@@ -247,26 +272,19 @@ impl<'a> Prover<'a> {
         }
     }
 
-    /// Whether the population is too large for a run on an infinite grid without an exact limit.
-    fn has_outgrown_limit(&self, population: f64) -> bool {
-        if self.is_limit_exact || self.life.rule().grid().rect().is_some() {
-            return false;
-        }
-        let is_large = population > DEFAULT_POPULATION.max(DEFAULT_GROWTH * self.populations[0].population);
-        let is_exploding = || population > EXPLODING_POPULATION && self.trend() == Some(Trend::Quadratic);
-        is_large || (self.stops_at_explosion && is_exploding())
-    }
-
     /// Takes the board to `age` without running it, as the model of `start` shows that nothing interacts
-    /// until then. Unless the limit is exact, the whole jump counts against it as at most one short interval.
+    /// until then. Unless the limit counts flight, the jump counts as at most one short interval.
     fn fast_forward(&mut self, model: &ObjectModel, start: &Snapshot, age: u64) {
-        if !self.is_limit_exact {
+        if !self.limit.counts_flight() {
             let uncounted = (age - self.age).saturating_sub(MIN_INTERVAL);
-            self.limit = (self.limit + uncounted).min(MAX_AGE);
+            self.last_age = (self.last_age + uncounted).min(MAX_AGE);
         }
-        let arrival = age.min(self.limit);
+        let arrival = age.min(self.last_age);
+        if self.next_code_sample().is_some_and(|due| (self.age..arrival).contains(&due)) {
+            self.before_gap = Some(self.snapshot());
+        }
         self.active_since = arrival;
-        self.restart_at(&start.with_cells_at(arrival, &model.cells_at(arrival)));
+        self.restart_at(&start.modelled_at(arrival, model));
     }
 
     /// Runs the board towards the age `end`, and returns whether ships that circle a torus miss everything
@@ -274,7 +292,7 @@ impl<'a> Prover<'a> {
     fn survives_lap(&mut self, model: &ObjectModel, start: &Snapshot, end: u64) -> Result<bool> {
         self.advance_to(model.age)?;
         let mut after_last_jump: Option<Snapshot> = None;
-        while self.age < end.min(self.limit) {
+        while self.age < end.min(self.last_age) {
             self.life.require_not_cancelled()?;
             // The strides double, so a collision is noticed soon after it happens and a long lap needs few
             // checks.

@@ -13,7 +13,7 @@
 use super::Prover;
 use crate::analysis::Snapshot;
 use crate::analysis::cycle::CycleSearch;
-use crate::analysis::growth::{Growth, regular_period, steady_period};
+use crate::analysis::growth::{Growth, PopulationSample, regular_period, steady_period};
 use crate::error::Result;
 use crate::limits;
 use crate::objects::memory::{BYTES_PER_CELL, room};
@@ -100,12 +100,26 @@ struct RecentStops {
     spacing: usize,
 }
 
+impl RecentStops {
+    /// Whether a run has made all these stops, and the population rose from each to the next.
+    fn have_risen(self, populations: &[PopulationSample]) -> bool {
+        let latest_first = populations.iter().rev().step_by(self.spacing).take(self.count);
+        latest_first.len() == self.count
+            && latest_first.is_sorted_by(|later, earlier| later.population > earlier.population)
+    }
+}
+
 /// A population that rises at each of these stops is plainly growing, as a gun's is.
 const SHORT_TERM: RecentStops = RecentStops { count: 5, spacing: 1 };
 /// These stops show growth that a long period hides from one stop to the next.
 const LONG_TERM: RecentStops = RecentStops { count: 4, spacing: 3 };
 /// The rates of growth are measured between these stops.
 const RATE_STOPS: RecentStops = RecentStops { count: 4, spacing: 2 };
+
+/// Whether the populations at the stops so far suggest growth.
+pub(super) fn is_rising(populations: &[PopulationSample]) -> bool {
+    SHORT_TERM.have_risen(populations) || LONG_TERM.have_risen(populations)
+}
 
 impl Prover<'_> {
     /// Models `start`, the board at this stop, as periodic objects, if that is worth an attempt and succeeds.
@@ -127,7 +141,7 @@ impl Prover<'_> {
     /// universe by some single steps.
     fn choose_watch(&mut self, population: f64, is_last: bool) -> Result<Option<u64>> {
         let active_time = self.active_time();
-        let is_growing = self.has_risen(SHORT_TERM);
+        let is_growing = SHORT_TERM.have_risen(&self.populations);
         let affordable = (self.watch_budget() / population.max(1.0)) as u64;
         let probe_steps = if is_growing || self.has_swung() {
             MIN_PROBE_STEPS
@@ -168,7 +182,7 @@ impl Prover<'_> {
     /// Advances by single `steps`, and returns the period of the population if it showed one.
     fn population_period(&mut self, steps: u64) -> Result<Option<u64>> {
         let mut populations = vec![self.life.population()];
-        for _ in 0..steps.min(self.limit - self.age) {
+        for _ in 0..steps.min(self.last_age - self.age) {
             self.advance_to(self.age + 1)?;
             populations.push(self.life.population());
         }
@@ -188,22 +202,21 @@ impl Prover<'_> {
         if !is_promising {
             return Ok(None);
         }
-        let affordable = (CYCLE_CELLS_PER_GENERATION * self.limit as f64 / population) as u64;
+        let affordable = (CYCLE_CELLS_PER_GENERATION * self.last_age as f64 / population) as u64;
         CycleSearch::new(self.life).period_within(affordable.min(active_time))
     }
 
     /// Proves that `start`, the board at this stop, grows for ever, if that is worth an attempt and succeeds.
     pub(super) fn try_growth(&mut self, start: &Snapshot, is_last: bool) -> Result<Option<Growth>> {
-        let is_rising = self.has_risen(SHORT_TERM) || self.has_risen(LONG_TERM);
         let is_due = self.age >= self.next_growth_check || is_last;
-        if self.life.rule().grid().is_bounded() || !is_rising || !is_due {
+        if self.life.rule().grid().is_bounded() || !is_rising(&self.populations) || !is_due {
             return Ok(None);
         }
         // The wait until the next check, and the record of a promising population, are both half as long as
         // the run.
         let half_active_time = self.active_time() / 2;
         self.next_growth_check = self.age + half_active_time;
-        let is_last_chance = is_last && self.is_limit_exact;
+        let is_last_chance = is_last && self.limit.is_exact();
         let wanted = if self.gains_steadily() || is_last_chance { half_active_time } else { 0 };
         let affordable = (MAX_GROWTH_CELLS / start.population()) as u64;
         let steps = wanted.clamp(MIN_GROWTH_STEPS, MAX_GROWTH_STEPS).min(affordable);
@@ -211,13 +224,6 @@ impl Prover<'_> {
             Some(period) => Growth::prove(start, period, self.life),
             None => Ok(None),
         }
-    }
-
-    /// Whether the run has made all these stops, and the population rose from each to the next.
-    fn has_risen(&self, stops: RecentStops) -> bool {
-        let latest_first = self.populations.iter().rev().step_by(stops.spacing).take(stops.count);
-        latest_first.len() == stops.count
-            && latest_first.is_sorted_by(|later, earlier| later.population > earlier.population)
     }
 
     /// Whether the population has lately risen at an even rate, which is worth recording for long.

@@ -1,30 +1,20 @@
-//! Counts one soup with [`Universe::settle`], which defines the right answer. It takes every soup that the
-//! shortcuts in `quick/` cannot prove, and gives out Catagolue's codes for whole soups.
+//! The codes that a settled soup adds to a census: those of its objects, and Catagolue's codes for whole soups.
 
 use num_integer::Integer;
 
-use super::counts::WorkerCounts;
-use crate::analysis::{Settlement, SoupCensus};
+use crate::analysis::Settlement;
 use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::universe::{Options, Universe};
 
 /// Catagolue calls a soup `megasized` if it ends with at least this many cells.
-pub(super) const MEGASIZED_POPULATION: u64 = 3000;
+const MEGASIZED_POPULATION: u64 = 3000;
 /// Catagolue calls a soup `messless` if it dies out after at least this many generations.
-pub(super) const MESSLESS_LIFESPAN: u64 = 500;
+const MESSLESS_LIFESPAN: u64 = 500;
 /// Catagolue calls a soup a `methuselah` if its population takes at least this long to become periodic.
-pub(super) const METHUSELAH_LIFESPAN: u64 = 25_000;
+const METHUSELAH_LIFESPAN: u64 = 25_000;
 /// For Catagolue's lifespan, a population counts as periodic only if its period is below this.
 const POPULATION_PERIOD_LIMIT: u64 = 4000;
-
-/// The generations that a soup gets to settle in, which is `settle`'s default on the plane.
-const MAX_GENERATIONS: u64 = 1_000_000;
-
-/// If a soup is known to have settled by some generation, `settle` starts this many generations before that.
-/// This is an estimate: a longer run-up costs more, and a shorter one more often starts too late and is
-/// wasted.
-const RUN_UP: u64 = 1024;
 
 /// The search for a population's last irregularity first looks back this many generations, and then
 /// [`LOOK_BACK_GROWTH`] times as far each time. Both are judgements, and affect only speed.
@@ -36,51 +26,18 @@ pub(super) fn is_code_for_a_soup(code: &str) -> bool {
     ["megasized_", "messless_", "methuselah_"].iter().any(|prefix| code.starts_with(prefix))
 }
 
-/// Settles `soup`, whose number is `number`, and adds the result to `counts`.
-///
-/// `settled_by` is a generation by which the soup has been proved to settle. It only saves time.
-pub(super) fn count(
-    number: u64,
-    soup: &Pattern,
-    settled_by: Option<u64>,
-    options: &Options,
-    counts: &mut WorkerCounts,
-) -> Result<()> {
-    let codes = match settle(soup, settled_by, options)? {
-        SoupCensus::Settled(ash, history) => {
-            counts.note_lifespan(number, ash.lifespan.to_u64().unwrap_or(u64::MAX));
-            codes_of(&ash, &history, options)?
-        }
-        SoupCensus::Growing(codes) => codes,
-        SoupCensus::Unfinished => {
-            counts.add_unfinished(number);
-            return Ok(());
-        }
-    };
-    for (code, count) in codes {
-        let id = counts.intern(&code);
-        counts.add(id, number, count);
-    }
-    Ok(())
-}
-
-/// Settles a soup, from shortly before `settled_by` if possible, because running costs far less than
-/// settling.
-fn settle(soup: &Pattern, settled_by: Option<u64>, options: &Options) -> Result<SoupCensus> {
-    if let Some(start) = settled_by.and_then(|generation| generation.checked_sub(RUN_UP)) {
-        let mut life = Universe::with_options(soup.clone(), options.clone())?;
-        life.advance(start)?;
-        let census = life.soup_census(MAX_GENERATIONS)?;
-        // If the soup was still unsettled at `start`, its lifespan and ash are the same as from generation 0.
-        if matches!(&census, SoupCensus::Settled(ash, _) if ash.lifespan > start) {
-            return Ok(census);
-        }
-    }
-    Universe::with_options(soup.clone(), options.clone())?.soup_census(MAX_GENERATIONS)
+/// Whether a soup might earn such a code, if its lifespan and its final population are at most these.
+pub(super) fn may_earn_code(max_lifespan: u64, max_population: u64) -> bool {
+    max_population >= MEGASIZED_POPULATION
+        || max_lifespan >= if max_population == 0 { MESSLESS_LIFESPAN } else { METHUSELAH_LIFESPAN }
 }
 
 /// The code and count of each object that a soup left, and the codes that the soup earns as a whole.
-fn codes_of(ash: &Settlement, history: &[Pattern], options: &Options) -> Result<Vec<(String, u64)>> {
+pub(super) fn codes_of(
+    ash: &Settlement,
+    history: &[Pattern],
+    options: &Options,
+) -> Result<Vec<(String, u64)>> {
     let lifespan = ash.lifespan.to_u64().unwrap_or(u64::MAX);
     let population = ash.population.to_u64().unwrap_or(u64::MAX);
     let mut codes: Vec<(String, u64)> =

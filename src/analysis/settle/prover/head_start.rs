@@ -1,0 +1,51 @@
+//! What a fast path gives the prover: a finished proof, or a board to go on from.
+//!
+//! How far a fast path gets depends on the processor, and on the shapes that it happens to know. The answer
+//! must not. A settled board has only one right answer. But the answer for a growing one says what was there
+//! when the run ended, so the prover must end just where it would have ended alone. A fast path therefore
+//! keeps the board at each of the prover's stops, and hands over the first at which the prover has more to do
+//! than to look for ash.
+
+use super::schedule::{FIRST_GROWTH_CHECK, is_rising};
+use crate::analysis::growth::{PopulationSample, irregular_sample_age};
+use crate::analysis::settle::limit::{SettleLimit, interval_after};
+use crate::objects::object_model::ObjectModel;
+use crate::pattern::Pattern;
+
+/// Its positions are counted from the [origin](crate::analysis::snapshot::origin_of) of the first board.
+pub(crate) enum HeadStart {
+    /// The board is exactly the objects of `model` from the age `lifespan` on, and not before.
+    Settled { model: ObjectModel, lifespan: u64 },
+    Handover {
+        /// The population at each stop before the last of `boards`.
+        populations: Vec<PopulationSample>,
+        /// The age and cells of the board to go on from. Earlier ones may come before it, to shorten the
+        /// search for a lifespan.
+        boards: Vec<(u64, Pattern)>,
+    },
+}
+
+impl HeadStart {
+    /// The prover starts from the first board.
+    pub(crate) const NONE: Self = Self::Handover { populations: Vec::new(), boards: Vec::new() };
+
+    /// Hands over a run that has made these `stops`. `board_at` gives the cells at one of them, by its index.
+    pub(in crate::analysis::settle) fn after(
+        stops: &[PopulationSample],
+        limit: SettleLimit,
+        mut board_at: impl FnMut(usize) -> Pattern,
+    ) -> Self {
+        let first_code_sample = irregular_sample_age(0).filter(|_| limit.codes_trends());
+        let needs_prover = |&stop: &usize| {
+            let age = stops[stop].age;
+            let next_stop = age + interval_after(age);
+            next_stop > limit.generations
+                || first_code_sample.is_some_and(|due| next_stop > due)
+                || limit.is_outgrown_at(&stops[..=stop])
+                || (age >= FIRST_GROWTH_CHECK && is_rising(&stops[..=stop]))
+        };
+        let last = (0..stops.len()).find(needs_prover).unwrap_or(stops.len() - 1);
+        let boards = (last.max(2) - 1..=last).map(|stop| (stops[stop].age, board_at(stop)));
+        Self::Handover { populations: stops[..last].to_vec(), boards: boards.collect() }
+    }
+}
