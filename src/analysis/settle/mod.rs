@@ -19,6 +19,7 @@
 
 mod fast;
 mod fate;
+mod finite;
 mod limit;
 mod prover;
 mod soup;
@@ -95,6 +96,8 @@ impl Universe {
         self.require_not_cancelled()?;
         if self.options().engine != Engine::Auto {
             Ok(HeadStart::NONE)
+        } else if self.rule().grid().is_bounded() {
+            finite::head_start(self, limit)
         } else {
             fast::head_start(self, limit)
         }
