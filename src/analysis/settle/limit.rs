@@ -96,12 +96,17 @@ impl SettleLimit {
         self.is_exact() || (self.kind == LimitKind::Soup && self.generations < DEFAULT_GENERATIONS)
     }
 
+    /// Whether this is a soup's limit, and below the default. The user then wants hard soups given up cheaply.
+    pub(super) fn is_lowered(self) -> bool {
+        let is_below_default = self.generations < DEFAULT_GENERATIONS
+            || self.population.is_some_and(|cells| cells < DEFAULT_POPULATION);
+        self.kind == LimitKind::Soup && is_below_default
+    }
+
     /// Whether growth that is not proved gets a code from its population. That takes a million generations,
     /// which a lowered limit rules out.
     pub(super) fn codes_trends(self) -> bool {
-        self.kind == LimitKind::Soup
-            && self.generations >= DEFAULT_GENERATIONS
-            && self.population.is_none_or(|cells| cells >= DEFAULT_POPULATION)
+        self.kind == LimitKind::Soup && !self.is_lowered()
     }
 
     /// Whether the population at the last of these stops is too large to go on.

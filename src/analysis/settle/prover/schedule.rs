@@ -14,6 +14,7 @@ use super::Prover;
 use crate::analysis::Snapshot;
 use crate::analysis::cycle::CycleSearch;
 use crate::analysis::growth::{Growth, PopulationSample, regular_period, steady_period};
+use crate::count::Count;
 use crate::error::Result;
 use crate::limits;
 use crate::objects::memory::{BYTES_PER_CELL, room};
@@ -89,6 +90,8 @@ const MIN_GROWTH_STEPS: u64 = 1 << 10;
 const MAX_GROWTH_STEPS: u64 = 1 << 17;
 /// A growing population is recorded for at most this many live cells, summed over the steps.
 const MAX_GROWTH_CELLS: f64 = 4e8;
+/// Under a lowered limit, it is recorded for at most that limit divided by this, or the minimum.
+const LOWERED_GROWTH_DIVISOR: u64 = 16;
 /// Growth is steady if its fastest recent rate is less than this many times its slowest.
 const MAX_RATE_SPREAD: f64 = 1.5;
 
@@ -149,7 +152,8 @@ impl Prover<'_> {
             let wanted = MIN_PROBE_STEPS + active_time / GENERATIONS_PER_PROBE_STEP;
             wanted.min((MAX_PROBE_CELLS / population) as u64).clamp(MIN_PROBE_STEPS, MAX_PROBE_STEPS)
         };
-        let population_period = self.population_period(probe_steps)?;
+        let Some(populations) = self.probe(probe_steps)? else { return Ok(None) };
+        let population_period = steady_period(&populations);
 
         let is_search_due = !is_growing && (self.age >= self.next_cycle_search || is_last);
         // A ship on a grid that turns it repeats far more slowly than its population does, and so may a long
@@ -179,14 +183,19 @@ impl Prover<'_> {
         BASE_WATCH_BUDGET + for_time_run + for_first_board
     }
 
-    /// Advances by single `steps`, and returns the period of the population if it showed one.
-    fn population_period(&mut self, steps: u64) -> Result<Option<u64>> {
+    /// Advances by single `steps`, and returns the populations on the way. Under a lowered limit it gives up
+    /// as soon as they swing more widely than those of a soup's ash do.
+    fn probe(&mut self, steps: u64) -> Result<Option<Vec<Count>>> {
         let mut populations = vec![self.life.population()];
         for _ in 0..steps.min(self.last_age - self.age) {
             self.advance_to(self.age + 1)?;
-            populations.push(self.life.population());
+            let population = self.life.population();
+            if self.limit.is_lowered() && is_swing(populations[0].to_f64(), population.to_f64()) {
+                return Ok(None);
+            }
+            populations.push(population);
         }
-        Ok(steady_period(&populations))
+        Ok(Some(populations))
     }
 
     /// Searches for a cycle of the whole board, if the grid turns ships, or if it is the plane and the board
@@ -208,7 +217,9 @@ impl Prover<'_> {
 
     /// Proves that `start`, the board at this stop, grows for ever, if that is worth an attempt and succeeds.
     pub(super) fn try_growth(&mut self, start: &Snapshot, is_last: bool) -> Result<Option<Growth>> {
-        let is_due = self.age >= self.next_growth_check || is_last;
+        // Under a lowered limit, erratic growth such as a replicator's is checked only at the end.
+        let is_promising = !self.limit.is_lowered() || self.gains_steadily();
+        let is_due = (self.age >= self.next_growth_check && is_promising) || is_last;
         if self.life.rule().grid().is_bounded() || !is_rising(&self.populations) || !is_due {
             return Ok(None);
         }
@@ -219,7 +230,8 @@ impl Prover<'_> {
         let is_last_chance = is_last && self.limit.is_exact();
         let wanted = if self.gains_steadily() || is_last_chance { half_active_time } else { 0 };
         let affordable = (MAX_GROWTH_CELLS / start.population()) as u64;
-        let steps = wanted.clamp(MIN_GROWTH_STEPS, MAX_GROWTH_STEPS).min(affordable);
+        let longest = if self.limit.is_lowered() { self.last_age / LOWERED_GROWTH_DIVISOR } else { u64::MAX };
+        let steps = wanted.min(longest).clamp(MIN_GROWTH_STEPS, MAX_GROWTH_STEPS).min(affordable);
         match regular_period(&start.run(self.life).populations(steps)?) {
             Some(period) => Growth::prove(start, period, self.life),
             None => Ok(None),
@@ -242,8 +254,11 @@ impl Prover<'_> {
 
     /// Whether the population has changed so much since the previous stop that it is unlikely to be periodic.
     fn has_swung(&self) -> bool {
-        let Some([before, now]) = self.populations.last_chunk() else { return false };
-        let tolerance = SWING_CELLS + before.population.min(now.population) * SWING_SHARE;
-        (now.population - before.population).abs() > tolerance
+        self.populations.last_chunk().is_some_and(|[before, now]| is_swing(before.population, now.population))
     }
+}
+
+/// Whether two populations differ by more than those of a periodic board are expected to.
+fn is_swing(a: f64, b: f64) -> bool {
+    (a - b).abs() > SWING_CELLS + a.min(b) * SWING_SHARE
 }
