@@ -99,11 +99,13 @@ fn is_rare(code: &str, soups_before: u64) -> bool {
     soups_before >= COMMON_WITHIN && still_life_cells.is_none_or(|cells| cells >= NOTABLE_STILL_LIFE)
 }
 
-/// Whether a quarter of the soups so far grew chaotically or were unfinished.
+/// Whether a quarter of the soups so far grew chaotically, or were unfinished under the default limits.
 pub(super) fn is_explosive(census: &Census) -> bool {
     // The codes of chaotic growth start with `zz_`, so they sort last.
     let chaotic = census.tallies.range("zz_".to_owned()..).map(|(_, tally)| tally.count);
-    let explosions = chaotic.fold(census.unfinished_count(), u64::saturating_add);
+    // Under a limit of the user's, even ordinary soups may be unfinished.
+    let unfinished = if census.soups.has_default_limits() { census.unfinished_count() } else { 0 };
+    let explosions = chaotic.fold(unfinished, u64::saturating_add);
     explosions >= (census.soup_count() / EXPLOSIVE_ONE_IN).max(MIN_EXPLOSIONS)
 }
 

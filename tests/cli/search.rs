@@ -164,7 +164,7 @@ fn the_summary_has_the_time_and_the_table_has_speeds() {
 
 #[test]
 fn a_warning_of_slowness_names_the_limits_even_in_a_quiet_pipe() {
-    let output = run(".".as_ref(), "search --root k_a --rule B2/S --soups 2 --max-population 2000 --quiet");
+    let output = run(".".as_ref(), "search --root k_a --rule B2/S --soups 2 --quiet");
     let warning = String::from_utf8_lossy(&output.stderr);
     assert!(warning.contains("--max-generations and --max-population"), "{output:?}");
 }
