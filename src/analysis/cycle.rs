@@ -145,6 +145,21 @@ impl CycleSearch {
     }
 }
 
+impl Universe {
+    /// The least period after which the present board comes back, at most moved. Gives `None` if that takes
+    /// more than `generations`, or the population passes `max_population` first.
+    pub(crate) fn own_period(&self, generations: u64, max_population: &Count) -> Result<Option<u64>> {
+        let mut search = CycleSearch::new(self);
+        while search.run.age < generations && search.population <= *max_population {
+            search.step()?;
+            if let Some(cycle) = search.cycle() {
+                return Ok((cycle.board.age == 0).then_some(cycle.motion.period));
+            }
+        }
+        Ok(None)
+    }
+}
+
 fn box_size(bounds: Option<Rect>) -> (Count, Count) {
     bounds.map(|bounds| (bounds.width, bounds.height)).unwrap_or_default()
 }

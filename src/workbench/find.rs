@@ -136,10 +136,12 @@ impl Universe {
         let rule = self.rule().unbounded();
         let mut reservations = vec![self.control().reserve(board.tree.bytes())];
         let needle = needle.clone().with_rule(rule);
-        let period = self.period_of(&needle)?;
         let orientations =
             Vec::from_iter(Orientation::ALL.into_iter().filter(|turn| turn.is_symmetry_of(rule)));
+        let max_population = needle.population() * EXPLOSION_FACTOR + EXPLOSION_ALLOWANCE;
         let mut life = self.side_run(needle);
+        // A needle that does not repeat is looked for only as it is.
+        let period = life.own_period(limits::NEEDLE_PERIOD, &max_population)?.unwrap_or(1);
         let mut seen = HashSet::new();
         let mut found = Vec::new();
         for phase in 0..period {
@@ -208,25 +210,6 @@ impl Universe {
         operation: impl FnOnce(&mut Meter) -> T,
     ) -> Result<T> {
         run_metered(self.control(), held, operation)
-    }
-
-    /// How many phases of the needle to look for: its period, or 1 if it does not repeat.
-    fn period_of(&self, needle: &Pattern) -> Result<u64> {
-        let shape = needle.move_to(0, 0)?;
-        let population = needle.population();
-        let has_exploded =
-            |life: &Universe| life.population() > &population * EXPLOSION_FACTOR + EXPLOSION_ALLOWANCE;
-        let stride = if needle.rule().alternates() { 2 } else { 1 };
-        let mut life = self.side_run(needle.clone());
-        for generations in (stride..=limits::NEEDLE_PERIOD).step_by(stride as usize) {
-            life.advance(stride)?;
-            if life.population() == population && life.to_pattern().move_to(0, 0)? == shape {
-                return Ok(generations);
-            } else if has_exploded(&life) {
-                break;
-            }
-        }
-        Ok(1)
     }
 }
 
