@@ -49,6 +49,7 @@ pub(crate) use setup::Setup;
 pub use setup::instruction_set;
 pub use sparse::Sparse;
 #[cfg(any(test, feature = "render"))]
+#[cfg(test)]
 pub(crate) use sparse::next_generation;
 pub(crate) use stepper::{Board, BoardWrapper, Fingerprinted, Stepper};
 pub(crate) use tiles::Tiles;

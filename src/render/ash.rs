@@ -8,12 +8,15 @@ use num_bigint::BigInt;
 
 use super::memory::require_memory;
 use crate::count::Count;
-use crate::engine::next_generation;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::limits::SURVEYED_CELLS;
+use crate::objects::Motion;
+use crate::objects::cell_list::{CellList, extent};
+use crate::objects::orbit::OrbitCache;
+use crate::objects::symmetry::Isometry;
 use crate::pattern::Pattern;
-use crate::rule::{Cell, Rule};
+use crate::rule::{Cell, Grid};
 use crate::system::Control;
 
 /// Cells this close are on one island. This is a judgement: it keeps a ship together with its sparks, and
@@ -29,13 +32,13 @@ const BYTES_PER_CELL: usize = 64;
 /// Tells ash from ships, and remembers the shapes from one frame of an animation to the next.
 #[derive(Default)]
 pub(super) struct AshFinder {
-    /// The [`displacement`] of each shape, by the shape and whether the rule is in its odd phase.
-    displacements: HashMap<(Vec<Cell>, bool), Option<Cell>>,
+    /// The motion of each shape that has been run, if it repeats.
+    motions: HashMap<CellList, Option<Motion>>,
 }
 
 struct Island {
     bounds: Rect,
-    /// The cells, sorted, and relative to the corner of `bounds`.
+    /// The cells, in reading order and relative to the corner of `bounds`.
     shape: Vec<Cell>,
 }
 
@@ -50,6 +53,7 @@ impl AshFinder {
         require_memory(control, population as usize * BYTES_PER_CELL, pattern)?;
         let rule = pattern.rule().unbounded();
         let is_odd = rule.alternates() && pattern.generation().0.bit(0);
+        let orbits = OrbitCache::new(rule);
         let mut ash: Option<Rect> = None;
         let mut ships = Vec::new();
         for Island { bounds, shape } in islands(pattern, control)? {
@@ -58,14 +62,17 @@ impl AshFinder {
             if ash.as_ref().is_some_and(|ash| ash.encloses(&bounds)) {
                 continue;
             }
-            let moved = if shape.len() <= MAX_SHIP_CELLS {
-                let entry = self.displacements.entry((shape, is_odd));
-                *entry.or_insert_with_key(|(shape, _)| displacement(shape, rule, is_odd))
-            } else {
-                None
+            let shape = CellList { cells: shape, is_odd };
+            let motion = match self.motions.get(&shape) {
+                Some(&known) => known,
+                None if shape.cells.len() > MAX_SHIP_CELLS => None,
+                None => {
+                    let found = orbits.find_motion(Grid::PLANE, &shape, LONGEST_PERIOD, control)?;
+                    *self.motions.entry(shape).or_insert(found.map(|(motion, _)| motion))
+                }
             };
-            match moved {
-                Some(moved) => ships.push((bounds, moved)),
+            match motion.filter(Motion::is_moving) {
+                Some(motion) => ships.push((bounds, motion.shift())),
                 None => ash = Some(ash.map_or(bounds.clone(), |ash| ash.union(&bounds))),
             }
         }
@@ -75,36 +82,6 @@ impl AshFinder {
         let is_arriving = |(ship, (dx, dy)): &(Rect, Cell)| (&ship.x - &x) * *dx + (&ship.y - &y) * *dy < 0;
         Ok(Some(ships.into_iter().filter(is_arriving).fold(ash, |frame, (ship, _)| frame.union(&ship))))
     }
-}
-
-/// How far a shape moves in a period, if it is a ship.
-fn displacement(shape: &[Cell], rule: Rule, starts_odd: bool) -> Option<Cell> {
-    let mut cells = shape.to_vec();
-    for age in 1..=LONGEST_PERIOD {
-        // The parity of the generation that this step starts from.
-        let is_odd = starts_odd == (age % 2 == 1);
-        cells = next_generation(&cells.into_iter().collect(), rule, is_odd).into_iter().collect();
-        if cells.is_empty() || cells.len() > 2 * MAX_SHIP_CELLS {
-            return None;
-        }
-        let (corner, later) = from_corner(cells.clone());
-        if later == shape && (age % 2 == 0 || !rule.alternates()) {
-            return Some(corner).filter(|&moved| moved != (0, 0));
-        }
-    }
-    None
-}
-
-/// Returns the corner of the cells' bounding box, and the cells relative to it, sorted.
-fn from_corner(mut cells: Vec<Cell>) -> (Cell, Vec<Cell>) {
-    let (left, top) =
-        cells.iter().fold((i64::MAX, i64::MAX), |least, cell| (least.0.min(cell.0), least.1.min(cell.1)));
-    for (x, y) in &mut cells {
-        *x -= left;
-        *y -= top;
-    }
-    cells.sort_unstable();
-    ((left, top), cells)
 }
 
 /// Splits a pattern into islands, by a breadth-first flood fill.
@@ -124,11 +101,9 @@ fn islands(pattern: &Pattern, control: &Control) -> Result<Vec<Island>> {
                 cells.extend(near.filter(|cell| unvisited.remove(cell)));
                 visited += 1;
             }
-            let ((left, top), shape) = from_corner(cells);
-            let (width, height) =
-                shape.iter().fold((0, 0), |size, &(x, y)| (size.0.max(x + 1), size.1.max(y + 1)));
-            let bounds = Rect::new(left, top, width as u64, height as u64).shifted(&corner);
-            islands.push(Island { bounds, shape });
+            let [(left, right), (top, bottom)] = extent(&cells);
+            let bounds = Rect::new(left, top, right.abs_diff(left) + 1, bottom.abs_diff(top) + 1);
+            islands.push(Island { bounds: bounds.shifted(&corner), shape: Isometry::IDENTITY.image(&cells) });
         }
     }
     Ok(islands)
