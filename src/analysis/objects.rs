@@ -10,7 +10,7 @@ use crate::objects::code::prefix;
 use crate::objects::orbit::{Object, OrbitCache};
 use crate::objects::parts::parts_of;
 use crate::pattern::Pattern;
-use crate::rule::{Cell, Rule};
+use crate::rule::{Cell, Grid, Rule};
 use crate::universe::{Options, Universe};
 
 // The limits below are judgements. Higher ones recognise longer periods and larger objects, and take longer
@@ -28,6 +28,8 @@ const MAX_WATCHED_CELLS: f64 = (1 << 22) as f64;
 const APERIODIC_WATCH: u64 = 32;
 /// Cells that grow to more than this many are taken not to be the small object that their code says.
 const MAX_CODED_POPULATION: f64 = (1 << 20) as f64;
+/// A code's period is tested without an engine up to this many live cells, summed over the generations.
+const MAX_LISTED_CELLS: f64 = 1024.0;
 /// While a code's period is tested, the population is checked at each power of two from this age on.
 const FIRST_POPULATION_CHECK: u64 = 256;
 
@@ -203,6 +205,15 @@ fn actual_prefix(life: &Universe, period: u64) -> Result<Option<String>> {
     let start = Snapshot::of(life, 0);
     if start.pattern.is_empty() {
         return Ok(Some("s0".into()));
+    }
+    // Most codes are of small objects, which are run sooner than an engine is started.
+    if start.population() * period as f64 <= MAX_LISTED_CELLS && !life.rule().grid().is_bounded() {
+        let orbits = OrbitCache::new(life.rule());
+        if let Some((motion, _)) =
+            orbits.find_motion(Grid::PLANE, &start.cell_list(life)?, period, life.control())?
+        {
+            return Ok(period.is_multiple_of(motion.period).then(|| prefix(motion, life.population())));
+        }
     }
     // A false code may state a huge period for cells that explode, which must not be run for all of it.
     let mut run = start.run(life);
