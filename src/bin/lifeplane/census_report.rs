@@ -1,6 +1,9 @@
 //! Adds lists of objects to a report, for `settle` and `identify`: as tables in the text, and as arrays in
 //! the JSON.
 
+use std::borrow::Cow;
+use std::fmt::{self, Display};
+
 use lifeplane::analysis::{CensusEntry, Emitter, Kind};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -15,8 +18,13 @@ pub(crate) fn add_census(report: &mut CommandReport, key: &'static str, census: 
 }
 
 /// A census as one word for a row, such as `xs4_33:8,xp2_7:4`.
-pub(crate) fn census_column(census: &[CensusEntry]) -> String {
-    census.iter().map(|entry| format!("{}:{}", entry.apgcode, entry.count)).collect::<Vec<_>>().join(",")
+pub(crate) fn census_column(census: &[CensusEntry]) -> impl Display {
+    fmt::from_fn(move |f| {
+        let separators = std::iter::once("").chain(std::iter::repeat(","));
+        separators
+            .zip(census)
+            .try_for_each(|(before, entry)| write!(f, "{before}{}:{}", entry.apgcode, entry.count))
+    })
 }
 
 /// Adds the guns, rakes and puffers to the JSON, and to the text too if `in_text`.
@@ -53,8 +61,8 @@ fn table(census: &[CensusEntry]) -> impl Iterator<Item = String> {
     })
 }
 
-fn name_or_kind(entry: &CensusEntry) -> String {
-    entry.name.map_or_else(|| entry.kind.to_string(), str::to_owned)
+fn name_or_kind(entry: &CensusEntry) -> Cow<'_, str> {
+    entry.name.map_or_else(|| entry.kind.to_string().into(), Cow::from)
 }
 
 /// How many ships head in each direction. The text is empty for any other kind of object.

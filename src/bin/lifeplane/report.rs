@@ -47,9 +47,15 @@ pub(crate) struct CommandReport {
     /// The pattern to draw beside the text.
     pictured: Option<Pattern>,
     follows_another: bool,
+    /// Whether the text form is left out, as it takes long to build and `--each` never prints it.
+    skips_text: bool,
 }
 
 impl CommandReport {
+    pub(crate) fn without_text() -> Self {
+        Self { skips_text: true, ..Self::default() }
+    }
+
     /// Starts a report with a board's generation, population, rule and bounds.
     pub(crate) fn of_board(
         generation: impl Display,
@@ -85,7 +91,7 @@ impl CommandReport {
     pub(crate) fn column(&mut self, value: Option<impl Display>) -> &mut Self {
         let text = value.map_or(String::new(), |value| value.to_string());
         self.row.push('\t');
-        self.row.extend(text.chars().map(|c| if c == ' ' { '-' } else { c }));
+        self.row.push_str(&text.replace(' ', "-"));
         if text.is_empty() {
             self.row.push('-');
         }
@@ -94,7 +100,9 @@ impl CommandReport {
 
     /// Adds a line to the text only.
     pub(crate) fn line(&mut self, label: &'static str, text: impl Display) -> &mut Self {
-        self.lines.push((label, text.to_string()));
+        if !self.skips_text {
+            self.lines.push((label, text.to_string()));
+        }
         self
     }
 
@@ -104,7 +112,8 @@ impl CommandReport {
         label: &'static str,
         texts: impl IntoIterator<Item: Display>,
     ) -> &mut Self {
-        for (i, text) in texts.into_iter().enumerate() {
+        let wanted = if self.skips_text { 0 } else { usize::MAX };
+        for (i, text) in texts.into_iter().take(wanted).enumerate() {
             self.line(if i == 0 { label } else { "" }, text);
         }
         self

@@ -57,12 +57,14 @@ impl SettleCommand {
         let limit = self.limit;
         if self.each {
             let each = EachRun::new(self.input.clone(), self.report, &self.options, COLUMNS);
-            return each
-                .run(move |pattern, limits| Ok(describe(&limits.ask(pattern, |life| life.fate(limit))?)));
+            return each.run(move |pattern, limits| {
+                let outcome = limits.ask(pattern, |life| life.fate(limit))?;
+                Ok(describe(&outcome, CommandReport::without_text()))
+            });
         }
         let output = self.save.prepare()?;
         let outcome = Limits::Alone(&self.options).ask(self.input.load()?, |life| life.fate(limit))?;
-        let (report, status) = describe(&outcome);
+        let (report, status) = describe(&outcome, CommandReport::default());
         if let (Some(Fate::Settled(_)), Some(output)) = (&outcome.answer, &output) {
             output.save(&outcome.life.to_pattern())?;
         }
@@ -71,11 +73,10 @@ impl SettleCommand {
     }
 }
 
-/// Builds the report, which has the same JSON keys whatever the outcome, and gives the exit status.
-fn describe(outcome: &Outcome<Fate>) -> (CommandReport, Status) {
+/// Fills in the report, which has the same JSON keys whatever the outcome, and gives the exit status.
+fn describe(outcome: &Outcome<Fate>, mut report: CommandReport) -> (CommandReport, Status) {
     let Outcome { life, answer: fate, stop } = outcome;
     let stopped = stop.map(StopReason::name);
-    let mut report = CommandReport::default();
     let unsettled = match fate {
         Some(Fate::Unsettled(unsettled)) => Some(unsettled),
         _ => None,
