@@ -6,6 +6,7 @@ mod array;
 mod border_growth;
 #[path = "../common/mod.rs"]
 mod common;
+mod fast_path;
 mod files;
 mod formats;
 mod growth;

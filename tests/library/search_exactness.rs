@@ -1,13 +1,17 @@
-//! A search against `settle`, soup by soup.
+//! A search against the prover alone, soup by soup.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use lifeplane::search::{Census, Search, Soups, Symmetry};
-use lifeplane::{Options, Universe};
+
+use crate::fast_path::prover_alone;
 
 /// Counts and samples, by code.
 type Counts = BTreeMap<String, (u64, Vec<u64>)>;
+
+/// A soup of the root `k_race` that makes a block-laying switch engine.
+const SWITCH_ENGINE: u64 = 125_870;
 
 fn soups(root: &str, symmetry: &str, rule: &str) -> Soups {
     Soups::new(root).unwrap().with_symmetry(symmetry.parse().unwrap()).with_rule(rule.parse().unwrap())
@@ -21,9 +25,7 @@ fn compare(soups: &Soups, numbers: Range<u64>) -> u64 {
     let mut first = numbers.start;
     let mut compared = 0;
     for number in numbers.clone() {
-        let mut life =
-            Universe::with_options(soups.pattern(number).unwrap(), Options::new().threads(1)).unwrap();
-        let ash = life.settle(Some(20_000)).unwrap();
+        let ash = prover_alone(soups.pattern(number).unwrap()).settle(Some(20_000)).unwrap();
         for entry in ash.iter().flat_map(|ash| &ash.census) {
             let (count, samples) = expected.entry(entry.apgcode.clone()).or_default();
             *count += entry.count;
@@ -63,11 +65,11 @@ fn life_soups_are_counted_as_settle_counts_them() {
     assert_eq!(compare(&soups("k_exact", "C1", "B3/S23"), 0..600), 600);
 }
 
-/// Otherwise the other tests would compare `settle` with itself.
+/// Otherwise the other tests would compare the prover with itself.
 #[test]
-fn most_soups_are_counted_without_settle() {
+fn most_soups_are_counted_without_the_prover() {
     for rule in RULES.into_iter().chain(["B3/S23"]) {
-        // `settle` needs an engine, for which one byte is too little.
+        // The prover needs an engine, for which one byte is too little.
         let is_counted = |number: &u64| {
             let mut census = Census::new(soups("k_exact", "C1", rule));
             let outcome = Search::new().threads(1).memory(1).run(&mut census, *number..number + 1);
@@ -76,8 +78,8 @@ fn most_soups_are_counted_without_settle() {
         let counted = (0..40).filter(is_counted).count();
         assert!(counted >= 30, "{rule}: {counted}");
     }
-    let mut always_settled = Census::new(soups("k_exact", "C1", "B3/S23:T32,32"));
-    assert!(Search::new().threads(1).memory(1).run(&mut always_settled, 0..1).is_err());
+    let mut always_proved = Census::new(soups("k_exact", "C1", "B3/S23:T256,256"));
+    assert!(Search::new().threads(1).memory(1).run(&mut always_proved, 0..1).is_err());
 }
 
 #[test]
@@ -108,6 +110,45 @@ fn so_are_soups_that_strain_the_shortcuts() {
 fn the_longest_life_is_noted() {
     let record = soups("k_race", "C1", "B3/S23").census(6800..7500).unwrap().longest_lived().unwrap();
     assert_eq!((record.soup, record.lifespan), (7412, 13_282));
+}
+
+#[test]
+fn a_soup_is_unfinished_exactly_if_it_outlives_the_limit() {
+    let soups = soups("k_exact", "C1", "B3/S23");
+    let lifespan =
+        |number| prover_alone(soups.pattern(number).unwrap()).settle(None).unwrap().unwrap().lifespan;
+    let lifespans: Vec<u64> = (0..60).map(|number| lifespan(number).to_u64().unwrap()).collect();
+    for limit in [0, 300, lifespans[7] - 1, lifespans[7], 2000] {
+        let census = soups.clone().with_max_generations(limit).census(0..60).unwrap();
+        let outliving: Vec<u64> = (0..60).filter(|&number| lifespans[number as usize] > limit).collect();
+        assert_eq!(census.unfinished(), outliving, "{limit}");
+    }
+}
+
+#[test]
+fn a_limit_on_the_population_gives_up_on_the_larger_soups() {
+    let soups = soups("k_exact", "C1", "B3/S23");
+    let unfinished = soups.clone().with_max_population(300).census(0..100).unwrap().unfinished().to_vec();
+    assert!((5..50).contains(&unfinished.len()), "{unfinished:?}");
+    for number in unfinished {
+        let mut life = prover_alone(soups.pattern(number).unwrap());
+        let passes_limit = (0..10_000).any(|_| life.advance(1).is_ok() && life.population() > 300);
+        assert!(passes_limit, "{number}");
+    }
+}
+
+#[test]
+fn replicators_are_given_up_whatever_the_threads_and_growth_keeps_its_code() {
+    let limited = |rule| soups("k_race", "C1", rule).with_max_generations(10_000).with_max_population(3000);
+    let [one, two] = [1, 2].map(|threads| {
+        let mut census = Census::new(limited("B36/S23"));
+        Search::new().threads(threads).run(&mut census, 0..600).unwrap();
+        census
+    });
+    assert!(one == two && one.unfinished() == [75, 568]);
+
+    let switch_engine = limited("B3/S23").census(SWITCH_ENGINE..SWITCH_ENGINE + 1).unwrap();
+    assert!(switch_engine.objects().iter().any(|entry| entry.apgcode.starts_with("yl144_")));
 }
 
 #[test]
