@@ -6,9 +6,12 @@ use std::hint::black_box;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use lifeplane::format::Format;
 use lifeplane::{CellValue, Edges, Engine, Options, Pattern, Universe, step_in_place};
+
+/// The soups in one timing of `settle`.
+const SETTLED_SOUPS: u64 = 1000;
 
 fn soup(side: u32, seed: u64) -> Pattern {
     Pattern::soup(side, side, 0.5, seed).unwrap()
@@ -108,17 +111,20 @@ fn settle(criterion: &mut Criterion) {
         group.bench_function("lidka run by bgolly", |bencher| bencher.iter(|| bgolly.status()));
     }
 
-    let settle_all = |soups: Vec<Pattern>| {
-        soups.into_iter().map(|soup| Universe::new(soup).settle(None)).collect::<Vec<_>>()
-    };
-    group.throughput(Throughput::Elements(200));
-    group.bench_function("16 x 16 soups", |bencher| {
-        bencher.iter_batched(
-            || (0..200).map(|seed| soup(16, seed)).collect(),
-            settle_all,
-            BatchSize::LargeInput,
-        );
-    });
+    // A forced engine leaves the work to the prover alone.
+    group.throughput(Throughput::Elements(SETTLED_SOUPS));
+    for (rule, forced) in [("B3/S23", Engine::Tiles), ("B3/S23:T32,32", Engine::Dense)] {
+        let soup_of = |seed| soup(16, seed).shift(-8, -8).with_rule(rule.parse().unwrap());
+        let soups: Vec<Pattern> = (0..SETTLED_SOUPS).map(soup_of).collect();
+        for engine in [Engine::Auto, forced] {
+            let settle = |soup: &Pattern| {
+                Universe::with_options(soup.clone(), Options::new().engine(engine))?.settle(None)
+            };
+            group.bench_function(BenchmarkId::new(format!("16 x 16 soups in {rule}"), engine), |bencher| {
+                bencher.iter(|| soups.iter().map(settle).for_each(|answer| drop(black_box(answer))));
+            });
+        }
+    }
 }
 
 criterion_group! {
