@@ -88,6 +88,7 @@ pub(super) fn head_start(life: &Universe, limit: SettleLimit) -> Result<HeadStar
     Ok(HeadStart::Handover {
         populations: vec![PopulationSample { age: 0, population: first.population() }],
         boards: [before, entry].map(|board| (board.age, board.pattern)).into(),
+        settles_too_late: false,
     })
 }
 

@@ -40,23 +40,23 @@ impl EndedRun<'_> {
 
     /// The pattern's model and exact lifespan, or else the board from which the prover should go on.
     pub(crate) fn head_start(mut self) -> HeadStart {
-        match self.outcome {
+        let settles_too_late = match self.outcome {
             Outcome::Settled(objects) => {
                 let age = self.run.tracker.age;
                 let model = ObjectModel::of(objects.to_vec(), Grid::PLANE, age, &self.cache.control);
                 let lifespan = self.lifespan(&model);
                 self.scratch.board(0).clear();
-                // An exact limit calls for the board at that limit, which is the prover's to give.
-                let is_wanted =
-                    |&lifespan: &u64| lifespan <= self.limit.generations || !self.limit.is_exact();
-                if let Some(lifespan) = lifespan.filter(is_wanted) {
-                    return HeadStart::Settled { model, lifespan };
+                match lifespan {
+                    // An exact limit calls for the board at that limit, which is the prover's to give.
+                    Some(lifespan) if lifespan > self.limit.generations && self.limit.is_exact() => true,
+                    Some(lifespan) => return HeadStart::Settled { model, lifespan },
+                    None => false,
                 }
             }
             Outcome::Ambiguous => return HeadStart::NONE,
-            Outcome::Unproved => {}
-        }
-        HeadStart::after(&self.run.stops, self.limit, |stop| {
+            Outcome::Unproved => false,
+        };
+        HeadStart::after(&self.run.stops, self.limit, settles_too_late, |stop| {
             let frame = &self.run.frames[stop];
             let mut board = self.scratch.board(0);
             board.paste(&frame.board);
@@ -93,10 +93,10 @@ impl EndedRun<'_> {
             if age >= earliest && matches_model(age) {
                 let matched_before = age > earliest && matches_model(age - 1);
                 let candidate = age - u64::from(matched_before);
+                let is_odd = candidate % 2 == 1;
                 let stepper = &self.cache.orbits.stepper;
-                match first_disturbance(model, candidate, matched_before, stepper, &self.cache.control)
-                    .ok()?
-                {
+                let disturbance = first_disturbance(model, candidate, is_odd, stepper, &self.cache.control);
+                match disturbance.ok()? {
                     Some(disturbance) => earliest = disturbance + 1,
                     None => return Some(candidate),
                 }

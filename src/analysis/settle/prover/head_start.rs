@@ -22,17 +22,21 @@ pub(crate) enum HeadStart {
         /// The age and cells of the board to go on from. Earlier ones may come before it, to shorten the
         /// search for a lifespan.
         boards: Vec<(u64, Pattern)>,
+        /// Whether the board is known to settle only after the limit, so that no proof at the limit can succeed.
+        settles_too_late: bool,
     },
 }
 
 impl HeadStart {
     /// The prover starts from the first board.
-    pub(crate) const NONE: Self = Self::Handover { populations: Vec::new(), boards: Vec::new() };
+    pub(crate) const NONE: Self =
+        Self::Handover { populations: Vec::new(), boards: Vec::new(), settles_too_late: false };
 
     /// Hands over a run that has made these `stops`. `board_at` gives the cells at one of them, by its index.
     pub(in crate::analysis::settle) fn after(
         stops: &[PopulationSample],
         limit: SettleLimit,
+        settles_too_late: bool,
         mut board_at: impl FnMut(usize) -> Pattern,
     ) -> Self {
         let first_code_sample = irregular_sample_age(0).filter(|_| limit.codes_trends());
@@ -46,6 +50,6 @@ impl HeadStart {
         };
         let last = (0..stops.len()).find(needs_prover).unwrap_or(stops.len() - 1);
         let boards = (last.max(2) - 1..=last).map(|stop| (stops[stop].age, board_at(stop)));
-        Self::Handover { populations: stops[..last].to_vec(), boards: boards.collect() }
+        Self::Handover { populations: stops[..last].to_vec(), boards: boards.collect(), settles_too_late }
     }
 }

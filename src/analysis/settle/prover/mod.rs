@@ -150,7 +150,7 @@ impl<'a> Prover<'a> {
                 self.history.push(first);
                 return Ok(ending);
             }
-            HeadStart::Handover { populations, boards } => {
+            HeadStart::Handover { populations, boards, .. } => {
                 self.populations.clone_from(populations);
                 let mut present = first;
                 for (age, cells) in boards {
@@ -160,7 +160,8 @@ impl<'a> Prover<'a> {
                 }
             }
         }
-        let ending = self.run_to_ending()?;
+        let settles_too_late = matches!(head_start, HeadStart::Handover { settles_too_late: true, .. });
+        let ending = self.run_to_ending(settles_too_late)?;
         if self.limit.is_exact() && !matches!(ending, Ending::Settles(_)) {
             self.advance_to(self.last_age)?;
         }
@@ -206,12 +207,15 @@ impl<'a> Prover<'a> {
         })
     }
 
-    fn run_to_ending(&mut self) -> Result<Ending> {
+    fn run_to_ending(&mut self, settles_too_late: bool) -> Result<Ending> {
         loop {
             let start = self.snapshot();
             start.require_in_range()?;
             self.remember(&start);
             let is_last = self.age >= self.last_age || self.limit.is_outgrown_at(&self.populations);
+            if is_last && settles_too_late {
+                return Ok(Ending::Stops(Obstacle::Limit));
+            }
             if let Some(growth) = self.try_growth(&start, is_last)? {
                 return Ok(Ending::Grows(growth));
             }
