@@ -1,7 +1,7 @@
 //! `fate` on its fast paths, against the prover alone.
 
 use lifeplane::analysis::Fate;
-use lifeplane::{BigInt, Engine, Options, Orientation, Pattern, Universe};
+use lifeplane::{BigInt, BigUint, Engine, ErrorKind, Options, Orientation, Pattern, Universe, limits};
 
 /// Only the automatic engine takes a fast path.
 pub(crate) fn prover_alone(pattern: Pattern) -> Universe {
@@ -95,6 +95,13 @@ fn a_limit_is_exact() {
     assert!(!compare(&r_pentomino, Some(0)) && !compare(&r_pentomino, Some(1102)));
     let settled = Universe::new(r_pentomino).settle(Some(1103)).unwrap();
     assert_eq!(settled.unwrap().lifespan, 1103);
+}
+
+#[test]
+fn no_lifespan_lies_past_the_last_generation() {
+    let last = BigUint::from(1u8) << limits::GENERATION_BITS;
+    let late = named("r-pentomino").with_generation(last - 100u8);
+    assert_eq!(Universe::new(late).fate(None).unwrap_err().kind(), ErrorKind::OutOfRange);
 }
 
 #[test]

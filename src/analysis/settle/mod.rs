@@ -32,6 +32,7 @@ pub(crate) use soup::SoupCensus;
 
 use crate::engine::Engine;
 use crate::error::Result;
+use crate::limits;
 use crate::universe::Universe;
 use prover::{Ending, Prover};
 
@@ -94,7 +95,9 @@ impl Universe {
     /// Takes the board as far as a fast path can.
     fn head_start(&self, limit: SettleLimit) -> Result<HeadStart> {
         self.require_not_cancelled()?;
-        if self.options().engine != Engine::Auto {
+        // Only a universe reports the error of passing the last generation.
+        let is_near_last_generation = self.generation().0.bits() >= u64::from(limits::GENERATION_BITS);
+        if self.options().engine != Engine::Auto || is_near_last_generation {
             Ok(HeadStart::NONE)
         } else if self.rule().grid().is_bounded() {
             finite::head_start(self, limit)
