@@ -57,7 +57,7 @@ fn soups_settle_into_the_true_cells_at_the_true_lifespan() {
         let truths: Vec<_> = soups.iter().map(truth).collect();
         // A cache of no bytes is emptied at every turn.
         for (instruction_set, cache_bytes) in
-            InstructionSet::available().into_iter().flat_map(|set| [(set, 0), (set, 1 << 20)])
+            InstructionSet::available().flat_map(|set| [(set, 0), (set, 1 << 20)])
         {
             let mut settled = 0;
             for (head_start, truth) in head_starts(&soups, instruction_set, cache_bytes).iter().zip(&truths) {

@@ -51,7 +51,7 @@ const BYTES_PER_LEAF: f64 = 256.0;
 /// How a [`Prover`]'s run ended.
 pub(super) enum Ending {
     Settles(Box<Settlement>),
-    Grows(Growth),
+    Grows(Box<Growth>),
     /// Neither could be proved.
     Stops(Obstacle),
 }
@@ -217,7 +217,7 @@ impl<'a> Prover<'a> {
                 return Ok(Ending::Stops(Obstacle::Limit));
             }
             if let Some(growth) = self.try_growth(&start, is_last)? {
-                return Ok(Ending::Grows(growth));
+                return Ok(Ending::Grows(Box::new(growth)));
             }
             let next_stop = self.age + interval_after(self.active_time());
             if let Some(model) = self.try_model(&start, is_last)? {
