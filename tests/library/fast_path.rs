@@ -57,6 +57,7 @@ fn salvos() {
             pattern = pattern.union(&placed.orient(random.choice(Orientation::ALL).unwrap()));
         }
         compare(&pattern, None);
+        compare(&pattern, Some(700));
     }
 }
 

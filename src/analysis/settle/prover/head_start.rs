@@ -5,6 +5,10 @@
 //! when the run ended, so the prover must end just where it would have ended alone. A fast path therefore
 //! keeps the board at each of the prover's stops, and hands over the first at which the prover has more to do
 //! than to look for ash.
+//!
+//! One such task can only be guessed at. The prover skips a flight of ships, which moves its later stops, and
+//! the sign of a flight here is an equal population at two stops in a row. If oscillators hide that sign, the
+//! prover samples the population at other ages than it would alone, and may see another trend in them.
 
 use super::schedule::{FIRST_GROWTH_CHECK, is_rising};
 use crate::analysis::growth::{PopulationSample, irregular_sample_age};
@@ -45,6 +49,7 @@ impl HeadStart {
             let next_stop = age + interval_after(age);
             next_stop > limit.generations
                 || first_code_sample.is_some_and(|due| next_stop > due)
+                || stops.get(stop + 1).is_some_and(|next| next.population == stops[stop].population)
                 || limit.is_outgrown_at(&stops[..=stop])
                 || (age >= FIRST_GROWTH_CHECK && is_rising(&stops[..=stop]))
         };
