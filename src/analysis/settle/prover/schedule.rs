@@ -155,7 +155,8 @@ impl Prover<'_> {
         let Some(populations) = self.probe(probe_steps)? else { return Ok(None) };
         let population_period = steady_period(&populations);
 
-        let is_search_due = !is_growing && (self.age >= self.next_cycle_search || is_last);
+        let is_search_due =
+            !is_growing && (self.age >= self.next_cycle_search || is_last) && !self.is_cut_short();
         // A ship on a grid that turns it repeats far more slowly than its population does, and so may a long
         // glider loop.
         let may_be_lapping = turns_ships(self.life.rule().grid()) && self.failed_models > 0;
@@ -219,7 +220,8 @@ impl Prover<'_> {
     pub(super) fn try_growth(&mut self, start: &Snapshot, is_last: bool) -> Result<Option<Growth>> {
         // Under a lowered limit, erratic growth such as a replicator's is checked only at the end.
         let is_promising = !self.limit.is_lowered() || self.gains_steadily();
-        let is_due = (self.age >= self.next_growth_check && is_promising) || is_last;
+        let is_too_young = self.is_cut_short() && self.age < FIRST_GROWTH_CHECK;
+        let is_due = (self.age >= self.next_growth_check && is_promising) || (is_last && !is_too_young);
         if self.life.rule().grid().is_bounded() || !is_rising(&self.populations) || !is_due {
             return Ok(None);
         }
@@ -236,6 +238,12 @@ impl Prover<'_> {
             Some(period) => Growth::prove(start, period, self.life),
             None => Ok(None),
         }
+    }
+
+    /// Whether the population has passed a lowered limit. Many soups may do that, so only the cheapest proofs
+    /// are tried.
+    fn is_cut_short(&self) -> bool {
+        self.limit.is_lowered() && self.limit.is_outgrown_at(&self.populations)
     }
 
     /// Whether the population has lately risen at an even rate, which is worth recording for long.
