@@ -47,14 +47,15 @@ pub(crate) enum Form {
     Header,
     Runs,
     Apgcode,
-    /// RLE or an apgcode that is too damaged to be read.
+    /// RLE or an apgcode that is too damaged to be read, or a line of another format.
     Damaged,
     Prose,
 }
 
 impl Reader {
     /// Splits a file of many patterns, which has one RLE text, apgcode or built-in name on each line, or whole
-    /// RLE files one after another. Each text is given as soon as its last line has arrived.
+    /// RLE files one after another. Each text is given as soon as its last line has arrived, except that
+    /// names at the very start wait to see whether they are the title of an RLE file.
     ///
     /// ```
     /// use lifeplane::format::Reader;
@@ -279,6 +280,9 @@ fn form_of(line: &str) -> Option<Form> {
         LineKind::Blank | LineKind::Comment => return None,
         // A row of `#` divides, and is no picture here.
         LineKind::Picture if line.starts_with('#') => return None,
+        // Other formats cannot be split, and must not pass for prose.
+        LineKind::Picture if line.contains('.') && line.contains(['O', '*']) => Form::Damaged,
+        LineKind::Life1Header | LineKind::MacrocellHeader | LineKind::MCellHeader => Form::Damaged,
         _ if is_like_header() => Form::Header,
         _ if is_like_cells() => Form::Damaged,
         _ => Form::Prose,

@@ -61,7 +61,7 @@ impl PatternText {
             }
             Form::Header | Form::Runs | Form::Apgcode => {
                 let pattern = self.reader.resolve_cells(&self.text)?;
-                Ok(match self.doubt_about_end(&pattern) {
+                Ok(match self.doubt(&pattern) {
                     Some(doubt) => pattern.with_warning(format!("line {}: {doubt}", self.line())),
                     None => pattern,
                 })
@@ -69,9 +69,13 @@ impl PatternText {
         }
     }
 
-    /// Why the text may be only a part of a pattern, or may have run on into the next.
-    fn doubt_about_end(&self, pattern: &Pattern) -> Option<&'static str> {
+    /// Why the text may be more or less than one pattern.
+    fn doubt(&self, pattern: &Pattern) -> Option<&'static str> {
+        let after_digits = self.body().trim_start_matches(|c: char| c.is_ascii_digit());
+        let is_numbered = after_digits.len() < self.body().len()
+            && after_digits.trim_start_matches('.').starts_with([' ', '\t']);
         match self.form {
+            Form::Runs if is_numbered => Some("the number at the start is read as part of the first run"),
             Form::Runs if !self.body().contains('!') => {
                 Some("these runs have no '!', and are taken for a whole pattern")
             }

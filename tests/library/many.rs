@@ -163,3 +163,17 @@ fn dropping_the_results_stops_a_run_that_would_not_end() {
     drop(results);
     assert_eq!(receiver.try_recv().unwrap(), Some(ErrorKind::Cancelled));
 }
+
+#[test]
+fn nothing_that_may_be_a_pattern_passes_without_a_word() {
+    let parsed = |file: &str| -> Vec<_> {
+        Reader::new().split(file.as_bytes()).unwrap().map(|text| text.unwrap().parse()).collect()
+    };
+    for other_format in ["!Name: g\n.O.\n..O\nOOO\n", "#Life 1.06\n0 0\n1 0\n"] {
+        let patterns = parsed(&format!("x = 3, y = 1\n3o!\n{other_format}"));
+        assert!(patterns[0].is_ok() && patterns[1].is_err(), "{other_format}");
+    }
+    let warnings =
+        parsed("1 2o$2o!\n2. 2o$2o!\n3o!\n").into_iter().map(|pattern| pattern.unwrap().warnings().len());
+    assert!(warnings.eq([1, 1, 0]));
+}
