@@ -65,7 +65,8 @@ impl EachRun {
         answer: impl Fn(Pattern, &Limits) -> Result<(CommandReport, Status)> + Send + Sync + 'static,
     ) -> Result<Status> {
         let label = self.input.label();
-        let (stream, length) = open(&self.input).context(label.clone())?;
+        let (stream, length) =
+            open(&self.input).with_context(|| format!("{label} (--each takes a file, or -)"))?;
         let mut progress = Progress::new(length);
         let mut texts =
             self.input.reader()?.split(progress.bytes.wrap_read(stream)).context(label.clone())?;
@@ -110,7 +111,7 @@ impl EachRun {
         printer.flush()?;
         drop(progress);
         if matches!(ending, Ok(Status::Interrupted)) {
-            tell(format_args!("interrupted: stopped after {} patterns", with_commas(answered)));
+            tell(format_args!("interrupted: stopped before pattern {}", with_commas(answered)));
         }
         ending.context(label)
     }
