@@ -148,16 +148,19 @@ impl Separation {
             require_room(control, bytes)?;
             if generation == 0 {
                 // Until the cells that touch have been merged, nearly every square looks like a contact.
-                separation.step(stepper, |_| {});
+                separation.step(stepper, None::<fn(Contact)>);
             }
             // The set stops growing once it has passed the memory limit, and the check after the step then
             // fails.
             let max_contacts = ((room(control) - bytes) / BYTES_PER_CONTACT) as usize;
-            (separation.last, separation.labels) = separation.step(stepper, |contact| {
-                if contacts.len() <= max_contacts {
-                    contacts.insert(contact);
-                }
-            });
+            (separation.last, separation.labels) = separation.step(
+                stepper,
+                Some(|contact| {
+                    if contacts.len() <= max_contacts {
+                        contacts.insert(contact);
+                    }
+                }),
+            );
             require_room(control, bytes + BYTES_PER_CONTACT * contacts.len() as f64)?;
         }
         // Sorting keeps the result from depending on the order of the hash set.
@@ -178,8 +181,12 @@ impl Separation {
     }
 
     /// Returns the generation after `last` and its labels. On the way it merges the parts around each cell
-    /// that is alive or is being born, and calls `record` with each contact.
-    fn step(&mut self, stepper: &ListStepper, mut record: impl FnMut(Contact)) -> (CellList, Vec<u32>) {
+    /// that is alive or is being born, and calls `record` with each contact if it is given.
+    fn step(
+        &mut self,
+        stepper: &ListStepper,
+        mut record: Option<impl FnMut(Contact)>,
+    ) -> (CellList, Vec<u32>) {
         let Self { parts, last, labels, .. } = self;
         let table = stepper.table(last.is_odd);
         // A hexagonal or von Neumann rule ignores some cells of the square.
@@ -200,13 +207,20 @@ impl Separation {
                     cells.push(square.middle);
                     next_labels.extend(merged);
                 }
-            } else if subset_gives_birth(square.bits & neighbourhood, table) {
+            } else if let Some(record) = &mut record
+                && subset_gives_birth(square.bits & neighbourhood, table)
+            {
                 let mut shares = Shares::new();
                 square.for_each_live(|bit, index| {
                     if bit & neighbourhood != 0 {
                         shares.push(PartShare { part: labels[index], bits: bit as u16 });
                     }
                 });
+                // Most such squares lie inside one part, which is no contact.
+                let first_part = parts.find(shares[0].part);
+                if shares.iter().all(|share| parts.find(share.part) == first_part) {
+                    return;
+                }
                 let shares = parts.combined(&shares);
                 // Of three or more parts, two may be merged later and then give birth together.
                 if shares.len() > 2 || shares.iter().any(|share| share.gives_birth(table)) {
