@@ -103,9 +103,9 @@ impl SettleLimit {
         self.kind == LimitKind::Soup && is_below_default
     }
 
-    /// Whether growth that is not proved gets a code from its population. That takes a million generations,
-    /// which a lowered limit rules out.
-    pub(super) fn codes_trends(self) -> bool {
+    /// Whether this is a soup's limit, and not lowered. Only then does growth that is not proved get a code
+    /// from its population, which takes a million generations.
+    pub(super) fn is_full_search(self) -> bool {
         self.kind == LimitKind::Soup && !self.is_lowered()
     }
 

@@ -40,7 +40,7 @@ impl Universe {
         }
         let mut prover = Prover::new(self, limit);
         let ending = prover.run(head_start)?;
-        if matches!(ending, Ending::Stops(_)) && !limit.codes_trends() {
+        if matches!(ending, Ending::Stops(_)) && !limit.is_full_search() {
             return Ok(SoupCensus::Unfinished);
         }
         let unsettled = match prover.fate(ending)? {

@@ -57,24 +57,24 @@ impl EndedRun<'_> {
             Outcome::Unproved => false,
         };
         HeadStart::after(&self.run.stops, self.limit, settles_too_late, |stop| {
-            let frame = &self.run.frames[stop];
+            let frame = Some(self.run.frame_by(stop)).filter(|frame| frame.stop == stop)?;
             let mut board = self.scratch.board(0);
             board.paste(&frame.board);
             let cells = frame.tracker.cells_at(self.run.stops[stop].age, &board);
             board.clear();
-            cells.into_iter().collect()
+            Some(cells.into_iter().collect())
         })
     }
 
     /// Finds the first age from which the pattern is always what `model` gives, and leaves scratch board 0 to
     /// be cleared. Returns `None` if the replay does not fit on the board or in memory.
     ///
-    /// The run is replayed round by round from the last stop whose population shows that it had not settled.
+    /// The run is replayed round by round from a frame no later than the last stop whose population shows that it had not settled.
     fn lifespan(&mut self, model: &ObjectModel) -> Option<u64> {
-        let BoardRun { stops, frames, .. } = self.run;
+        let stops = &self.run.stops;
         let unsettled =
             stops.iter().rposition(|stop| stop.population != model.population_at(stop.age) as f64);
-        let frame = &frames[unsettled.unwrap_or(0)];
+        let frame = self.run.frame_by(unsettled.unwrap_or(0));
         let mut tracker = frame.tracker.clone();
         self.scratch.board(0).paste(&frame.board);
         tracker.watch_ships(&mut self.scratch.board(0));

@@ -10,7 +10,7 @@
 //! *active* tiles: those within two cells of a cell that differs from two generations ago. These tiles are 28
 //! cells wide, and have nothing to do with the tile engine. Time is counted in *rounds* of two generations,
 //! and each board is inspected every [`ROUNDS_PER_INSPECTION`] rounds. At each age at which the prover would
-//! stop, a copy of the board is kept as a *frame*.
+//! stop, the population is noted, and a copy of the board is kept as a *frame*.
 //!
 //! ```text
 //!   draw a pattern

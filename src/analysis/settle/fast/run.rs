@@ -15,6 +15,9 @@ const MAX_AGE: u64 = 25_000;
 /// A run goes on for this long past its limit, because a pattern that settles just within the limit is proved
 /// to have done so only later. A ship of an unknown type, for example, must first reach the edge.
 const OVERRUN: u64 = 4096;
+/// A search with the default limits keeps no frames between the first and this age. Hardly any soup needs
+/// them, and they are most of the frames.
+const FIRST_SEARCH_FRAME: u64 = 1500;
 /// A pattern with more tracked ships than this probably holds a gun, and will never settle.
 const MAX_SHIPS: usize = 256;
 /// The inspections from one fingerprint to the next. Most soups of Life fall asleep and need none.
@@ -34,6 +37,8 @@ pub(super) enum RunStatus {
 /// A run as it was at a stop, or one generation later if the stop is odd.
 #[derive(Default)]
 pub(super) struct Frame {
+    /// The index of the stop.
+    pub(super) stop: usize,
     pub(super) board: BoardCopy,
     pub(super) tracker: Tracker,
 }
@@ -44,8 +49,10 @@ pub(super) struct BoardRun {
     pub(super) tracker: Tracker,
     /// The age and population at each stop so far.
     pub(super) stops: Vec<PopulationSample>,
-    /// A frame for each of these stops. Any more are left from earlier runs, so that their memory is used again.
-    pub(super) frames: Vec<Frame>,
+    /// The first `frame_count` are this run's. Any more are left from earlier runs, so that their memory is
+    /// used again.
+    frames: Vec<Frame>,
+    frame_count: usize,
     /// The age of the next stop. It is `None` once the run has ended.
     next_stop: Option<u64>,
     /// The board's fingerprints so far, oldest first.
@@ -60,6 +67,7 @@ impl BoardRun {
         self.tracker.origin = board.extent(area, Phases::Even).corner();
         self.tracker.ships.clear();
         self.stops.clear();
+        self.frame_count = 0;
         self.fingerprints.clear();
         self.stop(0, board, limit);
     }
@@ -90,16 +98,29 @@ impl BoardRun {
     /// Records the stop at `age`.
     fn stop(&mut self, age: u64, board: &mut SoupBoard, limit: SettleLimit) {
         self.stops.push(PopulationSample { age, population: self.tracker.population_at(age, board) as f64 });
-        if self.frames.len() < self.stops.len() {
-            self.frames.push(Frame::default());
+        if age == 0 || age >= FIRST_SEARCH_FRAME || !limit.is_full_search() {
+            self.keep_frame(board);
         }
-        let frame = &mut self.frames[self.stops.len() - 1];
-        board.copy_into(&mut frame.board);
-        frame.tracker = self.tracker.clone();
         self.next_stop = Some(age + interval_after(age));
         if limit.is_outgrown_at(&self.stops) {
             self.end(board);
         }
+    }
+
+    fn keep_frame(&mut self, board: &SoupBoard) {
+        if self.frames.len() == self.frame_count {
+            self.frames.push(Frame::default());
+        }
+        let frame = &mut self.frames[self.frame_count];
+        frame.stop = self.stops.len() - 1;
+        board.copy_into(&mut frame.board);
+        frame.tracker = self.tracker.clone();
+        self.frame_count += 1;
+    }
+
+    /// The latest frame that is of this stop or an earlier one.
+    pub(super) fn frame_by(&self, stop: usize) -> &Frame {
+        &self.frames[self.frames[..self.frame_count].partition_point(|frame| frame.stop <= stop) - 1]
     }
 
     /// Ends the run, and clears its board so that it does not hold up the others.

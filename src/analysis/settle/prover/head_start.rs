@@ -36,14 +36,15 @@ impl HeadStart {
     pub(crate) const NONE: Self =
         Self::Handover { populations: Vec::new(), boards: Vec::new(), settles_too_late: false };
 
-    /// Hands over a run that has made these `stops`. `board_at` gives the cells at one of them, by its index.
+    /// Hands over a run that has made these `stops`. `board_at` gives the cells at one of them, by its index, if
+    /// they were kept.
     pub(in crate::analysis::settle) fn after(
         stops: &[PopulationSample],
         limit: SettleLimit,
         settles_too_late: bool,
-        mut board_at: impl FnMut(usize) -> Pattern,
+        mut board_at: impl FnMut(usize) -> Option<Pattern>,
     ) -> Self {
-        let first_code_sample = irregular_sample_age(0).filter(|_| limit.codes_trends());
+        let first_code_sample = irregular_sample_age(0).filter(|_| limit.is_full_search());
         let needs_prover = |&stop: &usize| {
             let age = stops[stop].age;
             let next_stop = age + interval_after(age);
@@ -54,7 +55,9 @@ impl HeadStart {
                 || (age >= FIRST_GROWTH_CHECK && is_rising(&stops[..=stop]))
         };
         let last = (0..stops.len()).find(needs_prover).unwrap_or(stops.len() - 1);
-        let boards = (last.max(2) - 1..=last).map(|stop| (stops[stop].age, board_at(stop)));
+        let mut kept = |stop: usize| Some((stops[stop].age, board_at(stop).filter(|_| stop > 0)?));
+        let Some(present) = kept(last) else { return Self::NONE };
+        let boards = kept(last - 1).into_iter().chain([present]);
         Self::Handover { populations: stops[..last].to_vec(), boards: boards.collect(), settles_too_late }
     }
 }

@@ -115,7 +115,7 @@ impl<'a> Prover<'a> {
     }
 
     fn next_code_sample(&self) -> Option<u64> {
-        irregular_sample_age(self.code_samples.len()).filter(|_| self.limit.codes_trends())
+        irregular_sample_age(self.code_samples.len()).filter(|_| self.limit.is_full_search())
     }
 
     /// The populations that were sampled for a code, and a board from which to take the rest.
