@@ -64,16 +64,19 @@ proptest! {
     #[test]
     fn more_threads_than_cores_change_nothing(seed: u64, threads in 2usize..9, is_layered: bool, is_tight: bool) {
         let soup = Pattern::soup(400, 400, 0.4, seed).unwrap();
-        let mut life = on_threads(&soup, threads).layered(is_layered);
-        life.setup.memory = if is_tight { 3 << 20 } else { 1 << 30 };
-        life.review_budget();
-        // On a busy machine the other threads may be late, so the run goes on until they have had a part.
-        let mut generations = 0;
-        while generations == 0 || !has_shared_work(&life) || (is_tight && life.compactions == 0) {
-            prop_assert!(generations < 1 << 16, "no work was shared, or no collection ran");
-            advance(&mut life, 1024).unwrap();
-            generations += 1024;
-        }
+        // The other threads may be late, or busy with other tests. So the run goes on until they have had a
+        // part, and starts again if the soup has died down by then.
+        let attempt = |_| {
+            let mut life = on_threads(&soup, threads).layered(is_layered);
+            life.setup.memory = if is_tight { 3 << 20 } else { 1 << 30 };
+            life.review_budget();
+            let generations = (1024..=1 << 16).step_by(1024).find(|_| {
+                advance(&mut life, 1024).unwrap();
+                has_shared_work(&life) && (!is_tight || life.compactions > 0)
+            })?;
+            Some((life, generations))
+        };
+        let (life, generations) = (0..200).find_map(attempt).expect("work is shared, and a collection runs");
         prop_assert_eq!(Pattern::from_tree(life.tree()), on_tiles(&soup, generations));
     }
 }
