@@ -139,7 +139,7 @@ def test_a_find_is_announced_once(executor):
 @pytest.mark.parametrize("executor", [None, Flaky(())])
 def test_a_slow_search_warns_at_the_callers_line_and_names_the_limits(executor):
     with pytest.warns(UserWarning) as caught:
-        lp.search("k_a", 2, rule="B2/S", max_population=2000, executor=executor)
+        lp.search("k_a", 2, rule="B2/S", executor=executor)
     assert any("max_generations= and max_population=" in str(warning.message) for warning in caught)
     assert {warning.filename for warning in caught} == {__file__}
 
