@@ -52,8 +52,8 @@ pub enum Event<'a> {
     },
     /// A checkpoint could not be saved, for this reason. It is tried again after its interval.
     NotSaved(&'a str),
-    /// A quarter of the soups grow chaotically or are unfinished, so the search will be slow. It comes once,
-    /// and need not wait for any soup to be counted.
+    /// A quarter of the soups grow chaotically or are unfinished under the default limits, so the search will
+    /// be slow. It comes once, and need not wait for any soup to be counted.
     Explosive,
     /// The search is spending most of its time on a few soups, which lower bounds on work would cut short.
     /// It comes within seconds, while those soups still run. A search reports at most one of this and

@@ -96,7 +96,7 @@ impl SettleLimit {
         self.is_exact() || (self.kind == LimitKind::Soup && self.generations < DEFAULT_GENERATIONS)
     }
 
-    /// Whether this is a soup's limit, and below the default. The user then wants hard soups given up cheaply.
+    /// Whether this is a soup's limit, and below the default. Hard soups are then given up cheaply.
     pub(super) fn is_lowered(self) -> bool {
         let is_below_default = self.generations < DEFAULT_GENERATIONS
             || self.population.is_some_and(|cells| cells < DEFAULT_POPULATION);

@@ -69,7 +69,8 @@ impl EndedRun<'_> {
     /// Finds the first age from which the pattern is always what `model` gives, and leaves scratch board 0 to
     /// be cleared. Returns `None` if the replay does not fit on the board or in memory.
     ///
-    /// The run is replayed round by round from a frame no later than the last stop whose population shows that it had not settled.
+    /// The run is replayed round by round from a frame no later than the last stop whose population shows
+    /// that it had not settled.
     fn lifespan(&mut self, model: &ObjectModel) -> Option<u64> {
         let stops = &self.run.stops;
         let unsettled =

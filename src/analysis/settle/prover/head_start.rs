@@ -26,7 +26,7 @@ pub(crate) enum HeadStart {
         /// The age and cells of the board to go on from. Earlier ones may come before it, to shorten the
         /// search for a lifespan.
         boards: Vec<(u64, Pattern)>,
-        /// Whether the board is known to settle only after the limit, so that no proof at the limit can succeed.
+        /// Whether the board is known to settle only after the limit, so that no proof there can succeed.
         settles_too_late: bool,
     },
 }
@@ -36,8 +36,8 @@ impl HeadStart {
     pub(crate) const NONE: Self =
         Self::Handover { populations: Vec::new(), boards: Vec::new(), settles_too_late: false };
 
-    /// Hands over a run that has made these `stops`. `board_at` gives the cells at one of them, by its index, if
-    /// they were kept.
+    /// Hands over a run that has made these `stops`. `board_at` gives the cells at one of them, by its index,
+    /// if they were kept.
     pub(in crate::analysis::settle) fn after(
         stops: &[PopulationSample],
         limit: SettleLimit,
