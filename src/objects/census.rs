@@ -15,7 +15,7 @@ pub struct CensusEntry {
     pub apgcode: String,
     /// Their common name, if they are well known.
     pub name: Option<&'static str>,
-    /// Still control, oscillator or spaceship.
+    /// Still life, oscillator or spaceship.
     pub kind: Kind,
     /// How many there are.
     pub count: u64,

@@ -30,8 +30,8 @@ const MAX_UNSORTED_MEMBERS: usize = 32;
 /// Moving hulls, grouped by velocity. Each is known by its index in the order in which they were given.
 pub(crate) struct CollisionIndex {
     groups: Vec<VelocityGroup>,
-    /// The indices of the [axes](super::hull::AXES) that do not wrap. Along the others, everything counts as always within
-    /// reach.
+    /// The indices of the [axes](super::hull::AXES) that do not wrap. Along the others, everything counts
+    /// as always within reach.
     axes: Vec<usize>,
 }
 

@@ -15,7 +15,7 @@ use crate::error::{Error, ErrorKind, Result};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Control {
     pub(crate) cancel: Option<CancelToken>,
-    /// A second token, which the library sets when the result is no longer wanted.
+    /// A second token, which the library sets when the caller drops the results.
     pub(super) abandoned: Option<CancelToken>,
     pub(crate) deadline: Option<Instant>,
     /// The memory limit in bytes, if it is not the default.

@@ -235,7 +235,7 @@ impl<R> Queue<R> {
 }
 
 impl<I: Iterator, R> Tasks<I, R> {
-    /// Runs `job` on one item after another, until none is left or the results are no longer wanted.
+    /// Runs `job` on one item after another, until none is left or the caller drops the results.
     pub(crate) fn serve(&self, mut job: impl FnMut(I::Item) -> Result<R>) {
         while let Some((index, item)) = self.take() {
             let result = self.control.require_not_cancelled().and_then(|()| job(item));

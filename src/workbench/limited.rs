@@ -58,8 +58,8 @@ impl Pattern {
 
 /// Runs an operation on trees, stopping it if it passes the memory limit or is cancelled.
 ///
-/// `held` gives the bytes in use that no reservation counts. Counting them walks whole trees, so it is called only if
-/// the operation grows large enough to ask for permission.
+/// `held` gives the bytes in use that no reservation counts. Counting them walks whole trees, so it is
+/// called only if the operation grows large enough to ask for permission.
 pub(super) fn run_metered<T>(
     control: &Control,
     held: impl FnOnce() -> f64,

@@ -1,4 +1,5 @@
-//! The kernel for soups and other small patterns: three small boards that are stepped together, and only where they change.
+//! The kernel for soups and other small patterns: three small boards that are stepped together, and only
+//! where they change.
 //!
 //! The boards have a fixed size, so stepping never allocates and a tile's neighbours are found by adding
 //! constants. Rows of 28 cells with a two-cell halo, stepped two generations at a time, are also the tile
