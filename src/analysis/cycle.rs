@@ -134,11 +134,17 @@ impl CycleSearch {
     }
 
     /// The board's period, if a cycle is found within `generations`.
-    pub(super) fn period_within(mut self, generations: u64) -> Result<Option<u64>> {
-        while self.run.age < generations {
+    pub(super) fn period_within(self, generations: u64) -> Result<Option<u64>> {
+        let cycle = self.cycle_while(|search| search.run.age < generations)?;
+        Ok(cycle.map(|cycle| cycle.motion.period))
+    }
+
+    /// Takes steps until a cycle closes, for as long as `goes_on` holds.
+    fn cycle_while(mut self, goes_on: impl Fn(&Self) -> bool) -> Result<Option<Cycle>> {
+        while goes_on(&self) {
             self.step()?;
             if let Some(cycle) = self.cycle() {
-                return Ok(Some(cycle.motion.period));
+                return Ok(Some(cycle));
             }
         }
         Ok(None)
@@ -149,14 +155,10 @@ impl Universe {
     /// The least period after which the present board comes back, at most moved. Gives `None` if that takes
     /// more than `generations`, or the population passes `max_population` first.
     pub(crate) fn own_period(&self, generations: u64, max_population: &Count) -> Result<Option<u64>> {
-        let mut search = CycleSearch::new(self);
-        while search.run.age < generations && search.population <= *max_population {
-            search.step()?;
-            if let Some(cycle) = search.cycle() {
-                return Ok((cycle.board.age == 0).then_some(cycle.motion.period));
-            }
-        }
-        Ok(None)
+        let goes_on =
+            |search: &CycleSearch| search.run.age < generations && search.population <= *max_population;
+        let cycle = CycleSearch::new(self).cycle_while(goes_on)?;
+        Ok(cycle.filter(|cycle| cycle.board.age == 0).map(|cycle| cycle.motion.period))
     }
 }
 
