@@ -63,16 +63,14 @@ pub fn settle_each(
 /// If no thread can be started.
 pub fn map_each<T, R: Send + 'static>(
     items: impl IntoIterator<Item = T, IntoIter: Send + 'static>,
-    mut options: Options,
+    options: Options,
     job: impl Fn(T, &MemoryShares) -> Result<R> + Send + Sync + 'static,
 ) -> Result<Each<R>> {
     let items = items.into_iter();
     let workers =
         Workers::up_to(options.threads).limited_by_work(items.size_hint().1.unwrap_or(usize::MAX), 1);
-    let control = options.control.abandonable();
-    options.control = control.clone();
-    let memory = MemoryShares::new(options.threads(1), workers);
-    Each::start(items, memory.threads, LOOK_AHEAD, control, move |tasks| {
+    let memory = MemoryShares::new(options, workers);
+    Each::start(items, memory.threads, LOOK_AHEAD, memory.control().clone(), move |tasks| {
         tasks.serve(|item| job(item, &memory))
     })
 }

@@ -104,10 +104,7 @@ impl Search {
         let wanted = usize::try_from(numbers.end.saturating_sub(numbers.start)).unwrap_or(usize::MAX);
         // Start no more threads than there are soups.
         let workers = Workers::up_to(self.options.threads).limited_by_work(wanted, 1);
-        let mut options = self.options.clone().threads(1);
-        let control = options.control.abandonable();
-        options.control = control.clone();
-        let memory = MemoryShares::new(options, workers);
+        let memory = MemoryShares::new(self.options.clone(), workers);
         if wanted > 0 {
             census.begin_at(numbers.start);
         }
@@ -116,7 +113,7 @@ impl Search {
             let backlog = backlog.clone();
             move || backlog.take()
         });
-        let parts = Each::start(batches, memory.threads, LOOK_AHEAD, control, {
+        let parts = Each::start(batches, memory.threads, LOOK_AHEAD, memory.control().clone(), {
             let backlog = backlog.clone();
             let soups = census.soups.clone();
             let record = census.longest_lived;

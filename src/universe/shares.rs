@@ -4,7 +4,7 @@ use std::sync::{PoisonError, RwLock};
 
 use super::Options;
 use crate::error::{ErrorKind, Result};
-use crate::system::{Workers, memory_limit};
+use crate::system::{Control, Workers, memory_limit};
 
 /// A further thread is started only if every thread then has this much memory. This is a judgement: with
 /// smaller shares, more patterns would have to be run twice.
@@ -41,8 +41,9 @@ pub struct MemoryShares {
 
 impl MemoryShares {
     /// Divides the memory limit of `options`, which is that of all the work, among at most `workers`
-    /// threads.
+    /// threads. Each job runs on one thread, and stops if the results are dropped.
     pub(crate) fn new(options: Options, workers: Workers) -> Self {
+        let options = Options { control: options.control.abandonable(), ..options }.threads(1);
         let limit = memory_limit(options.control.memory);
         let threads = workers.limited_by_work(limit, MIN_SHARE).count();
         // The default limit is the machine's, whose other cores may well be running searches of their own.
@@ -52,6 +53,11 @@ impl MemoryShares {
         let one_share = options.clone().memory(limit / shares - cache_bytes);
         let all_shares = (shares > 1).then(|| options.memory(limit - threads * cache_bytes));
         Self { threads, cache_bytes, one_share, all_shares, lock: RwLock::new(()) }
+    }
+
+    /// What stops the jobs.
+    pub(crate) fn control(&self) -> &Control {
+        &self.one_share.control
     }
 
     /// Runs `job` within one thread's share, and again with all the shares if it ran out of memory. The job
