@@ -41,7 +41,9 @@ pub use each::{map_each, settle_each};
 pub use growth::{Emitter, Trend};
 pub use identify::Identity;
 pub use series::{Sample, Series};
-pub(crate) use settle::{EndedRun, FastPath, HeadStart, SettleLimit, SoupCensus};
+pub(crate) use settle::{
+    DEFAULT_GENERATIONS, DEFAULT_POPULATION, EndedRun, FastPath, HeadStart, SettleLimit, SoupCensus,
+};
 pub use settle::{Fate, Obstacle, Settlement, Unsettled};
 pub use statistics::Figures;
 

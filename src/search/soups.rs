@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::symmetry::needs_flip;
 use super::{Census, Search, Symmetry};
+use crate::analysis::{DEFAULT_GENERATIONS, DEFAULT_POPULATION};
 use crate::error::{Error, Result, is_control, quoted};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
@@ -36,9 +37,9 @@ pub struct Soups {
 impl Soups {
     /// The default of [`max_generations`](Self::max_generations), which is that of `settle` on the plane.
     /// Saved censuses leave out a default limit, so it cannot change.
-    pub const DEFAULT_MAX_GENERATIONS: u64 = 1_000_000;
+    pub const DEFAULT_MAX_GENERATIONS: u64 = DEFAULT_GENERATIONS;
     /// The default of [`max_population`](Self::max_population), which likewise cannot change.
-    pub const DEFAULT_MAX_POPULATION: u64 = 150_000;
+    pub const DEFAULT_MAX_POPULATION: u64 = DEFAULT_POPULATION;
 
     /// The C1 soups of a root, in Life.
     ///

@@ -8,13 +8,14 @@ use crate::rule::Grid;
 use crate::universe::Universe;
 
 // The default limits are judgements, meant to end a hopeless run within seconds. Higher ones settle more
-// boards.
+// boards. The first two are also the defaults of a search, which saved censuses leave out, so they cannot
+// change.
 
 /// The default limit on an infinite grid, in generations that are not fast-forwarded.
-const DEFAULT_GENERATIONS: u64 = 1_000_000;
+pub(crate) const DEFAULT_GENERATIONS: u64 = 1_000_000;
 /// By default, a run on an infinite grid ends once its population is above this and has grown by
 /// [`DEFAULT_GROWTH`].
-const DEFAULT_POPULATION: u64 = 150_000;
+pub(crate) const DEFAULT_POPULATION: u64 = 150_000;
 /// The factor by which a large board's population may grow by default.
 const DEFAULT_GROWTH: f64 = 4.0;
 /// Above this population, quadratic growth is taken for an explosion.

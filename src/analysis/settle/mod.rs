@@ -26,7 +26,7 @@ mod soup;
 
 pub(crate) use fast::{EndedRun, FastPath};
 pub use fate::{Fate, Obstacle, Settlement, Unsettled};
-pub(crate) use limit::SettleLimit;
+pub(crate) use limit::{DEFAULT_GENERATIONS, DEFAULT_POPULATION, SettleLimit};
 pub(crate) use prover::HeadStart;
 pub(crate) use soup::SoupCensus;
 
