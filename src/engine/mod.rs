@@ -48,7 +48,6 @@ use public::{PatternMetadata, public_engine};
 pub(crate) use setup::Setup;
 pub use setup::instruction_set;
 pub use sparse::Sparse;
-#[cfg(any(test, feature = "render"))]
 #[cfg(test)]
 pub(crate) use sparse::next_generation;
 pub(crate) use stepper::{Board, BoardWrapper, Fingerprinted, Stepper};
