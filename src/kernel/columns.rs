@@ -22,9 +22,10 @@
 //!
 //! Each word here is one lane of a [`Lanes`], so every operation treats eight rows at once.
 
-use super::Kernel;
 use super::simd::Simd;
+use super::transpose::transpose_bits;
 use super::vector::{Lanes, Vector};
+use super::{Kernel, low_bits};
 
 /// How the rows of one width are cut into strips.
 #[derive(Clone, Copy, Debug)]
@@ -37,12 +38,6 @@ pub(crate) struct Columns {
     long_strips: usize,
     /// Whether the row's two ends are neighbours.
     wraps: bool,
-}
-
-/// A word whose lowest `count` bits are set. `count` must be from 1 to 64.
-#[inline(always)]
-fn low_bits(count: usize) -> u64 {
-    u64::MAX >> (64 - count)
 }
 
 impl Columns {
@@ -204,26 +199,5 @@ impl Columns {
                 (self.start(first_strip) + i, self.start(last_strip) + i)
             })
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-    }
-}
-
-/// Transposes a 64 x 64 matrix of bits in each lane.
-///
-/// This is the recursive method of *Hacker's Delight*: swap the two off-diagonal quarters of the matrix, then
-/// those of each quarter, and so on down to single bits.
-#[inline(always)]
-fn transpose_bits<S: Simd>(matrix: &mut [Vector<S>; 64]) {
-    // The mask selects the lower half of every run of 2 * `side` bits.
-    let mut mask = u64::from(u32::MAX);
-    for side in [32u32, 16, 8, 4, 2, 1] {
-        for rows in matrix.chunks_exact_mut(2 * side as usize) {
-            let (upper, lower) = rows.split_at_mut(side as usize);
-            for (upper, lower) in upper.iter_mut().zip(lower) {
-                let difference = ((*upper >> side) ^ *lower) & mask;
-                *upper ^= difference << side;
-                *lower ^= difference;
-            }
-        }
-        mask ^= mask << (side / 2);
     }
 }

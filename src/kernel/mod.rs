@@ -115,12 +115,14 @@ mod columns;
 mod drift;
 mod interleave;
 mod leaf;
+mod packing;
 mod program;
 mod rows;
 mod simd;
 mod slab;
 pub(crate) mod soup;
 pub(crate) mod tile;
+mod transpose;
 mod vector;
 
 use std::sync::Arc;
@@ -129,7 +131,8 @@ pub(crate) use block::{BLOCK_BATCH, Block, GenerationSpan};
 pub(crate) use columns::Columns;
 pub(crate) use drift::Drift;
 pub(crate) use leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf, LeafBatch};
-pub(crate) use rows::{ArrayCell, ArrayRows, STRIP_WIDTH};
+pub(crate) use packing::ArrayCell;
+pub(crate) use rows::{ArrayRows, STRIP_WIDTH};
 pub(crate) use simd::{InstructionSet, prefetch, prefetch_element};
 pub(crate) use slab::Slab;
 pub(crate) use vector::Lanes;
@@ -162,6 +165,12 @@ pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         lowest
     })
+}
+
+/// A word whose lowest `count` bits are set. `count` must be from 1 to 64.
+#[inline(always)]
+fn low_bits(count: usize) -> u64 {
+    u64::MAX >> (64 - count)
 }
 
 /// Packs 64 bytes, each 0 or 1, into 64 bits. The first byte becomes the lowest bit.

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::circuit::{LifeCircuit, SummedLine};
+use super::packing::{ArrayCell, pack, unpack};
 use super::simd::{InstructionSet, Simd};
 use super::vector::Vector;
 
@@ -18,48 +19,6 @@ const STRIP_WORDS: usize = STRIP_WIDTH / 64;
 
 /// One row of a strip as bits, with an extra word at each end for the cell just outside the strip.
 type PackedRow = [u64; STRIP_WORDS + 2];
-
-/// A value that stands for a cell. It is `pub` only so that it can seal a public trait.
-#[allow(unreachable_pub)]
-pub trait ArrayCell: Copy + From<bool> + std::fmt::Debug {
-    /// Whether every value is 0 or 1.
-    #[doc(hidden)]
-    fn are_cells(values: &[Self]) -> bool;
-
-    /// Converts a value that is 0 or 1 to a byte.
-    #[doc(hidden)]
-    fn cell_byte(self) -> u8;
-}
-
-// Neither `are_cells` stops at the first bad value, so that the compiler can vectorise it.
-macro_rules! array_cells {
-    ($($integer:ty),*; $($float:ty),*) => {
-        $(impl ArrayCell for $integer {
-            #[inline(always)]
-            fn are_cells(values: &[Self]) -> bool {
-                values.iter().fold(Self::from(true), |bits, &value| bits | value) == Self::from(true)
-            }
-
-            #[inline(always)]
-            fn cell_byte(self) -> u8 {
-                self as u8
-            }
-        })*
-        $(impl ArrayCell for $float {
-            #[inline(always)]
-            fn are_cells(values: &[Self]) -> bool {
-                values.iter().fold(true, |all, &value| all & ((value == 0.0) | (value == 1.0)))
-            }
-
-            #[inline(always)]
-            fn cell_byte(self) -> u8 {
-                u8::from(self != 0.0)
-            }
-        })*
-    };
-}
-
-array_cells!(bool, i8, u8, i16, u16, i32, u32, i64, u64; f32, f64);
 
 /// The caller's array, however its rows are stored.
 pub(crate) trait ArrayRows<T> {
@@ -89,16 +48,6 @@ impl InstructionSet {
         })
     }
 
-    /// Packs values of 0 and 1 into bits. Cell x becomes bit `x % 64` of word `x / 64`.
-    pub(crate) fn pack_row<T: ArrayCell>(self, cells: &[T], words: &mut [u64]) {
-        with_simd!(self, simd => pack(simd, cells, words))
-    }
-
-    /// The reverse of [`Self::pack_row`].
-    pub(crate) fn unpack_row<T: ArrayCell>(self, words: &[u64], cells: &mut [T]) {
-        with_simd!(self, simd => unpack(simd, words, cells))
-    }
-
     /// Advances one strip: the cells in `columns` of every row. Strips must be stepped from left to right.
     ///
     /// `saved_column` has a bit for each row. On entry it holds the old cells just left of the strip, and on
@@ -123,7 +72,7 @@ impl InstructionSet {
                     let row = rows.row(y);
                     // The cell just right of the strip is still old, so it is read from the array.
                     let end = row.len().min(columns.end + 1);
-                    pack(simd, &row[columns.start..end], &mut incoming[1..]);
+                    pack(simd, &row[columns.start..], end - columns.start, &mut incoming[1..]);
                     if let Some(saved) = saved_column.get_mut(y / 64) {
                         let bit = y % 64;
                         incoming[0] = (*saved >> bit) << 63;
@@ -165,44 +114,4 @@ fn line<S: Simd>(simd: S, row: &PackedRow, index: usize) -> SummedLine<S> {
     let after = Vector::from_words(simd, &words[2..]);
     let cells = Vector::from_words(simd, &words[1..]);
     SummedLine::new([(cells << 1) | (before >> 63), cells, (cells >> 1) | (after << 63)])
-}
-
-#[inline(always)]
-fn pack<S: Simd, T: ArrayCell>(simd: S, cells: &[T], words: &mut [u64]) {
-    let (whole, rest) = cells.as_chunks::<64>();
-    for (word, cells) in words.iter_mut().zip(whole) {
-        *word = to_bits(simd, cells);
-    }
-    if !rest.is_empty() {
-        words[whole.len()] = to_bits(simd, rest);
-    }
-}
-
-/// Packs up to 64 cells into a word.
-#[inline(always)]
-fn to_bits<S: Simd, T: ArrayCell>(simd: S, cells: &[T]) -> u64 {
-    let mut bytes = [0; 64];
-    for (byte, &cell) in bytes.iter_mut().zip(cells) {
-        *byte = cell.cell_byte();
-    }
-    simd.pack(bytes)
-}
-
-#[inline(always)]
-fn unpack<S: Simd, T: ArrayCell>(simd: S, words: &[u64], cells: &mut [T]) {
-    let (whole, rest) = cells.as_chunks_mut::<64>();
-    if !rest.is_empty() {
-        from_bits(simd, words[whole.len()], rest);
-    }
-    for (&word, cells) in words.iter().zip(whole) {
-        from_bits(simd, word, cells);
-    }
-}
-
-/// Unpacks a word into up to 64 cells.
-#[inline(always)]
-fn from_bits<S: Simd, T: ArrayCell>(simd: S, word: u64, cells: &mut [T]) {
-    for (cell, byte) in cells.iter_mut().zip(simd.unpack(word)) {
-        *cell = T::from(byte != 0);
-    }
 }

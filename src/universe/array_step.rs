@@ -161,7 +161,7 @@ fn read_tree<T: ArrayValue>(instruction_set: InstructionSet, rows: &mut impl Arr
     for top in (0..height).step_by(LEAF_SIDE) {
         let band = &mut band[..words * LEAF_SIDE.min(height - top)];
         for (y, row) in (top..).zip(band.chunks_mut(words)) {
-            instruction_set.pack_row(rows.row(y), row);
+            instruction_set.pack_lines(rows.row(y), width, row);
         }
         for word in 0..words {
             let column: [u64; LEAF_SIDE] =
@@ -196,7 +196,7 @@ fn write_tree<T: ArrayValue>(
         }
     }
     for (y, row) in bits.chunks(words).enumerate() {
-        instruction_set.unpack_row(row, rows.row(y));
+        instruction_set.unpack_lines(row, width, rows.row(y));
     }
     Ok(())
 }
