@@ -124,9 +124,14 @@ impl Columns {
     /// It takes 64 consecutive cells from each strip, as a 64 x 64 matrix of bits. The transpose of that
     /// matrix is 64 words of the bit-sliced row.
     pub(crate) fn bit_slice(self, kernel: &Kernel, plain: &[Lanes], row: &mut [Lanes]) {
+        if self.words == 1 {
+            // Each strip is one cell, so the two orders are the same.
+            row[1] = plain[0];
+            return self.refresh_ghosts(kernel, row);
+        }
         with_simd!(kernel.instruction_set, simd => {
             for (group, register) in self.matrices(simd) {
-                let mut matrix = [Vector::splat(simd, 0); 64];
+                let mut matrix = [simd.splat(0); 64];
                 for (strip, cells) in matrix.iter_mut().enumerate().take(self.strips) {
                     let x = self.start(strip) + 64 * group;
                     let word = x / 64;
@@ -134,11 +139,11 @@ impl Columns {
                     let low = Vector::load(simd, &plain[word], register) >> shift;
                     // A shift by 64 - `shift` is made in two steps, since it would overflow if `shift` is 0.
                     let high = Vector::load(simd, &plain[word + 1], register) << 1 << (63 - shift);
-                    *cells = low | high;
+                    *cells = (low | high).raw;
                 }
-                transpose_bits(&mut matrix);
-                for (word, cells) in row[1 + 64 * group..=self.words].iter_mut().zip(&matrix) {
-                    cells.store(word, register);
+                transpose_bits(simd, &mut matrix);
+                for (word, &cells) in row[1 + 64 * group..=self.words].iter_mut().zip(&matrix) {
+                    Vector::new(simd, cells).store(word, register);
                 }
             }
             self.fill_ghosts(simd, row);
@@ -148,17 +153,22 @@ impl Columns {
     /// Fills `plain` from `row`, which is the reverse of [`Self::bit_slice`].
     pub(crate) fn unslice(self, kernel: &Kernel, row: &[Lanes], plain: &mut [Lanes]) {
         plain.fill(Lanes::default());
+        if self.words == 1 {
+            plain[0] = Lanes(row[1].0.map(|word| word & self.cells_at(1)));
+            return;
+        }
         with_simd!(kernel.instruction_set, simd => {
             for (group, register) in self.matrices(simd) {
-                let mut matrix = [Vector::splat(simd, 0); 64];
+                let mut matrix = [simd.splat(0); 64];
                 for (index, cells) in (1 + 64 * group..=self.words).zip(&mut matrix) {
-                    *cells = Vector::load(simd, &row[index], register) & self.cells_at(index);
+                    *cells = (Vector::load(simd, &row[index], register) & self.cells_at(index)).raw;
                 }
-                transpose_bits(&mut matrix);
+                transpose_bits(simd, &mut matrix);
                 for (strip, &cells) in matrix.iter().enumerate().take(self.strips) {
                     let x = self.start(strip) + 64 * group;
                     let word = x / 64;
                     let shift = x as u32 % 64;
+                    let cells = Vector::new(simd, cells);
                     let parts = [cells << shift, cells >> 1 >> (63 - shift)];
                     for (lanes, part) in plain[word..].iter_mut().zip(parts) {
                         (Vector::load(simd, lanes, register) | part).store(lanes, register);
