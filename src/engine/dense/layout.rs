@@ -106,15 +106,19 @@ impl SlabLayout {
         let height = self.region.height as isize;
         let mut copies = Vec::new();
         for slab in 0..self.workers.count() {
+            let first = self.y_of(RowAddress { slab, row: 0, lane: 0 });
+            let own_rows = first..height.min(first + LANES as isize * rows);
             for row in -halo..rows + halo {
                 for lane in 0..LANES {
                     let target = RowAddress { slab, row, lane };
                     let y = self.y_of(target);
+                    // Padding further down than this cannot affect the board within one pass.
+                    if own_rows.contains(&y) || y >= height + halo {
+                        continue;
+                    }
                     let has_cells = self.region.wraps[1] || self.is_on_board(target);
                     let wanted_y = has_cells.then(|| y.rem_euclid(height));
-                    // Padding further down than this cannot affect the board within one pass.
-                    let matters = y < height + halo;
-                    if matters && wanted_y != Some(self.y_after_wrapping_lanes(target)) {
+                    if wanted_y != Some(self.y_after_wrapping_lanes(target)) {
                         copies.push(HaloCopy {
                             target,
                             source: wanted_y.map(|y| self.row_address(y as usize)),

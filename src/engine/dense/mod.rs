@@ -58,6 +58,7 @@
 //! | `address` | Says where a row or a cell is stored |
 //! | `region` | The rectangle that a board covers, and its edges |
 //! | `layout` | Cuts a region into slabs, and plans the halo exchange |
+//! | `memory` | Allocates a slab |
 //! | `subdomain` | One thread's slab, and its side of the exchange |
 //! | `ghost_border` | The edges of a twisted grid |
 //! | `packed` | The whole board |
@@ -65,6 +66,7 @@
 mod address;
 mod ghost_border;
 mod layout;
+mod memory;
 mod packed;
 mod region;
 mod subdomain;

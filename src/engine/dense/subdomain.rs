@@ -6,14 +6,14 @@
 
 use super::address::{CellAddress, RowAddress};
 use super::layout::{HaloCopy, SlabLayout};
+use super::memory::SlabMemory;
 use crate::error::Result;
 use crate::kernel::{GenerationSpan, Kernel, Lanes, Slab};
-use crate::system::Pages;
 
 /// A slab with its cells, and the lists of the rows that it sends and receives.
 pub(super) struct Subdomain {
     slab: Slab,
-    vectors: Pages<Lanes>,
+    vectors: SlabMemory,
     /// The rows that are packed into `send_buffer`, in order.
     sends: Vec<RowAddress>,
     /// The rows to fill before a pass, each with its source. A row that has none is dead.
@@ -52,7 +52,7 @@ impl Subdomain {
         let SlabLayout { columns, rows, halo, .. } = *layout;
         let is_dead = |row, lane| layout.is_beyond_dead_edge(RowAddress { slab, row, lane });
         Ok(Self {
-            vectors: Pages::zeroed((rows + 2 * halo) * columns.stride())?,
+            vectors: SlabMemory::zeroed((rows + 2 * halo) * columns.stride())?,
             slab: Slab::new(columns, rows, halo, is_dead),
             sends: Vec::new(),
             receives: Vec::new(),
