@@ -61,6 +61,7 @@
 //! | `memory` | Allocates a slab |
 //! | `subdomain` | One thread's slab, and its side of the exchange |
 //! | `ghost_border` | The edges of a twisted grid |
+//! | `transfer` | Loads and stores a grid as rows of packed bits |
 //! | `packed` | The whole board |
 
 mod address;
@@ -70,6 +71,7 @@ mod memory;
 mod packed;
 mod region;
 mod subdomain;
+mod transfer;
 
 use std::time::Instant;
 
@@ -122,6 +124,18 @@ impl Dense {
         Engine::Dense.require_grid_of(setup.rule)?;
         let cells = PackedBoard::new(tree, DenseRegion::of(setup.rule.grid()), setup)?;
         Ok(Self { cells, metadata: PatternMetadata::default() })
+    }
+
+    /// Takes the cells of a finite grid as packed bits. Each row begins a new word.
+    pub(crate) fn from_rows(rows: &[u64], setup: &Setup) -> Result<Self> {
+        let mut cells = PackedBoard::empty(DenseRegion::of(setup.rule.grid()), setup)?;
+        cells.load_rows(rows);
+        Ok(Self { cells, metadata: PatternMetadata::default() })
+    }
+
+    /// The reverse of [`Self::from_rows`].
+    pub(crate) fn store_rows(&self, rows: &mut [u64]) {
+        self.cells.store_rows(rows);
     }
 }
 

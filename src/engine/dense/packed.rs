@@ -5,6 +5,7 @@ use super::ghost_border::GhostBorder;
 use super::layout::SlabLayout;
 use super::region::DenseRegion;
 use super::subdomain::Subdomain;
+use super::transfer::RowTransfer;
 use crate::count::Count;
 use crate::engine::{Board, Countdown, Setup};
 use crate::error::{Error, Result};
@@ -34,19 +35,34 @@ pub(crate) struct PackedBoard {
 impl PackedBoard {
     /// Packs the cells of `tree`, all of which must lie in `region`.
     pub(crate) fn new(tree: &Tree, region: DenseRegion, setup: &Setup) -> Result<Self> {
+        let mut packed = Self::empty(region, setup)?;
+        packed.write_plain_rows(tree)?;
+        packed.bit_slice_rows();
+        Ok(packed)
+    }
+
+    pub(super) fn empty(region: DenseRegion, setup: &Setup) -> Result<Self> {
         setup.require_memory(region.bytes())?;
         let layout = SlabLayout::new(region, setup.workers);
         let subdomains = Subdomain::all(&layout)?;
-        let mut packed = Self {
+        Ok(Self {
             layout,
             sent: vec![Vec::new(); subdomains.len()],
             subdomains,
             border: GhostBorder::of(&layout),
             kernel: setup.kernel.clone(),
-        };
-        packed.write_plain_rows(tree)?;
-        packed.bit_slice_rows();
-        Ok(packed)
+        })
+    }
+
+    /// Replaces the cells of a whole grid with `rows`, which are packed as lines of bits.
+    pub(super) fn load_rows(&mut self, rows: &[u64]) {
+        let transfer = RowTransfer::new(&self.layout, &self.kernel);
+        Workers::for_each(&mut self.subdomains, &|subdomain| transfer.load(rows, subdomain));
+    }
+
+    /// The reverse of [`Self::load_rows`].
+    pub(super) fn store_rows(&self, rows: &mut [u64]) {
+        RowTransfer::new(&self.layout, &self.kernel).store(&self.subdomains, rows);
     }
 
     /// Writes the cells of `tree` into their rows in plain order, where word i holds cells 64i to 64i + 63.

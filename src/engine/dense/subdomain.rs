@@ -12,6 +12,8 @@ use crate::kernel::{GenerationSpan, Kernel, Lanes, Slab};
 
 /// A slab with its cells, and the lists of the rows that it sends and receives.
 pub(super) struct Subdomain {
+    /// The slab's number, from the top.
+    pub(super) index: usize,
     slab: Slab,
     vectors: SlabMemory,
     /// The rows that are packed into `send_buffer`, in order.
@@ -52,6 +54,7 @@ impl Subdomain {
         let SlabLayout { columns, rows, halo, .. } = *layout;
         let is_dead = |row, lane| layout.is_beyond_dead_edge(RowAddress { slab, row, lane });
         Ok(Self {
+            index: slab,
             vectors: SlabMemory::zeroed((rows + 2 * halo) * columns.stride())?,
             slab: Slab::new(columns, rows, halo, is_dead),
             sends: Vec::new(),
