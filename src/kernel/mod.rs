@@ -34,6 +34,7 @@
 //! | Module | Cells | Used by |
 //! |---|---|---|
 //! | `rows` | The caller's array, one value a cell | `step_in_place` |
+//! | `stack` | Many small boards, one in each bit of a register | `ArrayStep` |
 //! | `slab`, `columns` | A rectangle, laid out so that the inner loop has no shifts | The dense and window engines |
 //! | `block` | 64 x 64 squares, one in each 64-bit lane of a register | `tile`, `leaf` and `drift` |
 //! | `tile` | A 48 x 48 tile and its halo, as a block | The tile engine |
@@ -121,6 +122,7 @@ mod rows;
 mod simd;
 mod slab;
 pub(crate) mod soup;
+mod stack;
 pub(crate) mod tile;
 mod transpose;
 mod vector;
@@ -135,6 +137,7 @@ pub(crate) use packing::ArrayCell;
 pub(crate) use rows::{ArrayRows, STRIP_WIDTH};
 pub(crate) use simd::{InstructionSet, prefetch, prefetch_element};
 pub(crate) use slab::Slab;
+pub(crate) use stack::{SlicedStack, StackLayout};
 pub(crate) use vector::Lanes;
 
 use crate::rule::{Rule, Table};
