@@ -155,6 +155,9 @@ pub(crate) fn check_row<T: ArrayCell>(row: &[T], y: usize, width: usize) -> Resu
         let x = found.min(width);
         return Err(Error::invalid(format!("row {y}, column {x}: the row has {found} cells, not {width}")));
     }
+    if T::are_cells(row) {
+        return Ok(());
+    }
     match row.iter().enumerate().find(|&(_, &value)| !T::are_cells(&[value])) {
         Some((x, value)) => Err(Error::invalid(format!("row {y}, column {x}: {value:?} is neither 0 nor 1"))),
         None => Ok(()),
@@ -172,6 +175,28 @@ pub(crate) fn check<T: ArrayCell>(
     }
     // The fast check does not say where the fault is, so a slow one finds it for the message.
     (0..height).try_for_each(|y| check_row(rows.row(y), y, width))
+}
+
+/// The number of boards in a flat buffer of so many `cells`. Fails unless that is a whole number.
+pub(crate) fn count_boards(cells: usize, width: usize, height: usize) -> Result<usize> {
+    let area = width.saturating_mul(height);
+    if !cells.is_multiple_of(area) {
+        return Err(Error::invalid(format!(
+            "{cells} cells are not a whole number of boards of {width} x {height}"
+        )));
+    }
+    Ok(cells.checked_div(area).unwrap_or(0))
+}
+
+/// Fails unless a whole number of boards, with no side of 0, hold only 0 and 1.
+pub(crate) fn check_stack<T: ArrayCell>(cells: &[T], width: usize, height: usize) -> Result<()> {
+    let is_single = cells.len() == width * height;
+    cells.chunks(width).enumerate().try_for_each(|(row, cells)| {
+        check_row(cells, row % height, width).map_err(|error| match is_single {
+            true => error,
+            false => Error::invalid(format!("board {}, {error}", row / height)),
+        })
+    })
 }
 
 /// Checks the rows, and then advances them by one generation of Life with dead edges.

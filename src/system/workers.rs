@@ -113,6 +113,22 @@ impl Workers {
         }
     }
 
+    /// Whether `job` returns true for every item. Each thread takes an equal share of consecutive items.
+    pub(crate) fn all<T: Send>(
+        self,
+        mut items: impl Iterator<Item = T>,
+        job: impl Fn(&mut T) -> bool + Sync,
+    ) -> bool {
+        if self.0 == 1 {
+            return items.all(|mut item| job(&mut item));
+        }
+        let mut items: Vec<T> = items.collect();
+        let per_share = items.len().div_ceil(self.0).max(1);
+        let mut shares: Vec<_> = items.chunks_mut(per_share).map(|share| (share, true)).collect();
+        Self::for_each(&mut shares, &|(share, passes)| *passes = share.iter_mut().all(&job));
+        shares.iter().all(|&(_, passes)| passes)
+    }
+
     /// Runs `job` on every part, in parallel as far as the pool has threads.
     pub(crate) fn for_each<T: Send>(parts: &mut [T], job: &(impl Fn(&mut T) + Sync)) {
         match (parts.len() > 1).then(pool).flatten() {

@@ -70,6 +70,10 @@ impl<B: Fingerprinted> Bounded<B> {
         Self { board, detector: CycleDetector::NEW, until_sample: SAMPLE_INTERVAL }
     }
 
+    pub(super) fn board(&self) -> &B {
+        &self.board
+    }
+
     /// Shows the board to the detector, and schedules the next sample.
     fn sample(&mut self) {
         use CycleDetector::{Confirming, Found, Searching};

@@ -149,23 +149,28 @@ impl Universe {
         mut observe: impl FnMut(&Self),
     ) -> Result<()> {
         let mut countdown = Countdown::new(&self.generation, generations.into().0);
-        let target = Count(&self.generation.0 + &countdown.remaining);
-        require_generation(&target)?;
+        require_generation(&Count(&self.generation.0 + &countdown.remaining))?;
         while !countdown.is_done() {
-            self.require_not_cancelled()?;
-            let engine_before = self.engine();
-            let outcome = self.run_within_limit(&mut countdown, Instant::now() + SLICE);
-            // The generations gained before an error count too.
-            self.generation.0 = &target.0 - &countdown.remaining;
-            outcome?;
-            if let Some(report) = &self.options.progress
-                && (self.engine() != engine_before
-                    || self.last_report.is_none_or(|last| last.elapsed() >= SLICE))
-            {
-                report(self);
-                self.last_report = Some(Instant::now());
-            }
+            self.run_slice(&mut countdown, Instant::now() + SLICE)?;
             observe(self);
+        }
+        Ok(())
+    }
+
+    /// Works off `countdown` until `deadline`, and reports progress if that is due.
+    fn run_slice(&mut self, countdown: &mut Countdown, deadline: Instant) -> Result<()> {
+        self.require_not_cancelled()?;
+        let engine_before = self.engine();
+        let target = &self.generation.0 + &countdown.remaining;
+        let outcome = self.run_within_limit(countdown, deadline);
+        // The generations gained before an error count too.
+        self.generation.0 = target - &countdown.remaining;
+        outcome?;
+        if let Some(report) = &self.options.progress
+            && (self.engine() != engine_before || self.last_report.is_none_or(|last| last.elapsed() >= SLICE))
+        {
+            report(self);
+            self.last_report = Some(Instant::now());
         }
         Ok(())
     }
@@ -293,7 +298,7 @@ fn new_stepper(engine: Engine, tree: &Tree, setup: &Setup) -> Result<Box<dyn Ste
         Engine::HashLife => Box::new(HashLife::from_tree(tree, setup)?),
         Engine::StreamLife => Box::new(HashLife::from_tree(tree, setup)?.layered(true)),
         Engine::Auto if !setup.rule.grid().is_bounded() => Box::new(Plane::new(tree, setup)),
-        Engine::Auto if suits_dense_engine(tree, setup) => {
+        Engine::Auto if suits_dense_engine(setup, || tree.root.approx_population()) => {
             Box::new(Bounded::new(Dense::from_tree(tree, setup)?))
         }
         Engine::Auto => Box::new(Bounded::new(Window::from_tree(tree, setup)?)),
@@ -301,16 +306,16 @@ fn new_stepper(engine: Engine, tree: &Tree, setup: &Setup) -> Result<Box<dyn Ste
 }
 
 /// Whether a bounded grid is finite, fits, and is either small or not nearly empty.
-fn suits_dense_engine(tree: &Tree, setup: &Setup) -> bool {
+fn suits_dense_engine(setup: &Setup, population: impl FnOnce() -> f64) -> bool {
     /// Up to this many cells (256 KiB of bits) a grid is cheap to step however empty it is. The size is a
     /// judgement.
     const SMALL_AREA: f64 = (1 << 21) as f64;
     let grid = setup.rule.grid();
     let region = DenseRegion::of(grid);
     let is_finite = grid.rect().is_some();
-    // Past this area, the hash set that the window falls back on is the faster.
-    let break_even_area = AREA_PER_LIVE_CELL * tree.root.approx_population();
-    is_finite && region.bytes() <= setup.memory as f64 && region.area() <= SMALL_AREA.max(break_even_area)
+    let fits = is_finite && region.bytes() <= setup.memory as f64;
+    // Past the second area, the hash set that the window falls back on is the faster.
+    fits && (region.area() <= SMALL_AREA || region.area() <= AREA_PER_LIVE_CELL * population())
 }
 
 impl From<Pattern> for Universe {

@@ -1,0 +1,104 @@
+//! The boards that are stepped together, in whichever engine suits them.
+
+use std::time::Instant;
+
+use super::plan::{ArrayPlan, StackShape};
+use super::trees::{store_tree, tree_of_rows};
+use crate::count::Count;
+use crate::engine::{Countdown, Dense, Stepper};
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::kernel::SlicedStack;
+use crate::pattern::Pattern;
+use crate::universe::bounded::Bounded;
+use crate::universe::{Universe, suits_dense_engine};
+
+/// About how many registers a sliced stack updates between looks at the clock. At a nanosecond or two each,
+/// that is a fraction of a millisecond in Life.
+const REGISTERS_PER_CLOCK_CHECK: usize = 1 << 17;
+
+/// One or more boards that are running.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a thread has only one, and a box would slow the shortest calls"
+)]
+pub(super) enum RunningBatch {
+    Sliced(SlicedStack),
+    /// One board, in the engine that a universe would choose for it, but without a tree on the way.
+    Dense(Bounded<Dense>),
+    Universe(Universe),
+}
+
+impl RunningBatch {
+    /// Loads the first frame of each board in `frames`. It reuses the memory of the `finished` batch.
+    pub(super) fn start(plan: &ArrayPlan, frames: &[u64], finished: Option<Self>) -> Result<Self> {
+        if let Some(layout) = &plan.sliced {
+            let mut stack = match finished {
+                Some(Self::Sliced(stack)) => stack,
+                _ => SlicedStack::new(&plan.setup.kernel, layout),
+            };
+            stack.load(frames, plan.board_words());
+            return Ok(Self::Sliced(stack));
+        }
+        drop(finished);
+        let rows = &frames[..plan.frame_words()];
+        let population = || rows.iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as f64;
+        if !plan.needs_universe() && suits_dense_engine(&plan.setup, population) {
+            return Ok(Self::Dense(Bounded::new(Dense::from_rows(rows, &plan.setup)?)));
+        }
+        universe_of(plan, rows).map(Self::Universe)
+    }
+
+    /// Works off `countdown` until `deadline`.
+    pub(super) fn run(
+        &mut self,
+        plan: &ArrayPlan,
+        countdown: &mut Countdown,
+        deadline: Instant,
+    ) -> Result<()> {
+        match self {
+            _ if countdown.is_done() => Ok(()),
+            Self::Sliced(stack) => countdown.run_until(deadline, |countdown| {
+                let span = countdown.next_span(REGISTERS_PER_CLOCK_CHECK.div_ceil(plan.shape.area()) as u32);
+                stack.advance(span);
+                countdown.remaining -= span.generations;
+                Ok(())
+            }),
+            Self::Dense(board) => board.run(countdown, deadline),
+            Self::Universe(life) => life.run_slice(countdown, deadline),
+        }
+    }
+
+    /// Writes each board to its frame number `frame`. Returns the number of live cells that lie outside.
+    pub(super) fn store(&self, plan: &ArrayPlan, frames: &mut [u64], frame: usize) -> Result<Count> {
+        let frames = &mut frames[frame * plan.frame_words()..];
+        match self {
+            Self::Sliced(stack) => stack.store(frames, plan.board_words()),
+            Self::Dense(board) => board.board().store_rows(&mut frames[..plan.frame_words()]),
+            Self::Universe(life) => {
+                let rect = array_rect(plan);
+                let whole = life.to_pattern().tree;
+                let inside = whole.cropped(&rect);
+                store_tree(&inside, &rect, plan.shape.width, &mut frames[..plan.frame_words()])?;
+                return Ok(Count(whole.population().0 - inside.population().0));
+            }
+        }
+        Ok(Count::default())
+    }
+}
+
+/// A universe that starts from one board's packed `rows`.
+pub(super) fn universe_of(plan: &ArrayPlan, rows: &[u64]) -> Result<Universe> {
+    let (left, top) = plan.setup.rule.grid().corner();
+    let tree = tree_of_rows(rows, plan.shape.width).shifted(&Point::new(left, top));
+    let start = Pattern::from_tree(tree).with_rule(plan.setup.rule).with_generation(&plan.schedule.start);
+    let options = plan.options.clone().threads(plan.setup.workers.count()).memory(plan.setup.memory);
+    Universe::with_options(start, options)
+}
+
+/// Where a board lies in its universe.
+pub(super) fn array_rect(plan: &ArrayPlan) -> Rect {
+    let StackShape { width, height, .. } = plan.shape;
+    let (left, top) = plan.setup.rule.grid().corner();
+    Rect::new(left, top, width as u64, height as u64)
+}
