@@ -24,6 +24,7 @@ mod batch;
 mod packed;
 mod plan;
 mod run;
+mod trajectory;
 mod trees;
 
 use std::fmt;
