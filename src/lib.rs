@@ -61,7 +61,7 @@ pub use pattern::tree::Operation;
 pub use pattern::{Orientation, Pattern};
 pub use rule::{Edges, Neighbourhood, Rule};
 pub use system::CancelToken;
-pub use universe::{ArrayStep, Options, Universe};
+pub use universe::{ArrayStep, GrownArray, Options, Universe, step_growing};
 pub use workbench::{Match, Matches};
 
 /// Runs the examples in the manual as tests.

@@ -29,7 +29,7 @@ mod tests;
 use std::fmt;
 use std::time::{Duration, Instant};
 
-pub use array_step::ArrayStep;
+pub use array_step::{ArrayStep, GrownArray, step_growing};
 pub use options::Options;
 pub use shares::MemoryShares;
 pub(crate) use shares::cache_bytes_within;

@@ -21,6 +21,7 @@
 //! | `trajectory`, `growing` | The calls that give a new array |
 
 mod batch;
+mod growing;
 mod packed;
 mod plan;
 mod run;
@@ -30,6 +31,7 @@ mod trees;
 use std::fmt;
 use std::sync::Arc;
 
+pub use growing::{GrownArray, step_growing};
 
 use super::Options;
 use crate::array::{self, ArrayValue, FlatRows, NestedRows, check_stack, count_boards};
