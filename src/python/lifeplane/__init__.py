@@ -1,7 +1,8 @@
 """A fast, exact engine for Conway's Game of Life.
 
-`step_in_place` steps your own array. A `Pattern` is a value on the infinite plane, a `Universe` runs one,
-`settle_each` settles many, and `search` takes a census of random soups. x grows rightwards and y downwards.
+`step_in_place`, `trajectory` and `step_growing` step your own arrays. A `Pattern` is a value on the infinite
+plane, a `Universe` runs one, `settle_each` settles many, and `search` takes a census of random soups. x grows
+rightwards and y downwards.
 
 >>> import lifeplane as lp
 >>> lp.Pattern("acorn").advance(10**30).population
@@ -12,7 +13,7 @@ Bad input raises ValueError, a failed read or write OSError, and a board that do
 
 from . import _answers
 from ._answers import Figures, Found, Identity, Match, Motion, Rect
-from ._arrays import step_in_place
+from ._arrays import step_growing, step_in_place, trajectory
 from ._census import Announcement, Census, Tally, search
 from ._each import settle_each
 from ._native import VERSION as __version__
@@ -40,5 +41,7 @@ __all__ = [
     "__version__",
     "search",
     "settle_each",
+    "step_growing",
     "step_in_place",
+    "trajectory",
 ]

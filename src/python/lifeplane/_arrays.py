@@ -1,29 +1,29 @@
-"""The array problem: the caller's own board, stepped in place."""
+"""The array problem: the caller's own boards, stepped in place or into a new array."""
 
 import operator
 import re
 import warnings
 from collections.abc import Callable, Iterator, MutableSequence, Sequence
 from contextlib import contextmanager
-from itertools import repeat
+from functools import lru_cache, partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
+from . import _boards, _native
 from ._progress import Progress, reporting
 
 Edges: TypeAlias = Literal[
     "dead", "wrap", "grow", "klein-bottle", "cross-surface", "sphere", "klein", "cross"
 ]
 
-# The types that the library steps without a copy.
-_NATIVE_TYPES = frozenset(map(np.dtype, ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8")))
 # A rule that only counts neighbours is the same however the board is turned.
 _COUNTING_RULE = re.compile(r"B\d*/S\d*", re.IGNORECASE)
 # The arrays that calls are stepping now, in the order in which those began.
 _IN_PROGRESS: dict[object, NDArray[Any]] = {}
+# Parsing a rule takes longer than a step of a small board, and loops repeat their arguments.
+_cached_stepper = lru_cache(maxsize=64, typed=True)(_native.Stepper)
 
 
 def step_in_place(
@@ -36,7 +36,7 @@ def step_in_place(
     threads: int | None = None,
     progress: Progress = None,
 ) -> None:
-    """Advances a board of 0 and 1.
+    """Advances a board of 0 and 1, or a stack of boards.
 
     >>> board = [[0, 0, 0], [1, 1, 1], [0, 0, 0]]
     >>> step_in_place(board)
@@ -44,10 +44,13 @@ def step_in_place(
     [[0, 1, 0], [0, 1, 0], [0, 1, 0]]
 
     Args:
-        board: A list of lists, or a 2-D array of any bool, integer or float type and any strides.
+        board: A list of lists, or an array of any bool, integer or float type and any strides. The last two
+            axes are a board, and any before them are a stack.
         generations: How far to advance.
         rule: Any two-state rule on the 3 x 3 neighbourhood. The default is Conway's Life.
-        edges: What lies beyond the board. The default is dead cells, or the grid that the rule names.
+        edges: What lies beyond the board. The default is dead cells, or the grid that the rule names. With
+            "grow" the board is a window on the infinite plane, and there is a warning if live cells end up
+            outside it: `step_growing` keeps them.
         start_generation: The generation that the board holds. It matters only under B0 without S8, where the
             background blinks. The default is 0.
         threads: The most threads to use. The default is one for each core.
@@ -55,53 +58,146 @@ def step_in_place(
 
     Raises:
         ValueError: The board is read-only, ragged, masked or not all 0 and 1, or an argument is bad. Then, as
-            after Ctrl-C, the board is untouched.
+            after Ctrl-C, every board is untouched.
     """
-    is_odd = operator.index(generations) % 2 == 1
-    if is_odd and start_generation is None and rule is not None and _native.alternates(rule):
+    stepper = _stepper(generations, rule, edges, start_generation, threads)
+    # This is the whole of a short call. It keeps the GIL, so no other call can begin meanwhile.
+    is_plain = type(board) is np.ndarray and progress is None and not _IN_PROGRESS
+    if is_plain and stepper.try_step(_boards.as_numbers(board)):  # type: ignore[arg-type]
+        return
+
+    with reporting(progress, 0, generations, "gen") as report:
+        step = partial(stepper.step, report=report)
+        if isinstance(board, np.ndarray):
+            is_counting = rule is None or bool(_COUNTING_RULE.fullmatch(rule))
+            outside = _step_array(board, is_counting and edges in (None, "dead", "wrap"), step)
+        else:
+            values = _boards.values_of_lists(board)
+            cells = _boards.cells_of(values)
+            outside = step(cells)
+            _boards.assign(board, cells.astype(values.dtype).tolist())
+    _warn_of_lost_cells(outside)
+
+
+def trajectory(
+    boards: ArrayLike,
+    generations: int,
+    *,
+    every: int = 1,
+    rule: str | None = None,
+    edges: Edges | None = None,
+    start_generation: int = 0,
+    threads: int | None = None,
+    memory: int | None = None,
+    progress: Progress = None,
+) -> NDArray[Any]:
+    """Each generation of a board or a stack, from the start on, in a new array of the same type.
+
+    Its shape is (..., generations // every + 1, height, width). The other arguments are as for `step_in_place`.
+
+    >>> trajectory([[0, 0, 0], [1, 1, 1], [0, 0, 0]], 2)[:, 1].tolist()
+    [[1, 1, 1], [0, 1, 0], [1, 1, 1]]
+
+    Args:
+        every: Keeps only the generations that are multiples of this.
+        memory: The most bytes to use. The default is half of the machine's.
+
+    Raises:
+        MemoryError: The frames would not fit in `memory`. Nothing has then been run.
+    """
+    stepper = _native.Stepper(generations, start_generation, rule, edges, threads or 0, memory)
+    values = _boards.unmasked(boards)
+    # Any other type is run as integers of its own size, so that the limit on memory counts it rightly.
+    is_native = values.dtype in _boards.NATIVE_TYPES
+    cells = _boards.cells_of_stack(values)
+    cells = cells.astype(values.dtype if is_native else f"u{min(values.itemsize, 8)}", copy=False)
+    *stack, height, width = cells.shape
+    frames = np.empty((*stack, stepper.count_frames(cells, every), height, width), cells.dtype)
+    with reporting(progress, 0, generations, "gen") as report:
+        outside = stepper.trajectory(cells, every, frames, report)
+    _warn_of_lost_cells(outside)
+    return frames.view(np.bool_) if values.dtype == np.bool_ else frames.astype(values.dtype, copy=False)
+
+
+def step_growing(
+    board: ArrayLike,
+    generations: int = 1,
+    *,
+    rule: str | None = None,
+    start_generation: int | None = None,
+    threads: int | None = None,
+    memory: int | None = None,
+    progress: Progress = None,
+) -> tuple[NDArray[Any], tuple[int, int]]:
+    """Advances one board on the infinite plane, into a new array that holds every live cell.
+
+    The arguments are as for `step_in_place` and `trajectory`.
+
+    >>> grown, (left, top) = step_growing([[1, 1, 1]])
+    >>> grown.tolist(), left, top
+    ([[0, 1, 0], [0, 1, 0], [0, 1, 0]], 0, -1)
+
+    Returns:
+        The smallest array that covers both the board and the live cells, and (left, top): the column and row of
+        the board at which it begins. Both are 0 or negative.
+
+    Raises:
+        ValueError: The array would have more than 2^28 cells. A `Universe` has no such limit.
+    """
+    # A rule that names a bounded grid is refused, since no edges are given that would replace it.
+    stepper = _stepper(generations, rule, None, start_generation, threads, memory)
+    values = _boards.unmasked(board)
+    with reporting(progress, 0, generations, "gen") as report:
+        cells, left, top, width, height = stepper.grow(_boards.cells_of(values), report)
+    return cells.reshape(height, width).astype(values.dtype, copy=False), (left, top)
+
+
+def _stepper(
+    generations: int,
+    rule: str | None,
+    edges: Edges | None,
+    start_generation: int | None,
+    threads: int | None,
+    memory: int | None = None,
+) -> _native.Stepper:
+    """Warns if the result cannot be stepped again without knowing its generation."""
+    generations = operator.index(generations)
+    stepper = _cached_stepper(generations, start_generation or 0, rule, edges, threads or 0, memory)
+    if rule is not None and start_generation is None and generations % 2 == 1 and stepper.alternates:
         warnings.warn(
             f"the background of {rule} blinks, so the next step of this board needs start_generation;"
             " give start_generation=0 now to silence this",
-            stacklevel=2,
+            stacklevel=3,
         )
-    with reporting(progress, start_generation or 0, generations, "gen") as report:
-
-        def step(cells: NDArray[Any]) -> None:
-            _native.step(cells, start_generation or 0, generations, rule, edges, threads or 0, report)
-
-        if not isinstance(board, np.ndarray):
-            values = _values_of_lists(board)
-            cells = cells_of(values)
-            step(cells)
-            _assign(board, cells.astype(values.dtype).tolist())
-            return
-
-        may_turn = edges in (None, "dead", "wrap") and (rule is None or bool(_COUNTING_RULE.fullmatch(rule)))
-        with _claimed(_writable(board)) as array:
-            if not _step_without_a_copy(array, may_turn, step):
-                cells = cells_of(array)
-                step(cells)
-                array[...] = cells
+    return stepper
 
 
-def _step_without_a_copy(array: NDArray[Any], may_turn: bool, step: Callable[[NDArray[Any]], None]) -> bool:
-    """Steps the array's own memory. Returns False, having changed nothing, if it needs a copy."""
-    view = _with_contiguous_rows(array, may_turn)
-    if view is None:
-        return False
-    try:
-        step(view)
-    except BufferError:
-        # Its rows lie between those of an array that another thread is stepping.
-        return False
-    except ValueError:
-        # Any byte but 0 is True to NumPy, and Pillow writes 255.
-        if array.dtype == np.bool_ and view.max() > 1:
-            return False
-        if view.strides != array.strides:
-            cells_of(array)  # Names a bad cell by its place in the caller's array.
-        raise
-    return True
+def _warn_of_lost_cells(count: int) -> None:
+    if count:
+        cells = "1 live cell lies" if count == 1 else f"{count} live cells lie"
+        warnings.warn(f"{cells} outside the array; step_growing gives one that holds them all", stacklevel=3)
+
+
+def _step_array(board: NDArray[Any], may_turn: bool, step: Callable[[NDArray[Any]], int]) -> int:
+    """Steps the array's own memory, or else a copy. Returns the number of live cells outside it."""
+    with _claimed(_boards.writable(board)) as array:
+        view = _boards.native_view(array, may_turn)
+        if view is not None:
+            try:
+                return step(view)
+            except BufferError:
+                # Its rows lie between those of an array that another thread is stepping.
+                pass
+            except ValueError:
+                # This names a bad cell by its place in the caller's array.
+                _boards.cells_of_stack(array)
+                # Any byte but 0 is True to NumPy, and Pillow writes 255.
+                if array.dtype != np.bool_ or view.max() <= 1:
+                    raise
+        cells = _boards.cells_of_stack(array)
+        outside = step(cells)
+        array[...] = cells
+        return outside
 
 
 @contextmanager
@@ -118,87 +214,3 @@ def _claimed(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
         yield array
     finally:
         _IN_PROGRESS.pop(call, None)
-
-
-def unmasked(values: ArrayLike) -> NDArray[Any]:
-    """As a plain array. Raises ValueError if any value is masked, since that would drop the mask."""
-    parts = values if isinstance(values, list | tuple) else [values]
-    if any(hasattr(part, "mask") and np.ma.is_masked(part) for part in parts):
-        raise ValueError("some values are masked; say what they are with .filled(0)")
-    return np.asarray(values)
-
-
-def cells_of(board: ArrayLike) -> NDArray[np.uint8]:
-    """A copy as rows of bytes. Raises ValueError unless it is a rectangle of 0 and 1."""
-    values = _rectangle(unmasked(board))
-    alive = np.ascontiguousarray(values.view(np.uint8) != 0 if values.dtype == np.bool_ else values == 1)
-    if np.count_nonzero(values) != np.count_nonzero(alive):
-        row, column = np.argwhere(~alive & (values != 0))[0]
-        raise ValueError(f"row {row}, column {column} holds {values[row, column]}, but a cell is 0 or 1")
-    return alive.view(np.uint8)
-
-
-def _rectangle(values: NDArray[Any]) -> NDArray[Any]:
-    if values.shape == (0,):
-        return values.reshape(0, 0)
-    if values.ndim != 2:
-        raise ValueError(f"a board has 2 dimensions, not {values.ndim}")
-    if values.dtype.kind not in "biuf":
-        raise ValueError(f"a cell is the number 0 or 1, but these are of type {values.dtype}")
-    return values
-
-
-def _writable(board: NDArray[Any]) -> NDArray[Any]:
-    array = _rectangle(unmasked(board))
-    if not array.flags.writeable:
-        raise ValueError("the board is read-only")
-    if not array.flags.forc and _overlaps_itself(array):
-        raise ValueError("some of the board's cells share their memory")
-    return array
-
-
-def _overlaps_itself(array: NDArray[Any]) -> bool:
-    (near, count), (far, lines) = sorted(zip(map(abs, array.strides), array.shape, strict=True))
-    if near >= array.itemsize and far >= near * (count - 1) + array.itemsize:
-        return False
-    offsets = np.sort(np.add.outer(np.arange(count) * near, np.arange(lines) * far), axis=None)
-    return bool((np.diff(offsets) < array.itemsize).any())
-
-
-def _with_contiguous_rows(array: NDArray[Any], may_turn: bool) -> NDArray[Any] | None:
-    """A view that the library can step without a copy, if there is one."""
-    # NumPy lets a bool hold any byte, which Rust does not.
-    cells = array.view(np.uint8) if array.dtype == np.bool_ else array
-    if cells.dtype not in _NATIVE_TYPES or not cells.flags.aligned or cells.size == 0:
-        return None
-    views = (cells, cells.T, cells[:, ::-1], cells.T[:, ::-1]) if may_turn else (cells,)
-    return next((view for view in views if view.strides[1] == view.itemsize), None)
-
-
-def _is_writable_row(row: object) -> bool:
-    if isinstance(row, np.ndarray):
-        return row.ndim == 1 and row.flags.writeable
-    return isinstance(row, MutableSequence)
-
-
-def _values_of_lists(board: Sequence[MutableSequence[Any]]) -> NDArray[Any]:
-    if not isinstance(board, Sequence):
-        raise ValueError(f"a board is a list of lists or a NumPy array, not {type(board).__name__}")  # noqa: TRY004
-    for y, row in enumerate(board):
-        if not _is_writable_row(row):
-            raise ValueError(f"row {y} is a {type(row).__name__}, not a row of cells that can be changed")
-        if len(row) != len(board[0]):
-            raise ValueError(f"row {y} has {len(row)} cells, but row 0 has {len(board[0])}")
-    if len(set(map(id, board))) < len(board):
-        raise ValueError("two rows are the same list, as [[0] * width] * height makes them")
-    return unmasked(board)
-
-
-def _assign(board: Sequence[MutableSequence[Any]], rows: list[list[Any]]) -> None:
-    if all(isinstance(row, list | np.ndarray) for row in board):
-        # One call into C, so that Ctrl-C cannot come between two rows.
-        list(map(operator.setitem, board, repeat(slice(None)), rows))
-        return
-    for row, cells in zip(board, rows, strict=True):
-        for x, cell in enumerate(cells):
-            row[x] = int(cell)

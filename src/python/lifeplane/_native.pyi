@@ -12,13 +12,12 @@ __all__ = [
     "Pattern",
     "Renderer",
     "Settler",
+    "Stepper",
     "Universe",
-    "alternates",
     "find",
     "identify",
     "save_bytes",
     "settle",
-    "step",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
@@ -28,17 +27,7 @@ _Notice: TypeAlias = tuple[str, str, int | None, str | None]
 
 VERSION: str
 
-def alternates(rule: str) -> bool: ...
 def save_bytes(path: _Path, data: bytes) -> None: ...
-def step(
-    board: NDArray[Any],
-    start_generation: int,
-    generations: int,
-    rule: str | None,
-    edges: str | None,
-    threads: int,
-    report: _Report,
-) -> None: ...
 def identify(life: Universe, limit: int | None, period: int | None) -> dict[str, Any]: ...
 def settle(life: Universe, limit: int | None) -> dict[str, Any]: ...
 def find(life: Universe, needle: Pattern) -> list[tuple[_RectTuple, int, str]]: ...
@@ -112,6 +101,27 @@ class Settler:
     def is_ready(self) -> bool: ...
     def take(self) -> tuple[Pattern, dict[str, Any]]: ...
     def close(self) -> None: ...
+
+@final
+class Stepper:
+    def __new__(
+        cls,
+        generations: int,
+        start_generation: int,
+        rule: str | None,
+        edges: str | None,
+        threads: int,
+        memory: int | None,
+    ) -> Stepper: ...
+    @property
+    def alternates(self) -> bool: ...
+    def try_step(self, boards: NDArray[Any]) -> bool: ...
+    def step(self, boards: NDArray[Any], report: _Report) -> int: ...
+    def count_frames(self, boards: NDArray[Any], every: int) -> int: ...
+    def trajectory(self, boards: NDArray[Any], every: int, frames: NDArray[Any], report: _Report) -> int: ...
+    def grow(
+        self, board: NDArray[np.uint8], report: _Report
+    ) -> tuple[NDArray[np.uint8], int, int, int, int]: ...
 
 @final
 class Renderer:

@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _answers, _native, _pictures
 from ._answers import Found, Identity, Match, Rect
-from ._arrays import Edges, cells_of, unmasked
+from ._arrays import Edges
+from ._boards import cells_of, unmasked
 from ._pictures import Look, Picture
 from ._progress import Progress, reporting
 

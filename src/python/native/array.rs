@@ -1,67 +1,240 @@
-//! The caller's own NumPy array, stepped without a copy.
+//! The caller's own NumPy arrays, stepped without a copy.
 
-use lifeplane::{ArrayStep, Count, Rule};
-use numpy::{PyArray2, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
+use std::sync::{Arc, OnceLock};
+
+use lifeplane::{ArrayStep, Count, Edges, Options, Rule};
+use numpy::{
+    BorrowError, IntoPyArray, PyArray1, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyReadonlyArray2,
+    PyUntypedArray, PyUntypedArrayMethods,
+};
 use pyo3::exceptions::PyBufferError;
 use pyo3::prelude::*;
 
-use crate::convert::{Int, Result, invalid};
+use crate::convert::{Exception, Int, Result, invalid};
 use crate::supervise::Supervisor;
 
-/// This many cell updates take milliseconds, which is too short to need a thread that Ctrl-C can stop.
-const BRIEF_WORK: u64 = 1 << 26;
-/// A generation has a fixed cost, so a smaller board is counted as this many cells. It is an estimate.
-const LEAST_COUNTED_CELLS: u64 = 1 << 10;
+// Work is counted in cell updates. The numbers below are estimates.
 
-/// Whether the rule's background blinks, so that an array's generation matters.
-#[pyfunction]
-pub(crate) fn alternates(rule: &str) -> Result<bool> {
-    Ok(rule.parse::<Rule>()?.alternates())
+/// This much takes microseconds, which is too short to release the GIL for.
+const INSTANT_WORK: f64 = (1 << 18) as f64;
+/// This much takes milliseconds, which is too short to need a thread that Ctrl-C can stop.
+const BRIEF_WORK: f64 = (1 << 27) as f64;
+/// A generation has a fixed cost, so a smaller array is counted as this many cells.
+const LEAST_COUNTED_CELLS: usize = 1 << 10;
+/// The fixed cost of starting a board on the infinite plane.
+const WORK_PER_UNIVERSE: f64 = (1 << 20) as f64;
+
+/// Evaluates `$body` with `$cell` as the type of the array's cells, or `$otherwise` if it is no native number.
+macro_rules! with_cell_type {
+    ($array:expr, $cell:ident => $body:expr, $otherwise:expr) => {
+        with_cell_type!($array, $cell, $body, $otherwise;
+            b'u' 1 u8, b'u' 2 u16, b'u' 4 u32, b'u' 8 u64,
+            b'i' 1 i8, b'i' 2 i16, b'i' 4 i32, b'i' 8 i64,
+            b'f' 4 f32, b'f' 8 f64)
+    };
+    ($array:expr, $cell:ident, $body:expr, $otherwise:expr; $($kind:literal $size:literal $type:ty),+) => {{
+        let dtype = $array.dtype();
+        match (dtype.kind(), dtype.itemsize()) {
+            $(($kind, $size) => {
+                type $cell = $type;
+                $body
+            })+
+            _ => $otherwise,
+        }
+    }};
 }
 
-/// Steps an array whose rows are contiguous and do not overlap. Raises `BufferError` if another call has
-/// borrowed an array that may overlap this one.
-#[pyfunction]
-pub(crate) fn step(
-    board: &Bound<'_, PyUntypedArray>,
-    start_generation: Int,
-    generations: Int,
-    rule: Option<&str>,
-    edges: Option<&str>,
-    threads: Int,
-    report: Option<Py<PyAny>>,
-) -> Result<()> {
-    let py = board.py();
-    let supervisor = Supervisor::default();
-    let generations: Count = generations.count("generations")?;
-    let counted_cells = (board.len() as u64).max(LEAST_COUNTED_CELLS);
-    let is_brief = &generations * counted_cells <= BRIEF_WORK;
-    let mut stepper = ArrayStep::new()
-        .start_generation(start_generation.count("a generation")?)
-        .generations(generations)
-        .options(supervisor.options().threads(threads.small("threads")?));
-    if let Some(rule) = rule {
-        stepper = stepper.rule(rule.parse()?);
+/// A rule, edges, a number of generations and limits, ready for any array.
+#[pyclass(frozen, module = "lifeplane._native")]
+pub(crate) struct Stepper {
+    step: ArrayStep,
+    options: Options,
+    generations: f64,
+    is_unbounded: bool,
+    /// Whether the rule's background blinks, so that an array's generation matters.
+    #[pyo3(get)]
+    alternates: bool,
+}
+
+#[pymethods]
+impl Stepper {
+    #[new]
+    fn new(
+        generations: Int,
+        start_generation: Int,
+        rule: Option<&str>,
+        edges: Option<&str>,
+        threads: Int,
+        memory: Option<Int>,
+    ) -> Result<Self> {
+        let generations = generations.count("generations")?;
+        let rule: Rule = rule.map(str::parse).transpose()?.unwrap_or_default();
+        let edges: Option<Edges> = edges.map(str::parse).transpose()?;
+        let mut options = Options::new().threads(threads.small("threads")?);
+        if let Some(bytes) = memory {
+            options = options.memory(bytes.small("memory")?);
+        }
+        let mut step = ArrayStep::new()
+            .rule(rule)
+            .start_generation(start_generation.count("a generation")?)
+            .generations(&generations)
+            .options(options.clone());
+        if let Some(edges) = edges {
+            step = step.edges(edges);
+        }
+        Ok(Self {
+            step,
+            options,
+            generations: generations.to_f64(),
+            is_unbounded: edges == Some(Edges::Grow),
+            alternates: rule.alternates(),
+        })
     }
-    if let Some(edges) = edges {
-        stepper = stepper.edges(edges.parse()?);
+
+    /// Steps a contiguous array without releasing the GIL, if that takes no time and nothing is amiss.
+    /// Otherwise it returns false, having changed nothing.
+    fn try_step(&self, boards: &Bound<'_, PyUntypedArray>) -> bool {
+        let &[.., height, width] = boards.shape() else { return false };
+        if !boards.is_c_contiguous() || self.work(boards) > INSTANT_WORK {
+            return false;
+        }
+        with_cell_type!(boards, Cell => {
+            let Ok(boards) = boards.cast::<PyArrayDyn<Cell>>() else { return false };
+            let Ok(mut boards) = boards.try_readwrite() else { return false };
+            boards.as_slice_mut().is_ok_and(|cells| self.step.apply_stack(cells, width, height).is_ok())
+        }, false)
     }
-    if board.is_empty() {
-        // NumPy gives it strides of 0, of which no view can be made.
-        return Ok(stepper.apply_flat::<u8>(&mut [], 0)?);
-    }
-    macro_rules! step_as {
-        ($($cell:ty),+) => {$(
-            if let Ok(board) = board.cast::<PyArray2<$cell>>() {
-                let mut board = board.try_readwrite().map_err(|refusal| PyBufferError::new_err(refusal.to_string()))?;
-                let mut cells = board.as_array_mut();
-                let rows: Option<Vec<&mut [$cell]>> = cells.outer_iter_mut().map(|row| row.into_slice()).collect();
-                let mut rows = rows.ok_or_else(|| invalid("the cells of a row must lie side by side"))?;
-                let mut work = || stepper.apply(&mut rows);
-                return if is_brief { Ok(py.detach(&mut work)?) } else { supervisor.run(py, report, work) };
+
+    /// Steps a contiguous array, or one board whose rows are contiguous and do not overlap. Returns the number
+    /// of live cells that lie outside it.
+    ///
+    /// Raises `BufferError` if another call has borrowed an array that may overlap this one.
+    fn step(&self, boards: &Bound<'_, PyUntypedArray>, report: Option<Py<PyAny>>) -> Result<Int> {
+        let (width, height) = board_size(boards)?;
+        if boards.is_empty() {
+            return Ok(Int::from(&0));
+        }
+        let ((), outside) = with_cell_type!(boards, Cell => {
+            let mut array = boards.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readwrite()?;
+            let mut view = array.as_array_mut();
+            if let Some(cells) = view.as_slice_mut() {
+                self.run(boards.py(), self.work(boards), report, |step| step.apply_stack(cells, width, height))
+            } else {
+                let rows: Option<Vec<_>> = view.rows_mut().into_iter().map(|row| row.into_slice()).collect();
+                let mut rows = rows.filter(|rows| rows.len() == height).ok_or_else(|| unsuitable(boards))?;
+                self.run(boards.py(), self.work(boards), report, |step| step.apply(&mut rows))
             }
-        )+};
+        }, Err(unsuitable(boards)))?;
+        Ok(outside)
     }
-    step_as!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64);
-    Err(invalid(format!("cells cannot be of type {}", board.dtype())))
+
+    /// The frames for each of the contiguous `boards` in their trajectory, if that fits in memory.
+    fn count_frames(&self, boards: &Bound<'_, PyUntypedArray>, every: Int) -> Result<usize> {
+        let (width, height) = board_size(boards)?;
+        let every = every.count("every")?;
+        with_cell_type!(boards, Cell => {
+            let cells = boards.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readonly()?;
+            Ok(self.step.trajectory_frames(cells.as_slice().map_err(PyErr::from)?, width, height, every)?)
+        }, Err(unsuitable(boards)))
+    }
+
+    /// Fills `frames`, which has the type of `boards`. Returns the number of live cells that lie outside them.
+    fn trajectory(
+        &self,
+        boards: &Bound<'_, PyUntypedArray>,
+        every: Int,
+        frames: &Bound<'_, PyUntypedArray>,
+        report: Option<Py<PyAny>>,
+    ) -> Result<Int> {
+        let (width, height) = board_size(boards)?;
+        let every = every.count("every")?;
+        let ((), outside) = with_cell_type!(boards, Cell => {
+            let cells = boards.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readonly()?;
+            let cells = cells.as_slice().map_err(PyErr::from)?;
+            let mut frames = frames.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readwrite()?;
+            let frames = frames.as_slice_mut().map_err(PyErr::from)?;
+            self.run(boards.py(), self.work(boards), report, |step| step.trajectory_into(cells, width, height, every, frames))
+        }, Err(unsuitable(boards)))?;
+        Ok(outside)
+    }
+
+    /// The grown array's cells, row after row, and its left, top, width and height.
+    fn grow<'py>(
+        &self,
+        board: PyReadonlyArray2<'py, u8>,
+        report: Option<Py<PyAny>>,
+    ) -> Result<(Bound<'py, PyArray1<u8>>, i64, i64, usize, usize)> {
+        let (width, height) = board_size(board.as_untyped())?;
+        let cells = board.as_slice().map_err(PyErr::from)?;
+        let rows: Vec<&[u8]> = (0..height).map(|y| &cells[y * width..][..width]).collect();
+        let work = self.work_on_plane(width, height);
+        let (grown, _) = self.run(board.py(), work, report, |step| step.apply_growing(&rows))?;
+        let width = grown.rows.first().map_or(width, Vec::len);
+        Ok((grown.rows.concat().into_pyarray(board.py()), grown.left, grown.top, width, grown.rows.len()))
+    }
+}
+
+impl Stepper {
+    /// An estimate of the most cell updates that `boards` can take.
+    fn work(&self, boards: &Bound<'_, PyUntypedArray>) -> f64 {
+        match boards.shape() {
+            [stack @ .., height, width] if self.is_unbounded => {
+                stack.iter().product::<usize>() as f64 * self.work_on_plane(*width, *height)
+            }
+            _ => boards.len().max(LEAST_COUNTED_CELLS) as f64 * self.generations.max(1.0),
+        }
+    }
+
+    /// As [`Self::work`], for one board whose cells may spread by one a generation on every side.
+    fn work_on_plane(&self, width: usize, height: usize) -> f64 {
+        let spread = 2.0 * self.generations;
+        WORK_PER_UNIVERSE + (width as f64 + spread) * (height as f64 + spread) * self.generations
+    }
+
+    /// Does `job` without the GIL, and where Ctrl-C can stop it unless the `work` is brief. Returns its result,
+    /// and the number of live cells that it left outside the array.
+    fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: f64,
+        report: Option<Py<PyAny>>,
+        job: impl FnOnce(&ArrayStep) -> lifeplane::Result<T> + Send,
+    ) -> Result<(T, Int)> {
+        let outside = Arc::new(OnceLock::<Count>::new());
+        let noted = outside.clone();
+        let step = self.step.clone().on_cells_outside(move |cells| _ = noted.set(cells));
+        let result = if work <= BRIEF_WORK {
+            py.detach(|| job(&step))?
+        } else {
+            let supervisor = Supervisor::default();
+            let observer = supervisor.clone();
+            let step = step
+                .options(self.options.clone().cancel_token(supervisor.cancel.clone()))
+                .on_progress(move |generations| observer.reach(generations));
+            supervisor.run(py, report, || job(&step))?
+        };
+        Ok((result, Int::from(outside.get_or_init(Count::default))))
+    }
+}
+
+/// The width and height of each board.
+fn board_size(boards: &Bound<'_, PyUntypedArray>) -> Result<(usize, usize)> {
+    match boards.shape() {
+        &[.., height, width] => Ok((width, height)),
+        _ => Err(unsuitable(boards)),
+    }
+}
+
+fn unsuitable(boards: &Bound<'_, PyUntypedArray>) -> Exception {
+    invalid(format!(
+        "an array of {} with strides {:?} must be copied first",
+        boards.dtype(),
+        boards.strides()
+    ))
+}
+
+impl From<BorrowError> for Exception {
+    fn from(refusal: BorrowError) -> Self {
+        PyBufferError::new_err(refusal.to_string()).into()
+    }
 }

@@ -19,7 +19,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         answers::{find, identify, settle},
-        array::{alternates, step},
+        array::Stepper,
         census::{Census, Checkpoint},
         each::Settler,
         pattern::Pattern,
