@@ -137,7 +137,7 @@ pub(crate) use packing::ArrayCell;
 pub(crate) use rows::{ArrayRows, STRIP_WIDTH};
 pub(crate) use simd::{InstructionSet, prefetch, prefetch_element};
 pub(crate) use slab::Slab;
-pub(crate) use stack::{SlicedStack, StackLayout};
+pub(crate) use stack::SlicedStack;
 pub(crate) use vector::Lanes;
 
 use crate::rule::{Rule, Table};

@@ -18,8 +18,6 @@
 //! Boards come and go packed, each as one line of bits in reading order. Word i of 64 boards is a square
 //! matrix of bits, and its transpose is cells 64i to 64i + 63 of those boards.
 
-use std::sync::Arc;
-
 use super::Kernel;
 use super::block::GenerationSpan;
 use super::circuit::{Circuit, Lines};
@@ -29,8 +27,7 @@ use super::vector::{Lanes, Vector, registers, registers_mut};
 use crate::rule::Grid;
 
 /// Where the cells and ghosts of a finite grid are among the registers.
-#[derive(Debug)]
-pub(crate) struct StackLayout {
+struct StackLayout {
     /// The registers in a row, ghosts included.
     pitch: usize,
     /// The registers in all rows, ghosts included.
@@ -42,7 +39,7 @@ pub(crate) struct StackLayout {
 }
 
 impl StackLayout {
-    pub(crate) fn new(grid: Grid) -> Self {
+    fn new(grid: Grid) -> Self {
         let (left, top) = grid.corner();
         let (width, height) = grid.size();
         let pitch = width as usize + 2;
@@ -65,7 +62,7 @@ impl StackLayout {
 /// Up to [`Self::capacity`] boards, bit-sliced.
 pub(crate) struct SlicedStack {
     kernel: Kernel,
-    layout: Arc<StackLayout>,
+    layout: StackLayout,
     current: Vec<Lanes>,
     /// Where the next generation is written.
     next: Vec<Lanes>,
@@ -83,11 +80,12 @@ impl SlicedStack {
         registers * (Self::capacity(kernel) / 8) as f64
     }
 
-    /// A stack of empty boards.
-    pub(crate) fn new(kernel: &Kernel, layout: &Arc<StackLayout>) -> Self {
+    /// A stack of empty boards on a finite `grid`.
+    pub(crate) fn new(kernel: &Kernel, grid: Grid) -> Self {
+        let layout = StackLayout::new(grid);
         let vectors = (layout.len * lanes_of(kernel.instruction_set)).div_ceil(8);
         let empty = || vec![Lanes::default(); vectors];
-        Self { kernel: kernel.clone(), layout: layout.clone(), current: empty(), next: empty() }
+        Self { kernel: kernel.clone(), layout, current: empty(), next: empty() }
     }
 
     /// Replaces the boards with those that begin at every `stride` words of `packed`.

@@ -74,6 +74,13 @@ impl<B: Fingerprinted> Bounded<B> {
         &self.board
     }
 
+    /// The board, to be changed. The search for a cycle starts again.
+    pub(super) fn board_mut(&mut self) -> &mut B {
+        self.detector = CycleDetector::NEW;
+        self.until_sample = SAMPLE_INTERVAL;
+        &mut self.board
+    }
+
     /// Shows the board to the detector, and schedules the next sample.
     fn sample(&mut self) {
         use CycleDetector::{Confirming, Found, Searching};
@@ -105,9 +112,7 @@ impl<B: Fingerprinted> BoardWrapper for Bounded<B> {
     }
 
     fn edit_inner(&mut self, cell: Cell, alive: bool) -> Result<()> {
-        self.detector = CycleDetector::NEW;
-        self.until_sample = SAMPLE_INTERVAL;
-        self.board.edit(cell, alive)
+        self.board_mut().edit(cell, alive)
     }
 }
 

@@ -126,14 +126,18 @@ impl Dense {
         Ok(Self { cells, metadata: PatternMetadata::default() })
     }
 
-    /// Takes the cells of a finite grid as packed bits. Each row begins a new word.
-    pub(crate) fn from_rows(rows: &[u64], setup: &Setup) -> Result<Self> {
-        let mut cells = PackedBoard::empty(DenseRegion::of(setup.rule.grid()), setup)?;
-        cells.load_rows(rows);
+    /// An empty board on the rule's grid, which must be finite.
+    pub(crate) fn empty(setup: &Setup) -> Result<Self> {
+        let cells = PackedBoard::empty(DenseRegion::of(setup.rule.grid()), setup)?;
         Ok(Self { cells, metadata: PatternMetadata::default() })
     }
 
-    /// The reverse of [`Self::from_rows`].
+    /// Replaces the cells with the grid's `rows` of packed bits, each of which begins a new word.
+    pub(crate) fn load_rows(&mut self, rows: &[u64]) {
+        self.cells.load_rows(rows);
+    }
+
+    /// The reverse of [`Self::load_rows`].
     pub(crate) fn store_rows(&self, rows: &mut [u64]) {
         self.cells.store_rows(rows);
     }

@@ -1,5 +1,6 @@
 //! The boards that are stepped together, in whichever engine suits them.
 
+use std::cell::Cell;
 use std::time::Instant;
 
 use super::plan::{ArrayPlan, StackShape};
@@ -10,43 +11,63 @@ use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::kernel::SlicedStack;
 use crate::pattern::Pattern;
+use crate::rule::Rule;
 use crate::universe::bounded::Bounded;
 use crate::universe::{Universe, suits_dense_engine};
 
 /// About how many registers a sliced stack updates between looks at the clock. At a nanosecond or two each,
 /// that is a fraction of a millisecond in Life.
 const REGISTERS_PER_CLOCK_CHECK: usize = 1 << 17;
+/// A dense board of more cells than this is not kept as the spare, since its run outweighs its setting up. The
+/// value is a judgement, and too small for the board to have had threads of its own.
+const MAX_SPARE_AREA: usize = 1 << 19;
+
+thread_local! {
+    /// The last batch that the thread finished, with its rule and grid. To set up a small board takes longer
+    /// than to step it, so the next batch takes this one over, in the same call or a later one.
+    static SPARE: Cell<Option<(Rule, RunningBatch)>> = const { Cell::new(None) };
+}
 
 /// One or more boards that are running.
-#[expect(
-    clippy::large_enum_variant,
-    reason = "a thread has only one, and a box would slow the shortest calls"
-)]
 pub(super) enum RunningBatch {
-    Sliced(SlicedStack),
+    Sliced(Box<SlicedStack>),
     /// One board, in the engine that a universe would choose for it, but without a tree on the way.
-    Dense(Bounded<Dense>),
-    Universe(Universe),
+    Dense(Box<Bounded<Dense>>),
+    Universe(Box<Universe>),
 }
 
 impl RunningBatch {
-    /// Loads the first frame of each board in `frames`. It reuses the memory of the `finished` batch.
-    pub(super) fn start(plan: &ArrayPlan, frames: &[u64], finished: Option<Self>) -> Result<Self> {
-        if let Some(layout) = &plan.sliced {
-            let mut stack = match finished {
-                Some(Self::Sliced(stack)) => stack,
-                _ => SlicedStack::new(&plan.setup.kernel, layout),
+    /// Loads the first frame of each board in `frames`.
+    pub(super) fn start(plan: &ArrayPlan, frames: &[u64]) -> Result<Self> {
+        let setup = &plan.setup;
+        let spare = SPARE.try_with(Cell::take).ok().flatten().filter(|(rule, _)| *rule == setup.rule);
+        if plan.is_sliced {
+            let mut stack = match spare {
+                Some((_, Self::Sliced(stack))) => stack,
+                _ => Box::new(SlicedStack::new(&setup.kernel, setup.rule.grid())),
             };
             stack.load(frames, plan.board_words());
             return Ok(Self::Sliced(stack));
         }
-        drop(finished);
         let rows = &frames[..plan.frame_words()];
         let population = || rows.iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as f64;
-        if !plan.needs_universe() && suits_dense_engine(&plan.setup, population) {
-            return Ok(Self::Dense(Bounded::new(Dense::from_rows(rows, &plan.setup)?)));
+        if plan.needs_universe() || !suits_dense_engine(setup, population) {
+            return Ok(Self::Universe(Box::new(universe_of(plan, rows)?)));
         }
-        universe_of(plan, rows).map(Self::Universe)
+        let mut board = match spare {
+            Some((_, Self::Dense(board))) => board,
+            _ => Box::new(Bounded::new(Dense::empty(setup)?)),
+        };
+        board.board_mut().load_rows(rows);
+        Ok(Self::Dense(board))
+    }
+
+    /// Keeps the batch as the thread's spare, if that is worth its memory.
+    pub(super) fn finish(self, plan: &ArrayPlan) {
+        if plan.shape.area() <= MAX_SPARE_AREA && !matches!(self, Self::Universe(_)) {
+            // This fails only while the thread is ending, and the batch is then simply dropped.
+            let _ = SPARE.try_with(|spare| spare.set(Some((plan.setup.rule, self))));
+        }
     }
 
     /// Works off `countdown` until `deadline`.

@@ -1,12 +1,11 @@
 //! What one call is to compute, and the layout in which its boards are packed and stepped.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use crate::count::Count;
 use crate::engine::{Countdown, Engine, Setup};
 use crate::error::Result;
-use crate::kernel::{SlicedStack, StackLayout};
+use crate::kernel::SlicedStack;
 use crate::pattern::require_generation;
 use crate::rule::Rule;
 use crate::system::Workers;
@@ -73,8 +72,8 @@ pub(super) struct ArrayPlan<'a> {
     pub(super) setup: Setup,
     /// The number of shares into which the boards are divided, each for a thread.
     pub(super) shares: usize,
-    /// The layout of a sliced stack, unless the boards are stepped one by one.
-    pub(super) sliced: Option<Arc<StackLayout>>,
+    /// Whether the boards are stepped as sliced stacks, and not one by one.
+    pub(super) is_sliced: bool,
 }
 
 impl<'a> ArrayPlan<'a> {
@@ -88,7 +87,7 @@ impl<'a> ArrayPlan<'a> {
         options.engine.require_grid_of(rule)?;
         require_generation(&(schedule.generations_for(schedule.results.len()) + &schedule.start))?;
         let setup = Setup::new(rule, options.threads, options.control.memory);
-        let mut plan = Self { shape, schedule, options, setup, shares: 1, sliced: None };
+        let mut plan = Self { shape, schedule, options, setup, shares: 1, is_sliced: false };
         if shape.boards > 1 {
             plan.divide_stack();
         }
@@ -104,9 +103,7 @@ impl<'a> ArrayPlan<'a> {
         let suits_slicing = area <= MAX_SLICED_AREA.min(boards.saturating_mul(AREA_PER_SLICED_BOARD))
             && self.schedule.interval <= MAX_SLICED_GENERATIONS
             && stack_bytes * self.setup.workers.count() as f64 <= self.setup.memory as f64;
-        if suits_slicing && grid.is_bounded() && !self.needs_universe() {
-            self.sliced = Some(Arc::new(StackLayout::new(grid)));
-        }
+        self.is_sliced = suits_slicing && grid.is_bounded() && !self.needs_universe();
 
         // A universe's own report is promised to come on the caller's thread.
         if self.options.progress.is_some() {
@@ -127,17 +124,17 @@ impl<'a> ArrayPlan<'a> {
 
     /// The most boards that are stepped together.
     pub(super) fn boards_per_batch(&self) -> usize {
-        if self.sliced.is_some() { SlicedStack::capacity(&self.setup.kernel) } else { 1 }
+        if self.is_sliced { SlicedStack::capacity(&self.setup.kernel) } else { 1 }
     }
 
     /// The cells in a line of packed bits: a whole board for a sliced stack, or else a row.
     pub(super) fn line_length(&self) -> usize {
-        if self.sliced.is_some() { self.shape.area() } else { self.shape.width }
+        if self.is_sliced { self.shape.area() } else { self.shape.width }
     }
 
     /// The words that hold one frame of one board.
     pub(super) fn frame_words(&self) -> usize {
-        let lines = if self.sliced.is_some() { 1 } else { self.shape.height };
+        let lines = if self.is_sliced { 1 } else { self.shape.height };
         lines * self.line_length().div_ceil(64)
     }
 

@@ -89,14 +89,13 @@ impl<'a> BoardShare<'a> {
     fn run_until(&mut self, deadline: Instant) -> Result<()> {
         let plan = self.plan;
         let results = &plan.schedule.results;
-        let mut finished_batch = None;
         while !self.is_done() {
             let boards = self.boards_in_batch();
             let batch_words = boards * plan.board_words();
             let frames = &mut self.unfinished[..batch_words];
             let batch = match &mut self.batch {
                 Some(batch) => batch,
-                None => self.batch.insert(RunningBatch::start(plan, frames, finished_batch.take())?),
+                None => self.batch.insert(RunningBatch::start(plan, frames)?),
             };
             batch.run(plan, &mut self.countdown, deadline)?;
             if self.countdown.is_done() {
@@ -106,7 +105,9 @@ impl<'a> BoardShare<'a> {
                     self.stored = 0;
                     self.finished_boards += boards;
                     self.unfinished = &mut std::mem::take(&mut self.unfinished)[batch_words..];
-                    finished_batch = self.batch.take();
+                    if let Some(batch) = self.batch.take() {
+                        batch.finish(plan);
+                    }
                 }
                 self.countdown = plan.schedule.countdown_after(self.stored);
             }
