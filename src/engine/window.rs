@@ -59,8 +59,9 @@ use crate::system::Workers;
 // The numbers below are judgements. They affect speed and memory, never a result.
 
 /// A new window's margin is this many cells, plus the pattern's length over [`MARGIN_DIVISOR`]. Wider margins
-/// mean fewer copies and reviews, but more dead cells to step.
-const BASE_MARGIN: i64 = 32;
+/// mean fewer copies and reviews, but more dead cells to step. With these, the window of a ship or an
+/// oscillator up to 14 cells wide has one word in each row, which is the fastest to step.
+const BASE_MARGIN: i64 = 24;
 const MARGIN_DIVISOR: i64 = 8;
 /// A window is replaced once a margin is thinner than this, since reviews would come too often.
 const MIN_MARGIN: u64 = 8;
@@ -121,7 +122,7 @@ impl Window {
     }
 
     pub(crate) fn from_tree(tree: &Tree, setup: &Setup) -> Result<Self> {
-        let cells = WindowCells::new(tree, best_region(tree, setup, NO_BIAS), setup)?;
+        let cells = WindowCells::new(tree, region_for_tree(tree, setup), setup)?;
         Ok(Self {
             cells,
             generations_to_review: 0,
@@ -181,8 +182,10 @@ impl Window {
         let grid = self.setup.rule.grid();
         let current = self.region();
         let bias = if current.is_some() { HYSTERESIS } else { 1.0 / HYSTERESIS };
-        let wanted = best_region(self.inner(), &self.setup, bias);
-        let bounds = self.bounding_box().unwrap_or_default();
+        let bounds = self.bounding_box();
+        let wanted =
+            bounds.as_ref().and_then(|bounds| best_region(bounds, &self.live_cells(), &self.setup, bias));
+        let bounds = bounds.unwrap_or_default();
         let can_stay = match (current, wanted) {
             (Some(current), Some(wanted)) => {
                 safe_generations(current, &bounds, grid) >= MIN_MARGIN
@@ -192,19 +195,25 @@ impl Window {
             (Some(_), None) | (None, Some(_)) => false,
         };
         if !can_stay {
-            self.replace(&self.tree(), wanted)?;
+            let cells = match (&self.cells, wanted) {
+                (WindowCells::Dense(old), Some(region)) => {
+                    WindowCells::Dense(Box::new(old.moved_to(region, &self.setup)?))
+                }
+                _ => WindowCells::new(&self.tree(), wanted, &self.setup)?,
+            };
+            self.replace(cells);
         }
         self.generations_to_review =
             self.region().map_or(REVIEW_INTERVAL, |region| safe_generations(region, &bounds, grid));
         Ok(())
     }
 
-    /// Replaces the cells with those of `tree`, in a window on `region` or else in the hash set.
-    fn replace(&mut self, tree: &Tree, region: Option<DenseRegion>) -> Result<()> {
-        let grows = self.region().zip(region).is_some_and(|(old, new)| new.area() > old.area());
-        self.cells = WindowCells::new(tree, region, &self.setup)?;
+    /// Replaces the cells, and counts that as growth if one window gives way to a larger one.
+    fn replace(&mut self, cells: WindowCells) {
+        let old = self.region();
+        self.cells = cells;
+        let grows = old.zip(self.region()).is_some_and(|(old, new)| new.area() > old.area());
         self.times_grown += u64::from(grows);
-        Ok(())
     }
 }
 
@@ -217,12 +226,17 @@ impl WindowCells {
     }
 }
 
-/// The window that suits the cells of `board`, or `None` if they belong in the hash set.
+/// The first window for the cells of `tree`, or `None` if they belong in the hash set.
+fn region_for_tree(tree: &Tree, setup: &Setup) -> Option<DenseRegion> {
+    best_region(&tree.bounds()?, &tree.population(), setup, NO_BIAS)
+}
+
+/// The window that suits a `population` within `bounds`, or `None` if it belongs in the hash set.
 ///
 /// A `bias` above 1 favours a window, and one below 1 the hash set.
-fn best_region(board: &dyn Board, setup: &Setup, bias: f64) -> Option<DenseRegion> {
-    let region = region_around(&board.bounding_box()?, setup.rule.grid())?;
-    let population = board.live_cells().to_f64();
+fn best_region(bounds: &Rect, population: &Count, setup: &Setup, bias: f64) -> Option<DenseRegion> {
+    let region = region_around(bounds, setup.rule.grid())?;
+    let population = population.to_f64();
     let is_dense_enough = region.area() <= bias * AREA_PER_LIVE_CELL * population;
     let fits = setup.require_memory(COPYING_HEADROOM * region.bytes()).is_ok();
     (fits && (is_dense_enough || !Sparse::fits(population, setup))).then_some(region)
@@ -316,7 +330,7 @@ impl WindowAxis {
         if self.wraps {
             return None;
         }
-        let before = (first - self.start).to_i64().unwrap_or(0) as u64;
+        let before = first.to_i64().map_or(0, |first| first.abs_diff(self.start));
         let after = self.length as u64 - before - length.to_u64().unwrap_or(0);
         let margins = [
             grid_has_cell(self.start.saturating_sub(1)).then_some(before),
@@ -350,7 +364,8 @@ impl BoardWrapper for Window {
         }
         let mut tree = self.tree();
         tree.edit(cell, alive)?;
-        self.replace(&tree, best_region(&tree, &self.setup, NO_BIAS))
+        self.replace(WindowCells::new(&tree, region_for_tree(&tree, &self.setup), &self.setup)?);
+        Ok(())
     }
 }
 

@@ -61,7 +61,7 @@
 //! | `memory` | Allocates a slab |
 //! | `subdomain` | One thread's slab, and its side of the exchange |
 //! | `ghost_border` | The edges of a twisted grid |
-//! | `transfer` | Loads and stores a grid as rows of packed bits |
+//! | `transfer` | Loads and stores the cells as rows of packed bits |
 //! | `packed` | The whole board |
 
 mod address;

@@ -1,11 +1,13 @@
 //! The packed cells of a dense board: loading, stepping and reading them.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::address::{LANES, RowAddress};
 use super::ghost_border::GhostBorder;
 use super::layout::SlabLayout;
 use super::region::DenseRegion;
 use super::subdomain::Subdomain;
-use super::transfer::RowTransfer;
+use super::transfer;
 use crate::count::Count;
 use crate::engine::{Board, Countdown, Setup};
 use crate::error::{Error, Result};
@@ -54,15 +56,36 @@ impl PackedBoard {
         })
     }
 
-    /// Replaces the cells of a whole grid with `rows`, which are packed as lines of bits.
+    /// The same cells on another region, which must cover them and overlap this one.
+    pub(crate) fn moved_to(&self, region: DenseRegion, setup: &Setup) -> Result<Self> {
+        let mut moved = Self::empty(region, setup)?;
+        let rows = transfer::reframed(&self.region_rows(), self.region(), region);
+        transfer::load(&moved.layout, &moved.kernel, &rows, &mut moved.subdomains);
+        Ok(moved)
+    }
+
+    /// Replaces the cells with `rows` of packed bits, which leave out the border of a twisted grid.
     pub(super) fn load_rows(&mut self, rows: &[u64]) {
-        let transfer = RowTransfer::new(&self.layout, &self.kernel);
-        Workers::for_each(&mut self.subdomains, &|subdomain| transfer.load(rows, subdomain));
+        let region = self.region();
+        let bordered = region.twisted.map(|_| transfer::reframed(rows, region.without_border(), region));
+        transfer::load(&self.layout, &self.kernel, bordered.as_deref().unwrap_or(rows), &mut self.subdomains);
     }
 
     /// The reverse of [`Self::load_rows`].
     pub(super) fn store_rows(&self, rows: &mut [u64]) {
-        RowTransfer::new(&self.layout, &self.kernel).store(&self.subdomains, rows);
+        let region = self.region();
+        if region.twisted.is_some() {
+            rows.copy_from_slice(&transfer::reframed(&self.region_rows(), region, region.without_border()));
+        } else {
+            transfer::store(&self.layout, &self.kernel, &self.subdomains, rows);
+        }
+    }
+
+    /// The whole region as rows of packed bits.
+    fn region_rows(&self) -> Vec<u64> {
+        let mut rows = vec![0; self.layout.columns.words() * self.region().height];
+        transfer::store(&self.layout, &self.kernel, &self.subdomains, &mut rows);
+        rows
     }
 
     /// Writes the cells of `tree` into their rows in plain order, where word i holds cells 64i to 64i + 63.
@@ -231,7 +254,8 @@ impl Board for PackedBoard {
     fn bounding_box(&self) -> Option<Rect> {
         let columns = self.layout.columns;
         // The union of all rows, which gives the left and the right bound.
-        let mut occupied = vec![0; columns.words()];
+        let mut occupied: SmallVec<[u64; 8]> = smallvec![0; columns.words()];
+        let occupied = &mut occupied[..];
         let mut top = usize::MAX;
         let mut bottom = 0;
         for (row, lanes) in self.rows().filter(|(row, _)| !is_blank(row)) {
@@ -247,9 +271,9 @@ impl Board for PackedBoard {
                 }
             }
         }
-        let (left, right) = columns.extent(&occupied)?;
-        let on_board = Rect::between(Point::new(left, top), Point::new(right + 1, bottom + 1));
-        Some(on_board.shifted(&self.corner()))
+        let (left, right) = columns.extent(occupied)?;
+        let (x, y) = self.region().corner;
+        Some(Rect::new(x + left as i64, y + top as i64, (right + 1 - left) as u64, (bottom + 1 - top) as u64))
     }
 
     fn is_alive(&self, cell: Cell) -> bool {

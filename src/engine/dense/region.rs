@@ -40,6 +40,19 @@ impl DenseRegion {
         }
     }
 
+    /// The region of a twisted grid's own cells.
+    pub(super) fn without_border(self) -> Self {
+        debug_assert!(self.twisted.is_some());
+        let (left, top) = self.corner;
+        Self {
+            corner: (left + 1, top + 1),
+            width: self.width - 2,
+            height: self.height - 2,
+            twisted: None,
+            ..self
+        }
+    }
+
     /// An estimate of the memory that the board needs, including the tree that it is converted to.
     pub(crate) fn bytes(&self) -> f64 {
         // A row has a ghost vector at each end.

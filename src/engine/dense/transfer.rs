@@ -1,113 +1,85 @@
-//! Moves a whole grid between a dense board and rows of packed bits, which is how an array comes and goes.
+//! Moves the cells of a dense board to and from rows of packed bits, each of which begins a new word.
 //!
-//! A tree would do the same job, but building one takes as long as hundreds of generations.
+//! That is how an array comes and goes, and how a window moves. A tree would do the same job, but building one
+//! takes as long as hundreds of generations.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::address::{LANES, RowAddress};
 use super::layout::SlabLayout;
+use super::region::DenseRegion;
 use super::subdomain::Subdomain;
 use crate::kernel::{Kernel, Lanes};
 use crate::system::Workers;
 
-/// One row of vectors in plain order, where word i holds cells 64i to 64i + 63. That of a board one word wide
-/// needs no allocation.
-type PlainRow = SmallVec<[Lanes; 3]>;
+/// One row of vectors in plain order, where word i holds cells 64i to 64i + 63. That of a board of up to 512
+/// cells across needs no allocation.
+type PlainRow = SmallVec<[Lanes; 10]>;
 
-/// How the packed rows of a grid map to the slabs of its board.
-pub(super) struct RowTransfer<'a> {
-    layout: &'a SlabLayout,
-    kernel: &'a Kernel,
-    /// The width of the ghost border around the grid: 1 if it is twisted, or else 0.
-    border: usize,
-    /// The words in a packed row.
-    words: usize,
-}
-
-impl<'a> RowTransfer<'a> {
-    pub(super) fn new(layout: &'a SlabLayout, kernel: &'a Kernel) -> Self {
-        let border = usize::from(layout.region.twisted.is_some());
-        Self { layout, kernel, border, words: (layout.region.width - 2 * border).div_ceil(64) }
-    }
-
-    /// The index among the packed words at which a stored row begins, unless it is border or padding.
-    fn start_of(&self, address: RowAddress) -> Option<usize> {
-        let y = self.layout.y_of(address) as usize;
-        let grid_rows = self.border..self.layout.region.height - self.border;
-        grid_rows.contains(&y).then(|| (y - self.border) * self.words)
-    }
-
-    /// Fills one subdomain from the grid's `rows`.
-    pub(super) fn load(&self, rows: &[u64], subdomain: &mut Subdomain) {
-        let columns = self.layout.columns;
+/// Fills the subdomains from `rows`, which cover their whole region.
+pub(super) fn load(layout: &SlabLayout, kernel: &Kernel, rows: &[u64], subdomains: &mut [Subdomain]) {
+    let columns = layout.columns;
+    Workers::for_each(subdomains, &|subdomain| {
         let mut plain: PlainRow = smallvec![Lanes::default(); columns.stride()];
-        for row in 0..self.layout.rows as isize {
-            plain.fill(Lanes::default());
+        let plain = &mut plain[..];
+        let own_rows = &rows[first_word(layout, subdomain).min(rows.len())..];
+        for row in 0..layout.rows {
             for lane in 0..LANES {
-                if let Some(start) = self.start_of(RowAddress { slab: subdomain.index, row, lane }) {
-                    for (vector, &word) in plain.iter_mut().zip(&rows[start..][..self.words]) {
-                        vector.0[lane] = word;
-                    }
+                let start = (lane * layout.rows + row) * columns.words();
+                // A lane of padding keeps whatever the row before left there.
+                let Some(words) = own_rows.get(start..start + columns.words()) else { break };
+                for (vector, &word) in plain.iter_mut().zip(words) {
+                    vector.0[lane] = word;
                 }
             }
-            if self.border == 1 {
-                shift_east(&mut plain);
-            }
-            columns.bit_slice(self.kernel, &plain, subdomain.row_mut(row));
+            columns.bit_slice(kernel, plain, subdomain.row_mut(row as isize));
         }
-    }
+    });
+}
 
-    /// Fills the grid's `rows` from all the subdomains.
-    pub(super) fn store(&self, subdomains: &[Subdomain], mut rows: &mut [u64]) {
-        let mut parts: SmallVec<[_; 1]> = SmallVec::new();
-        for subdomain in subdomains.iter().rev() {
-            let top = self.layout.y_of(RowAddress { slab: subdomain.index, row: 0, lane: 0 }) as usize;
-            let first_word = rows.len().min(top.saturating_sub(self.border) * self.words);
-            let (above, part) = rows.split_at_mut(first_word);
-            parts.push((subdomain, first_word, part));
-            rows = above;
-        }
-        Workers::for_each(&mut parts, &|(subdomain, first_word, part)| {
-            self.store_part(subdomain, *first_word, part)
-        });
-    }
-
-    /// Fills `part`, which is the grid's packed words from `first_word` on, from the subdomain that has them.
-    fn store_part(&self, subdomain: &Subdomain, first_word: usize, part: &mut [u64]) {
-        let columns = self.layout.columns;
+/// The reverse of [`load`].
+pub(super) fn store(layout: &SlabLayout, kernel: &Kernel, subdomains: &[Subdomain], rows: &mut [u64]) {
+    let columns = layout.columns;
+    let words_per_slab = LANES * layout.rows * columns.words();
+    let mut parts: SmallVec<[_; 1]> = subdomains.iter().zip(rows.chunks_mut(words_per_slab)).collect();
+    Workers::for_each(&mut parts, &|(subdomain, own_rows)| {
         let mut plain: PlainRow = smallvec![Lanes::default(); columns.stride()];
-        for row in 0..self.layout.rows as isize {
-            columns.unslice(self.kernel, subdomain.row(row), &mut plain);
-            if self.border == 1 {
-                shift_west(&mut plain);
-            }
+        let plain = &mut plain[..];
+        for row in 0..layout.rows {
+            columns.unslice(kernel, subdomain.row(row as isize), plain);
             for lane in 0..LANES {
-                if let Some(start) = self.start_of(RowAddress { slab: subdomain.index, row, lane }) {
-                    for (word, vector) in part[start - first_word..][..self.words].iter_mut().zip(&plain) {
-                        *word = vector.0[lane];
-                    }
+                let start = (lane * layout.rows + row) * columns.words();
+                let Some(words) = own_rows.get_mut(start..start + columns.words()) else { break };
+                for (word, vector) in words.iter_mut().zip(&*plain) {
+                    *word = vector.0[lane];
                 }
             }
         }
-    }
+    });
 }
 
-/// Moves every cell of a plain row one place to the right.
-fn shift_east(plain: &mut [Lanes]) {
-    let mut west = Lanes::default();
-    for vector in plain {
-        let here = *vector;
-        vector.0 = std::array::from_fn(|lane| here.0[lane] << 1 | west.0[lane] >> 63);
-        west = here;
-    }
+/// The index among the packed words at which a subdomain's rows begin.
+fn first_word(layout: &SlabLayout, subdomain: &Subdomain) -> usize {
+    let top = layout.y_of(RowAddress { slab: subdomain.index, row: 0, lane: 0 });
+    top as usize * layout.columns.words()
 }
 
-/// The reverse of [`shift_east`].
-fn shift_west(plain: &mut [Lanes]) {
-    let mut east = Lanes::default();
-    for vector in plain.iter_mut().rev() {
-        let here = *vector;
-        vector.0 = std::array::from_fn(|lane| here.0[lane] >> 1 | east.0[lane] << 63);
-        east = here;
+/// The packed rows of the region `to`, given the `rows` of the region `from`. Every live cell must lie in both.
+pub(super) fn reframed(rows: &[u64], from: DenseRegion, to: DenseRegion) -> Vec<u64> {
+    let from_words = from.width.div_ceil(64);
+    let to_words = to.width.div_ceil(64);
+    let dx = to.corner.0 - from.corner.0;
+    let dy = to.corner.1 - from.corner.1;
+    let mut moved = vec![0; to_words * to.height];
+    let sources = rows.chunks(from_words).skip(dy.max(0) as usize);
+    let targets = moved.chunks_mut(to_words).skip((-dy).max(0) as usize);
+    for (source, target) in sources.zip(targets) {
+        let word_at = |i: i64| usize::try_from(i).ok().and_then(|i| source.get(i)).map_or(0, |&word| word);
+        // Each new word straddles two old ones.
+        for (word, i) in target.iter_mut().zip(dx.div_euclid(64)..) {
+            let pair = u128::from(word_at(i)) | u128::from(word_at(i + 1)) << 64;
+            *word = (pair >> dx.rem_euclid(64)) as u64;
+        }
     }
+    moved
 }
