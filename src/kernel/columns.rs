@@ -114,6 +114,16 @@ impl Columns {
         east.store(&mut row[self.words + 1], register);
     }
 
+    /// The whole of a row of one word: its west ghost, its cells and its east ghost.
+    #[inline(always)]
+    pub(super) fn with_ghosts<S: Simd>(self, word: Vector<S>) -> [Vector<S>; 3] {
+        debug_assert_eq!(self.words, 1);
+        let wrap = u64::from(self.wraps);
+        let last_strip = self.strips as u32 - 1;
+        let cells = word & low_bits(self.strips);
+        [(cells << 1) | ((cells >> last_strip) & wrap), cells, (cells >> 1) | ((cells & wrap) << last_strip)]
+    }
+
     /// Updates the ghosts of `row` after an edit: [`Self::fill_ghosts`] for callers outside the kernel.
     pub(crate) fn refresh_ghosts(self, kernel: &Kernel, row: &mut [Lanes]) {
         with_simd!(kernel.instruction_set, simd => self.fill_ghosts(simd, row))

@@ -45,6 +45,7 @@ use std::ops::Range;
 use super::block::GenerationSpan;
 use super::circuit::{Circuit, Lines};
 use super::columns::Columns;
+use super::narrow::advance_narrow;
 use super::simd::Simd;
 use super::vector::{Lanes, Vector};
 use super::{Kernel, prefetch};
@@ -123,6 +124,14 @@ impl Slab {
     /// Advances by `span`. The caller must have filled one halo row on either side for each generation.
     pub(crate) fn pass(&mut self, kernel: &Kernel, vectors: &mut [Lanes], span: GenerationSpan) {
         debug_assert!(span.generations as usize <= self.halo);
+        if self.columns.words() == 1 {
+            // Its rows stay in their slots.
+            let unused_halo = self.halo - span.generations as usize;
+            let used = unused_halo..self.dead_lanes.len() - unused_halo;
+            let rows = &mut vectors.as_chunks_mut().0[used.clone()];
+            let dead_lanes = &self.dead_lanes[used];
+            return with_circuit!(kernel, circuit => advance_narrow(circuit, self.columns, rows, dead_lanes, span));
+        }
         with_circuit!(kernel, circuit => self.wavefront(circuit, vectors, span));
         let slots = self.rows + 2 * self.halo;
         self.top = (self.top + slots - span.generations as usize) % slots;
@@ -245,8 +254,7 @@ impl<S: Simd, const WRITTEN: usize, const READ: usize> Lines<S, WRITTEN> for Row
 /// Kills every cell of `row` in the lanes whose bits are set in `lanes`.
 #[inline(always)]
 fn clear_lanes<S: Simd>(simd: S, row: &mut [Lanes], lanes: u8) {
-    // Subtracting 1 turns a set bit into a mask of zeros, and a clear bit into a mask of ones.
-    let kept = Lanes(std::array::from_fn(|lane| u64::from(lanes >> lane & 1).wrapping_sub(1)));
+    let kept = Lanes::all_but(lanes);
     for vector in row {
         for register in 0..S::REGISTERS_PER_GROUP {
             (Vector::load(simd, &kept, register) & Vector::load(simd, vector, register))

@@ -23,6 +23,15 @@ use super::simd::Simd;
 #[repr(C, align(64))]
 pub(crate) struct Lanes(pub(crate) [u64; 8]);
 
+impl Lanes {
+    /// Zeros in the lanes whose bits are set in `lanes`, and ones in the others.
+    #[inline(always)]
+    pub(super) fn all_but(lanes: u8) -> Self {
+        // Subtracting 1 turns a set bit into a mask of zeros, and a clear bit into a mask of ones.
+        Self(std::array::from_fn(|lane| u64::from(lanes >> lane & 1).wrapping_sub(1)))
+    }
+}
+
 /// One register. It carries its instruction set, which takes no space, so that operators can be used on it.
 #[derive(Clone, Copy)]
 pub(super) struct Vector<S: Simd> {
