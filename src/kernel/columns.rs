@@ -23,7 +23,6 @@
 //! Each word here is one lane of a [`Lanes`], so every operation treats eight rows at once.
 
 use super::simd::Simd;
-use super::transpose::transpose_bits;
 use super::vector::{Lanes, Vector};
 use super::{Kernel, low_bits};
 
@@ -60,7 +59,7 @@ impl Columns {
 
     /// The x of a strip's first cell.
     #[inline(always)]
-    fn start(self, strip: usize) -> usize {
+    pub(super) fn start(self, strip: usize) -> usize {
         strip * (self.words - 1) + strip.min(self.long_strips)
     }
 
@@ -75,7 +74,7 @@ impl Columns {
 
     /// A mask of the bits of the word at `index` that are real cells and not ghosts.
     #[inline(always)]
-    fn cells_at(self, index: usize) -> u64 {
+    pub(super) fn cells_at(self, index: usize) -> u64 {
         if index == self.words { low_bits(self.long_strips) } else { u64::MAX }
     }
 
@@ -127,72 +126,6 @@ impl Columns {
     /// Updates the ghosts of `row` after an edit: [`Self::fill_ghosts`] for callers outside the kernel.
     pub(crate) fn refresh_ghosts(self, kernel: &Kernel, row: &mut [Lanes]) {
         with_simd!(kernel.instruction_set, simd => self.fill_ghosts(simd, row))
-    }
-
-    /// Fills `row` from `plain`, a row of the same stride in which word i holds cells 64i to 64i + 63.
-    ///
-    /// It takes 64 consecutive cells from each strip, as a 64 x 64 matrix of bits. The transpose of that
-    /// matrix is 64 words of the bit-sliced row.
-    pub(crate) fn bit_slice(self, kernel: &Kernel, plain: &[Lanes], row: &mut [Lanes]) {
-        if self.words == 1 {
-            // Each strip is one cell, so the two orders are the same.
-            row[1] = plain[0];
-            return self.refresh_ghosts(kernel, row);
-        }
-        with_simd!(kernel.instruction_set, simd => {
-            for (group, register) in self.matrices(simd) {
-                let mut matrix = [simd.splat(0); 64];
-                for (strip, cells) in matrix.iter_mut().enumerate().take(self.strips) {
-                    let x = self.start(strip) + 64 * group;
-                    let word = x / 64;
-                    let shift = x as u32 % 64;
-                    let low = Vector::load(simd, &plain[word], register) >> shift;
-                    // A shift by 64 - `shift` is made in two steps, since it would overflow if `shift` is 0.
-                    let high = Vector::load(simd, &plain[word + 1], register) << 1 << (63 - shift);
-                    *cells = (low | high).raw;
-                }
-                transpose_bits(simd, &mut matrix);
-                for (word, &cells) in row[1 + 64 * group..=self.words].iter_mut().zip(&matrix) {
-                    Vector::new(simd, cells).store(word, register);
-                }
-            }
-            self.fill_ghosts(simd, row);
-        })
-    }
-
-    /// Fills `plain` from `row`, which is the reverse of [`Self::bit_slice`].
-    pub(crate) fn unslice(self, kernel: &Kernel, row: &[Lanes], plain: &mut [Lanes]) {
-        plain.fill(Lanes::default());
-        if self.words == 1 {
-            plain[0] = Lanes(row[1].0.map(|word| word & self.cells_at(1)));
-            return;
-        }
-        with_simd!(kernel.instruction_set, simd => {
-            for (group, register) in self.matrices(simd) {
-                let mut matrix = [simd.splat(0); 64];
-                for (index, cells) in (1 + 64 * group..=self.words).zip(&mut matrix) {
-                    *cells = (Vector::load(simd, &row[index], register) & self.cells_at(index)).raw;
-                }
-                transpose_bits(simd, &mut matrix);
-                for (strip, &cells) in matrix.iter().enumerate().take(self.strips) {
-                    let x = self.start(strip) + 64 * group;
-                    let word = x / 64;
-                    let shift = x as u32 % 64;
-                    let cells = Vector::new(simd, cells);
-                    let parts = [cells << shift, cells >> 1 >> (63 - shift)];
-                    for (lanes, part) in plain[word..].iter_mut().zip(parts) {
-                        (Vector::load(simd, lanes, register) | part).store(lanes, register);
-                    }
-                }
-            }
-        })
-    }
-
-    /// Lists the bit matrices of a row as (group, register), where a group is 64 consecutive words.
-    #[inline(always)]
-    fn matrices<S: Simd>(self, _: S) -> impl Iterator<Item = (usize, usize)> {
-        (0..self.words.div_ceil(64) * S::REGISTERS_PER_GROUP)
-            .map(|i| (i / S::REGISTERS_PER_GROUP, i % S::REGISTERS_PER_GROUP))
     }
 
     /// The number of live cells in each lane of a row.

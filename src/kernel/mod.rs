@@ -35,7 +35,7 @@
 //! |---|---|---|
 //! | `rows` | The caller's array, one value a cell | `step_in_place` |
 //! | `stack` | Many small boards, one in each bit of a register | `ArrayStep` |
-//! | `slab`, `columns`, `narrow` | A rectangle, laid out so that the inner loop has no shifts | The dense and window engines |
+//! | `slab`, `columns`, `slicing`, `narrow` | A rectangle, laid out so that the inner loop has no shifts | The dense and window engines |
 //! | `block` | 64 x 64 squares, one in each 64-bit lane of a register | `tile`, `leaf` and `drift` |
 //! | `tile` | A 48 x 48 tile and its halo, as a block | The tile engine |
 //! | `leaf` | Four 32 x 32 leaves, as a block | HashLife and StreamLife |
@@ -122,6 +122,7 @@ mod program;
 mod rows;
 mod simd;
 mod slab;
+mod slicing;
 pub(crate) mod soup;
 mod stack;
 pub(crate) mod tile;

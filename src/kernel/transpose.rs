@@ -18,6 +18,14 @@ pub(super) fn transpose_bits<S: Simd>(simd: S, matrix: &mut [S::Raw; 64]) {
     }
 }
 
+/// Transposes eight matrices of 8 x 8 bits in each lane, each of which is the same byte of all the rows.
+#[inline(always)]
+pub(super) fn transpose_bytes<S: Simd>(rows: &mut [Vector<S>; 8]) {
+    swap_quarters::<S, 1, 1>(rows);
+    swap_quarters::<S, 1, 2>(rows);
+    swap_quarters::<S, 1, 4>(rows);
+}
+
 /// The stages for quarters of side `GAP`, twice that and four times that, on eight rows that lie `GAP` apart.
 #[inline(always)]
 fn three_stages<S: Simd, const GAP: usize>(simd: S, matrix: &mut [S::Raw; 64], first: usize) {
