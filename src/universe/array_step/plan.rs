@@ -16,9 +16,9 @@ use crate::universe::Options;
 /// Larger boards are stepped one by one. A sliced stack of this size takes 2 MiB with AVX-512, which is as
 /// much as any core's own cache holds.
 const MAX_SLICED_AREA: usize = 128 * 128;
-/// A sliced stack costs the same however few boards it holds. It is estimated to pay from one board for this
-/// many cells of a board.
-const AREA_PER_SLICED_BOARD: usize = 128;
+/// A sliced stack costs the same however few boards it holds. So it needs at least one board for
+/// this many cells of a board, which is about where it was measured to overtake the dense engine.
+const AREA_PER_SLICED_BOARD: usize = 64;
 /// Only a board on its own skips cycles. That is estimated to pay from this many generations on.
 const MAX_SLICED_GENERATIONS: u64 = 1 << 15;
 /// Waking a thread takes about as long as packing this many cells, or updating as many. It is an estimate.
