@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::error::Result;
-use crate::kernel::{InstructionSet, Kernel};
+use crate::kernel::{GenerationSpan, InstructionSet, Kernel, SlicedStack};
 use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
 use crate::rule::{Cell, Edges, Grid, Rule};
@@ -113,6 +113,19 @@ fn play(mut boards: Vec<Box<dyn Stepper>>, start: &Pattern, moves: &[(u64, Cell)
     }
 }
 
+fn by_hash_set(start: &Pattern, generations: u64) -> Pattern {
+    let mut oracle = Sparse::new(start).unwrap();
+    oracle.advance(generations).unwrap();
+    oracle.to_pattern()
+}
+
+/// The cells of a finite grid in reading order, packed in lines of `length` that each begin a new word.
+fn packed_lines(board: &Pattern, length: usize) -> Vec<u64> {
+    let cells = board.to_rows::<bool>().unwrap().concat();
+    let words = cells.chunks(length).flat_map(|line| line.chunks(64));
+    words.map(|cells| cells.iter().rev().fold(0, |word, &cell| word << 1 | u64::from(cell))).collect()
+}
+
 fn plane_engines(tree: &Tree, setup: &Setup) -> [Box<dyn Stepper>; 4] {
     [
         Box::new(Window::from_tree(tree, setup).unwrap()),
@@ -156,6 +169,46 @@ proptest! {
     }
 
     #[test]
+    fn a_dense_board_loads_and_stores_packed_rows(
+        rule in rules(),
+        grid in grids(prop_oneof![1u32..5, 62u32..66, 1u32..700], 1u32..20),
+        seed: u64,
+    ) {
+        let starts = [seed, !seed].map(|seed| soup_on(grid, rule, 700, seed));
+        let width = grid.size().0 as usize;
+        for setup in setups(starts[0].rule(), 1) {
+            let mut dense = Dense::empty(&setup).unwrap();
+            for start in &starts {
+                let mut rows = packed_lines(start, width);
+                dense.load_rows(&rows);
+                advance(&mut dense, 3).unwrap();
+                dense.store_rows(&mut rows);
+                prop_assert_eq!(rows, packed_lines(&by_hash_set(start, 3), width));
+            }
+        }
+    }
+
+    #[test]
+    fn sliced_stacks_agree(rule in rules(), grid in grids(1u32..14, 1u32..14), seed: u64, generations in 0u32..6) {
+        // The stack repeats a few boards, whose number is prime so that each meets many bits and lanes.
+        let starts = [0, 1, 2, 3, 4, 5, 6].map(|i| soup_on(grid, rule, 14, seed ^ i));
+        let area = (grid.size().0 * grid.size().1) as usize;
+        let before = starts.each_ref().map(|start| packed_lines(start, area));
+        let after = starts.each_ref().map(|start| packed_lines(&by_hash_set(start, generations.into()), area));
+        for Setup { kernel, .. } in setups(rule, 1) {
+            let mut stack = SlicedStack::new(&kernel, grid);
+            for boards in [SlicedStack::capacity(&kernel), 9] {
+                let stacked = |lines: &[Vec<u64>]| -> Vec<u64> { lines.iter().cycle().take(boards).flatten().copied().collect() };
+                let mut packed = stacked(&before);
+                stack.load(&packed, before[0].len());
+                stack.advance(GenerationSpan { generations, starts_odd: false });
+                stack.store(&mut packed, before[0].len());
+                prop_assert!(packed == stacked(&after));
+            }
+        }
+    }
+
+    #[test]
     fn the_window_crosses_the_edges_of_a_large_grid(rule in rules(), grid in grids(150u32..200, 150u32..200), seed: u64, moves in moves(14)) {
         let start = soup_on(grid, rule, 12, seed).shift(seed as i64 & 63, 40);
         play(vec![Box::new(Window::from_tree(&start.tree, &Setup::new(start.rule(), 1, None)).unwrap())], &start, &moves);
@@ -175,7 +228,9 @@ fn scattered(width: u32, height: u32, edges: Edges) -> Pattern {
 
 #[test]
 fn deep_passes_and_threads_agree_on_large_boards() {
-    for (width, height, threads) in [(70, 4100, 1), (1030, 2051, 2), (4200, 777, 3), (1024, 1024, 2)] {
+    for (width, height, threads) in
+        [(40, 4100, 1), (70, 4100, 1), (1030, 2051, 2), (4200, 777, 3), (1024, 1024, 2)]
+    {
         for edges in [Edges::Dead, Edges::Wrap] {
             let start = scattered(width, height, edges);
             let dense = |setup: Setup| Box::new(Dense::from_tree(&start.tree, &setup).unwrap()) as _;

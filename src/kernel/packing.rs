@@ -125,3 +125,28 @@ fn from_bits<S: Simd, T: ArrayCell>(simd: S, word: u64, cells: &mut [T]) {
         *cell = T::from(byte != 0);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_vector_level_packs_lines_of_every_length() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for length in 1..200usize {
+            let cells: Vec<u8> = (0..7 * length).map(|_| random.u8(0..2)).collect();
+            let word_of =
+                |cells: &[u8]| cells.iter().rev().fold(0, |word, &cell| word << 1 | u64::from(cell));
+            let wanted: Vec<u64> =
+                cells.chunks(length).flat_map(|line| line.chunks(64)).map(word_of).collect();
+            for instruction_set in InstructionSet::available() {
+                let mut words = vec![u64::MAX; wanted.len()];
+                let mut unpacked = vec![2; cells.len()];
+                assert!(!instruction_set.pack_lines(&unpacked, length, &mut words));
+                assert!(instruction_set.pack_lines(&cells, length, &mut words) && words == wanted);
+                instruction_set.unpack_lines(&words, length, &mut unpacked);
+                assert_eq!(unpacked, cells);
+            }
+        }
+    }
+}
