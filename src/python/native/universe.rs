@@ -2,12 +2,17 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use lifeplane::ErrorKind;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use crate::convert::{Int, RectTuple, Result, rect_tuple};
 use crate::pattern::Pattern;
 use crate::supervise::Supervisor;
+
+/// A run of up to this many generations begins on the caller's thread. A farther one may recurse deeply, and
+/// needs the stack of a supervised thread. The value is a judgement.
+const MAX_INLINE_GENERATIONS: u64 = 1 << 16;
 
 #[pyclass(frozen, module = "lifeplane._native")]
 pub(crate) struct Universe {
@@ -63,9 +68,21 @@ impl Universe {
     }
 
     fn advance(&self, py: Python<'_>, generations: Int, report: Option<Py<PyAny>>) -> Result<()> {
-        match generations.count("generations")? {
-            one if one <= 1 => Ok(self.detached(py, |life| life.advance(one))??),
-            many => self.supervised(py, report, |life| life.advance(many)),
+        let generations = generations.count("generations")?;
+        if generations > MAX_INLINE_GENERATIONS {
+            return self.supervised(py, report, |life| life.advance(generations));
+        }
+        // Most such runs end within one slice of time, and need no thread. The others go on under supervision.
+        let life = &mut *lock(&self.life, "universe")?;
+        let target = life.generation() + &generations;
+        let cancel = &self.supervisor.cancel;
+        let first_slice = py.detach(|| life.advance_with(generations, |_| cancel.cancel()));
+        cancel.reset();
+        match first_slice {
+            Err(error) if error.kind() == ErrorKind::Cancelled => {
+                self.supervisor.run(py, report, || life.advance_to(target))
+            }
+            outcome => Ok(outcome?),
         }
     }
 
