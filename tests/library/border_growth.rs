@@ -1,8 +1,11 @@
-//! The window grows, moves or changes to the hash set before activity reaches its border.
+//! The window grows, moves or changes to the hash set before activity reaches its border, and an array grows
+//! to hold every cell.
+
+use std::sync::{Arc, Mutex};
 
 use crate::common::{oracle, orientations, pattern};
 use lifeplane::engine::{Sparse, Window};
-use lifeplane::{Edges, ErrorKind, Pattern, Rule};
+use lifeplane::{ArrayStep, Edges, ErrorKind, GrownArray, Options, Pattern, Rule, step_growing};
 
 /// Compares the two after each of `strides`, and returns the window.
 fn compare(start: &Pattern, strides: impl IntoIterator<Item = u64>) -> Window {
@@ -115,4 +118,82 @@ fn the_end_of_i64_is_an_error_with_a_true_generation_in_hand() {
     let reached = sparse.generation().to_u64().unwrap();
     assert!(reached > 780 && window.generation() == reached);
     assert_eq!(window.to_pattern(), oracle(&pattern("glider"), reached).shift(i64::MAX - 200, 0));
+}
+
+/// The live cells of a grown array, where they lie on the plane.
+fn placed(grown: &GrownArray<u8>) -> Pattern {
+    Pattern::from_rows(&grown.rows).unwrap().shift(grown.left, grown.top)
+}
+
+fn r_pentomino_in_10_by_10() -> Vec<Vec<u8>> {
+    let cells = pattern("b2o$2o$bo!").shift(4, 4);
+    (0..10).map(|y| (0..10).map(|x| cells.get(x, y).into()).collect()).collect()
+}
+
+#[test]
+fn an_array_grows_on_the_sides_that_a_ship_crosses() {
+    for ship in ["glider", "lwss"].into_iter().flat_map(|name| orientations(&pattern(name))) {
+        let board = ship.to_rows::<u8>().unwrap();
+        let start = Pattern::from_rows(&board).unwrap();
+        for generations in [0, 1, 2, 3, 130, 263] {
+            let grown = step_growing(&board, generations).unwrap();
+            let wanted = oracle(&start, generations);
+            assert_eq!(placed(&grown), wanted);
+            let covered = wanted.bounds().unwrap().union(&start.bounds().unwrap());
+            assert!(covered.x == grown.left && covered.width == grown.rows[0].len() as u64);
+            assert!(covered.y == grown.top && covered.height == grown.rows.len() as u64);
+        }
+    }
+}
+
+#[test]
+fn a_fixed_array_tells_of_the_cells_that_a_growing_one_keeps() {
+    let mut board = r_pentomino_in_10_by_10();
+    let grown = step_growing(&board, 100).unwrap();
+    assert_eq!(placed(&grown), oracle(&Pattern::from_rows(&board).unwrap(), 100));
+    assert_eq!(placed(&grown).population(), 121);
+
+    let warnings = Arc::new(Mutex::new(Vec::new()));
+    let noted = warnings.clone();
+    let step =
+        ArrayStep::new().edges(Edges::Grow).on_cells_outside(move |cells| noted.lock().unwrap().push(cells));
+    step.apply(&mut board.clone()).unwrap();
+    step.generations(100).apply(&mut board).unwrap();
+    assert_eq!(board.concat().iter().sum::<u8>(), 23);
+    assert_eq!(*warnings.lock().unwrap(), [121 - 23]);
+}
+
+#[test]
+fn growing_step_by_step_keeps_up_with_light_speed() {
+    let start = pattern("x = 2, y = 2, rule = B2/S\n2o$2o!");
+    let step = ArrayStep::new().rule(start.rule());
+    let mut rows = start.to_rows::<u8>().unwrap();
+    for _ in 0..70 {
+        let grown = step.apply_growing(&rows).unwrap();
+        assert_eq!((grown.left, grown.top), (-1, -1));
+        rows = grown.rows;
+    }
+    assert_eq!(rows, oracle(&start, 70).to_rows::<u8>().unwrap());
+}
+
+#[test]
+fn an_array_that_would_grow_too_large_points_to_the_universe() {
+    let board = r_pentomino_in_10_by_10();
+    let limited = ArrayStep::new().generations(10_000).options(Options::new().memory(8 << 20));
+    for (outcome, kind) in [
+        (step_growing(&board, 1 << 60), ErrorKind::TooLarge),
+        (limited.apply_growing(&board), ErrorKind::OutOfMemory),
+    ] {
+        let error = outcome.unwrap_err();
+        assert!(error.kind() == kind && error.message().contains("Universe"), "{error}");
+    }
+}
+
+#[test]
+fn only_a_sound_array_on_the_plane_grows() {
+    assert_eq!(step_growing(&[[0u8; 0]; 2], 5).unwrap().rows, [[0u8; 0]; 2]);
+    assert_eq!(step_growing(&[[1u8, 0]], 5).unwrap().rows, [[0, 0]]);
+    assert!(step_growing(&[vec![1, 1], vec![1]], 1).is_err() && step_growing(&[[1, 2]], 1).is_err());
+    assert!(ArrayStep::new().edges(Edges::Wrap).apply_growing(&[[1]]).is_err());
+    assert!(ArrayStep::new().rule("Life:T1,1".parse().unwrap()).apply_growing(&[[1]]).is_err());
 }

@@ -19,4 +19,5 @@ mod pictures;
 mod rules;
 mod search;
 mod search_exactness;
+mod stacks;
 mod universe;

@@ -42,6 +42,10 @@ def test_ctrl_c_leaves_an_array_untouched(soup):
     "call",
     [
         lambda: EXPLOSION.advance(10**9),
+        lambda: EXPLOSION.advance(60_000),
+        lambda: lp.step_in_place(EXPLOSION.to_array(), 60_000, rule="B2/S", edges="grow"),
+        lambda: lp.step_growing(EXPLOSION.to_array(), 60_000, rule="B2/S"),
+        lambda: lp.trajectory(lp.Pattern.soup(600, 600).to_array(), 10**15, every=10**14, rule="B34/S34"),
         lambda: EXPLOSION.identify(limit=10**9),
         lambda: EXPLOSION.settle(limit=10**9),
         lambda: list(lp.settle_each([EXPLOSION] * 3, limit=10**9)),
