@@ -24,7 +24,8 @@
 //
 // Each engine is built from a `Tree` and a `Setup`, and implements `Stepper`: it works off a `Countdown` of
 // generations until a deadline. It gives its cells back as a `Tree`, which is how a run moves from one engine
-// to another. `sparse` is the place to start reading, and the oracle for the tests of the others.
+// to another. `sparse` is the place to start reading, and the oracle for the tests of the others. Its own
+// oracle is `textbook`, which only the tests use.
 
 mod choice;
 mod countdown;
@@ -36,6 +37,8 @@ mod sparse;
 mod stepper;
 #[cfg(test)]
 pub(crate) mod tests;
+#[cfg(test)]
+pub(crate) mod textbook;
 mod tiles;
 mod window;
 
@@ -48,8 +51,6 @@ use public::{PatternMetadata, public_engine};
 pub(crate) use setup::Setup;
 pub use setup::instruction_set;
 pub use sparse::Sparse;
-#[cfg(test)]
-pub(crate) use sparse::next_generation;
 pub(crate) use stepper::{Board, BoardWrapper, Fingerprinted, Stepper};
 pub(crate) use tiles::Tiles;
 pub(crate) use window::AREA_PER_LIVE_CELL;

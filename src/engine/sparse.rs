@@ -49,7 +49,7 @@ const BYTES_PER_CELL: f64 = 512.0;
 const CANDIDATES_PER_CELL: usize = 6;
 
 /// The generation after `live`. No coordinate may be `i64::MIN` or `i64::MAX`.
-pub(crate) fn next_generation(live: &HashSet<Cell>, rule: Rule, generation_is_odd: bool) -> HashSet<Cell> {
+fn next_generation(live: &HashSet<Cell>, rule: Rule, generation_is_odd: bool) -> HashSet<Cell> {
     let table = rule.table(generation_is_odd);
     let grid = rule.grid();
     let mut candidates: HashMap<Cell, usize> = HashMap::with_capacity(CANDIDATES_PER_CELL * live.len());

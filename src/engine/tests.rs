@@ -1,7 +1,9 @@
-//! Checks every engine, on every instruction set that the processor has, against the hash set.
+//! Checks every engine, on every instruction set that the processor has, against the hash set, and the
+//! hash set against the textbook stepper.
 
 use std::time::{Duration, Instant};
 
+use hashbrown::HashSet;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -41,19 +43,22 @@ fn rules() -> impl Strategy<Value = Rule> {
     texts.prop_map(|text| text.parse().unwrap())
 }
 
+/// The suffixes of finite grids, with `w`, `h` and `s` for the width, the height and the shift.
+const GRID_FORMS: [&str; 11] =
+    ["Pw,h", "Tw,h", "Tw,h", "Tws,h", "Tw,hs", "Kw*,h", "Kw,h*", "Kw*s,h", "Kw,h*s", "Cw,h", "Sh"];
+
+fn grid_of(form: &str, width: u32, height: u32, shift: i32) -> Grid {
+    let sized = form.replace('w', &width.to_string()).replace('h', &height.to_string());
+    sized.replace('s', &format!("{shift:+}")).parse().unwrap()
+}
+
 /// A finite grid of every topology.
 fn grids(
     widths: impl Strategy<Value = u32>,
     heights: impl Strategy<Value = u32>,
 ) -> impl Strategy<Value = Grid> {
-    let forms =
-        ["Pw,h", "Tw,h", "Tw,h", "Tws,h", "Tw,hs", "Kw*,h", "Kw,h*", "Kw*s,h", "Kw,h*s", "Cw,h", "Sh"];
-    (prop::sample::select(forms.to_vec()), widths, heights, -9i32..9).prop_map(
-        |(form, width, height, shift)| {
-            let sized = form.replace('w', &width.to_string()).replace('h', &height.to_string());
-            sized.replace('s', &format!("{shift:+}")).parse().unwrap()
-        },
-    )
+    (prop::sample::select(GRID_FORMS.to_vec()), widths, heights, -9i32..9)
+        .prop_map(|(form, width, height, shift)| grid_of(form, width, height, shift))
 }
 
 /// A soup in the top-left corner of `grid`, as large as the grid but at most `most` cells a side.
@@ -212,6 +217,99 @@ proptest! {
     fn the_window_crosses_the_edges_of_a_large_grid(rule in rules(), grid in grids(150u32..200, 150u32..200), seed: u64, moves in moves(14)) {
         let start = soup_on(grid, rule, 12, seed).shift(seed as i64 & 63, 40);
         play(vec![Box::new(Window::from_tree(&start.tree, &Setup::new(start.rule(), 1, None)).unwrap())], &start, &moves);
+    }
+}
+
+/// Runs `start` on the hash set in `runs` of so many generations, and compares with the textbook after each.
+fn assert_follows_textbook(start: &Pattern, runs: &[u64]) {
+    let mut sparse = Sparse::new(start).unwrap();
+    let mut expected: HashSet<Cell> = start.cells().unwrap().collect();
+    let mut generation = 0;
+    for &run in runs {
+        sparse.advance(run).unwrap();
+        for _ in 0..run {
+            expected = textbook::next_generation(&expected, start.rule(), generation % 2 == 1);
+            generation += 1;
+        }
+        assert_eq!(sparse.cells().collect::<HashSet<_>>(), expected, "{} at {generation}", start.rule());
+    }
+}
+
+/// Also rules with B1, in which a single cell shows every place from which it is seen.
+fn rules_and_replicators() -> impl Strategy<Value = Rule> {
+    let replicators = prop::sample::select(vec!["B1357/S1357", "B1/S", "B1e/S0", "B135/S135H"]);
+    prop_oneof![3 => rules(), 1 => replicators.prop_map(|text| text.parse().unwrap())]
+}
+
+/// A coordinate near the origin, anywhere, or near an end of `i64`, with room for a small soup to grow.
+fn coordinates() -> impl Strategy<Value = i64> {
+    let least = i64::MIN + 20;
+    let most = i64::MAX - 40;
+    prop_oneof![-20i64..9, least..most, least..least + 9, most - 9..most]
+}
+
+fn runs() -> impl Strategy<Value = Vec<u64>> {
+    prop::collection::vec(1u64..4, 1..4)
+}
+
+proptest! {
+    #![proptest_config(config(256))]
+
+    #[test]
+    fn the_hash_set_follows_the_textbook_on_the_plane(
+        rule in rules_and_replicators(),
+        size in (1u32..16, 1u32..16),
+        at in (coordinates(), coordinates()),
+        seed: u64,
+        runs in runs(),
+    ) {
+        let soup = Pattern::soup(size.0, size.1, 0.35, seed).unwrap();
+        assert_follows_textbook(&soup.shift(at.0, at.1).with_rule(rule), &runs);
+    }
+
+    #[test]
+    fn the_hash_set_follows_the_textbook_on_finite_grids(
+        rule in rules_and_replicators(),
+        grid in grids(prop_oneof![1u32..4, 1u32..27], prop_oneof![1u32..4, 1u32..27]),
+        most in prop_oneof![2u32..6, Just(27)],
+        seed: u64,
+        runs in runs(),
+    ) {
+        assert_follows_textbook(&soup_on(grid, rule, most, seed), &runs);
+    }
+
+    #[test]
+    fn the_hash_set_follows_the_textbook_on_tubes_and_strips(
+        rule in rules_and_replicators(),
+        form in prop::sample::select(vec!["Tn,0", "T0,n", "Pn,0", "P0,n"]),
+        side in prop_oneof![1u32..4, 1u32..16],
+        along in coordinates(),
+        seed: u64,
+        runs in runs(),
+    ) {
+        let grid: Grid = form.replace('n', &side.to_string()).parse().unwrap();
+        let (left, top) = grid.corner();
+        let soup = match grid.size() {
+            (0, _) => Pattern::soup(12, side, 0.35, seed).unwrap().shift(along, top),
+            _ => Pattern::soup(side, 12, 0.35, seed).unwrap().shift(left, along),
+        };
+        assert_follows_textbook(&soup.with_rule(rule.on_grid(grid)), &runs);
+    }
+}
+
+#[test]
+fn the_hash_set_shows_a_lone_cell_to_all_its_neighbours_on_every_small_grid() {
+    // A cell is alive next if it sees an odd number of live cells, so each sighting counts.
+    let parity: Rule = "B1357/S02468".parse().unwrap();
+    let sizes = (1..=4).flat_map(|width| (1..=4).map(move |height| (width, height)));
+    for (width, height) in sizes {
+        let grids = GRID_FORMS.map(|form| [-1, 1, 2].map(|shift| grid_of(form, width, height, shift)));
+        for grid in grids.into_iter().flatten().collect::<HashSet<_>>() {
+            let cells = (-2..2).flat_map(|x| (-2..2).map(move |y| (x, y)));
+            for cell in cells.filter(|&cell| grid.contains(cell)) {
+                assert_follows_textbook(&Pattern::from_cells([cell]).with_rule(parity.on_grid(grid)), &[1]);
+            }
+        }
     }
 }
 

@@ -1,9 +1,9 @@
-//! Checks a batch of boards against the hash set engine, on every instruction set.
+//! Checks a batch of boards against the textbook stepper, on every instruction set.
 
 use hashbrown::HashSet;
 
 use super::{Area, BOARDS, BoardBatch, Phases, SoupBoard};
-use crate::engine::next_generation;
+use crate::engine::textbook::next_generation;
 use crate::kernel::{InstructionSet, Kernel, set_bits};
 use crate::rule::{Cell, Rule};
 
@@ -27,18 +27,18 @@ fn place_soup(board: &mut SoupBoard, random: &mut fastrand::Rng) -> HashSet<Cell
 }
 
 #[test]
-fn boards_step_like_the_hash_set() {
+fn boards_step_like_the_textbook() {
     let lopsided =
         "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAQ";
     let rules = ["B3/S23", "B36/S23", "B2-a/S12", "B2/S34H", "B026/S1", &lopsided.replacen("fh", "fx", 1)];
     for rule in rules {
         for instruction_set in InstructionSet::available() {
-            compare_with_hash_set(rule.parse().unwrap(), instruction_set);
+            compare_with_textbook(rule.parse().unwrap(), instruction_set);
         }
     }
 }
 
-fn compare_with_hash_set(rule: Rule, instruction_set: InstructionSet) {
+fn compare_with_textbook(rule: Rule, instruction_set: InstructionSet) {
     let mut batch = BoardBatch::new(Kernel::new(rule, instruction_set)).unwrap();
     let mut random = fastrand::Rng::with_seed(1);
     // The second time shows that clearing leaves nothing behind.
