@@ -168,10 +168,7 @@ impl Window {
             WindowCells::Dense(packed) => {
                 packed.workers().enter(|| packed.run_briefly(countdown, self.generations_to_review))
             }
-            WindowCells::Sparse(sparse) => {
-                sparse.run_briefly(countdown)?;
-                1
-            }
+            WindowCells::Sparse(sparse) => sparse.run_briefly(countdown, self.generations_to_review)?,
         };
         self.generations_to_review = self.generations_to_review.saturating_sub(finished);
         Ok(())

@@ -10,6 +10,7 @@ mod fast_path;
 mod files;
 mod formats;
 mod growth;
+mod hash_set;
 mod limits;
 mod many;
 mod names;
