@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use lifeplane::engine::Sparse;
 use lifeplane::format::Format;
 use lifeplane::{CellValue, Edges, Engine, Options, Pattern, Universe, step_in_place};
 
@@ -72,6 +73,26 @@ fn dense(criterion: &mut Criterion) {
     }
 }
 
+fn hash_set(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("hash set");
+    let glider = Pattern::named("glider").unwrap();
+    // The gliders fly in step, so the population is constant. They lie at every offset from the blocks.
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut field = Vec::new();
+    for slot in 0..240 * 240 {
+        let left = 1000 * (slot % 240) + random.i64(0..900);
+        let top = 1000 * (slot / 240) + random.i64(0..900);
+        field.extend(glider.cells().unwrap().map(|(x, y)| (left + x, top + y)));
+    }
+    for (name, start, generations) in
+        [("a glider", glider, 10_000), ("57,600 gliders", Pattern::from_cells(field), 1)]
+    {
+        let mut life = Sparse::new(&start).unwrap();
+        group.throughput(Throughput::Elements(generations * start.population().to_u64().unwrap()));
+        group.bench_function(name, |bencher| bencher.iter(|| life.advance(generations)));
+    }
+}
+
 fn single_steps(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("single step");
     for side in [10, 1000] {
@@ -130,6 +151,6 @@ fn settle(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
-    targets = array, dense, single_steps, rle, settle
+    targets = array, dense, hash_set, single_steps, rle, settle
 }
 criterion_main!(benches);
