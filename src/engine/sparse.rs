@@ -43,7 +43,7 @@
 //! - An empty neighbourhood stays empty. A rule with B0 comes as two alternating tables that both lack B0.
 //! - Every cell in the set lies on the rule's grid.
 //!
-//! The engine does not use the kernel, which is what makes it a good oracle.
+//! The engine does not use the kernel's circuits, which is what makes it a good oracle.
 
 use std::time::Instant;
 
@@ -54,6 +54,7 @@ use super::{Board, Countdown, Engine, PatternMetadata, Setup, Stepper, public_en
 use crate::count::Count;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
+use crate::kernel::set_bits;
 use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
 use crate::rule::{Cell, Grid, Table};
@@ -180,7 +181,7 @@ impl Sparse {
         self.live.clear();
         for (block, &mask) in &self.masks {
             for bit in set_bits(next_mask(mask, table)) {
-                let cell = block.cell_at(bit);
+                let cell = block.cell_at(bit as i64);
                 if grid.contains(cell) {
                     self.live.insert(cell);
                 }
@@ -258,16 +259,7 @@ fn next_mask(mask: u64, table: &Table) -> u64 {
         let row = |dy: i64| (mask >> (bit - MASK_SIDE * dy - 1)) as usize & 0b111;
         table.next(row(-1) << 6 | row(0) << 3 | row(1))
     };
-    set_bits(candidates).fold(0, |next, bit| next | u64::from(next_state(bit)) << bit)
-}
-
-/// The positions of the set bits, lowest first.
-fn set_bits(mut bits: u64) -> impl Iterator<Item = i64> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros().into());
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
+    set_bits(candidates).fold(0, |next, bit| next | u64::from(next_state(bit as i64)) << bit)
 }
 
 impl Board for Sparse {
