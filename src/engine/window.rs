@@ -68,8 +68,9 @@ const MIN_MARGIN: u64 = 8;
 /// A window is replaced once its area is more than this many times that of a new one. A lower limit would
 /// copy a pattern that swells and shrinks more often.
 const MAX_OVERSIZE: f64 = 3.0;
-/// The hash set takes about as long for one live cell as the dense stepper takes for this many cells.
-pub(crate) const AREA_PER_LIVE_CELL: f64 = 16_384.0;
+/// The hash set takes about as long for one live cell as the dense stepper takes for this many cells. With
+/// AVX-512, and sets that fit in the cache, it was measured at 7,500 to 11,000.
+pub(crate) const AREA_PER_LIVE_CELL: f64 = 8_192.0;
 /// The cells move between a window and the hash set only if the other looks this many times as fast, so that
 /// a pattern near the threshold is not moved back and forth.
 const HYSTERESIS: f64 = 2.0;
