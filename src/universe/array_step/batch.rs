@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::plan::{ArrayPlan, StackShape};
 use super::trees::{store_tree, tree_of_rows};
 use crate::count::Count;
-use crate::engine::{Countdown, Dense, Stepper};
+use crate::engine::{Countdown, Dense, Engine, Stepper};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::kernel::SlicedStack;
@@ -21,6 +21,10 @@ const REGISTERS_PER_CLOCK_CHECK: usize = 1 << 17;
 /// A dense board of more cells than this is not kept as the spare, since its run outweighs its setting up. The
 /// value is a judgement, and too small for the board to have had threads of its own.
 const MAX_SPARE_AREA: usize = 1 << 19;
+
+/// A run of up to this many generations in a universe uses the window, which is the quickest engine to start.
+/// The value is a judgement.
+const MAX_WINDOW_GENERATIONS: u64 = 64;
 
 thread_local! {
     /// The last batch that the thread finished, with its rule and grid. To set up a small board takes longer
@@ -113,7 +117,10 @@ pub(super) fn universe_of(plan: &ArrayPlan, rows: &[u64]) -> Result<Universe> {
     let (left, top) = plan.setup.rule.grid().corner();
     let tree = tree_of_rows(rows, plan.shape.width).shifted(&Point::new(left, top));
     let start = Pattern::from_tree(tree).with_rule(plan.setup.rule).with_generation(&plan.schedule.start);
-    let options = plan.options.clone().threads(plan.setup.workers.count()).memory(plan.setup.memory);
+    let mut options = plan.options.clone().threads(plan.setup.workers.count()).memory(plan.setup.memory);
+    if !plan.needs_universe() && plan.schedule.total_generations() <= MAX_WINDOW_GENERATIONS {
+        options.engine = Engine::Window;
+    }
     Universe::with_options(start, options)
 }
 

@@ -57,6 +57,11 @@ impl FrameSchedule {
         Count(&self.interval.0 * results)
     }
 
+    /// The generations that all the results take.
+    pub(super) fn total_generations(&self) -> Count {
+        self.generations_for(self.results.len())
+    }
+
     /// The run that follows the first `results` results.
     pub(super) fn countdown_after(&self, results: usize) -> Countdown {
         Countdown::new(&(self.generations_for(results) + &self.start), self.interval.0.clone())
@@ -85,7 +90,7 @@ impl<'a> ArrayPlan<'a> {
         options: &'a Options,
     ) -> Result<Self> {
         options.engine.require_grid_of(rule)?;
-        require_generation(&(schedule.generations_for(schedule.results.len()) + &schedule.start))?;
+        require_generation(&(schedule.total_generations() + &schedule.start))?;
         let setup = Setup::new(rule, options.threads, options.control.memory);
         let mut plan = Self { shape, schedule, options, setup, shares: 1, is_sliced: false };
         if shape.boards > 1 {
@@ -109,7 +114,7 @@ impl<'a> ArrayPlan<'a> {
         if self.options.progress.is_some() {
             return;
         }
-        let generations = self.schedule.generations_for(self.schedule.results.len()).to_f64();
+        let generations = self.schedule.total_generations().to_f64();
         let updates = (boards * area) as f64 * generations;
         let workers = self.setup.workers.limited_by_work(updates as usize, MIN_CELLS_PER_THREAD);
         self.shares = workers.count().min(boards.div_ceil(self.boards_per_batch()));

@@ -81,7 +81,7 @@ impl<'a> BoardShare<'a> {
     /// The generations run so far, summed over the boards.
     fn generations_run(&self) -> Count {
         let schedule = &self.plan.schedule;
-        let by_finished = schedule.generations_for(schedule.results.len()).0;
+        let by_finished = schedule.total_generations().0;
         let by_batch = schedule.generations_for(self.stored + 1).0 - &self.countdown.remaining;
         Count(by_finished * self.finished_boards + by_batch * self.boards_in_batch())
     }
