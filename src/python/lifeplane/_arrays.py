@@ -1,11 +1,11 @@
 """The array problem: the caller's own boards, stepped in place or into a new array."""
 
-import operator
 import re
 import warnings
 from collections.abc import Callable, Iterator, MutableSequence, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
+from operator import index
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -62,8 +62,7 @@ def step_in_place(
     """
     stepper = _stepper(generations, rule, edges, start_generation, threads)
     # This is the whole of a short call. It keeps the GIL, so no other call can begin meanwhile.
-    is_plain = type(board) is np.ndarray and progress is None and not _IN_PROGRESS
-    if is_plain and stepper.try_step(_boards.as_numbers(board)):  # type: ignore[arg-type]
+    if type(board) is np.ndarray and progress is None and not _IN_PROGRESS and stepper.try_step(board):
         return
 
     with reporting(progress, 0, generations, "gen") as report:
@@ -161,8 +160,11 @@ def _stepper(
     memory: int | None = None,
 ) -> _native.Stepper:
     """Warns if the result cannot be stepped again without knowing its generation."""
-    generations = operator.index(generations)
-    stepper = _cached_stepper(generations, start_generation or 0, rule, edges, threads or 0, memory)
+    # The cache needs numbers that hash, which an array of no dimensions does not.
+    generations = index(generations)
+    stepper = _cached_stepper(
+        generations, index(start_generation or 0), rule, edges, index(threads or 0), memory
+    )
     if rule is not None and start_generation is None and generations % 2 == 1 and stepper.alternates:
         warnings.warn(
             f"the background of {rule} blinks, so the next step of this board needs start_generation;"

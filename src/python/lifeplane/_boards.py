@@ -73,14 +73,10 @@ def _overlaps_itself(array: NDArray[Any]) -> bool:
     return False
 
 
-def as_numbers(array: NDArray[Any]) -> NDArray[Any]:
-    """A view of bools as bytes, since NumPy lets a bool hold any byte and Rust does not."""
-    return array.view(np.uint8) if array.dtype.kind == "b" else array
-
-
 def native_view(array: NDArray[Any], may_turn: bool) -> NDArray[Any] | None:
     """A view that the library can step without a copy, if there is one."""
-    cells = as_numbers(array)
+    # NumPy lets a bool hold any byte, which Rust does not.
+    cells = array.view(np.uint8) if array.dtype == np.bool_ else array
     if cells.dtype not in NATIVE_TYPES or not cells.flags.aligned or cells.size == 0:
         return None
     if cells.flags.c_contiguous:

@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 use lifeplane::{ArrayStep, Count, Edges, Options, Rule};
 use numpy::{
     BorrowError, IntoPyArray, PyArray1, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyReadonlyArray2,
-    PyUntypedArray, PyUntypedArrayMethods,
+    PyUntypedArray, PyUntypedArrayMethods, dtype,
 };
 use pyo3::exceptions::PyBufferError;
+use pyo3::intern;
 use pyo3::prelude::*;
 
 use crate::convert::{Exception, Int, Result, invalid};
@@ -97,6 +98,12 @@ impl Stepper {
         let &[.., height, width] = boards.shape() else { return false };
         if !boards.is_c_contiguous() || self.work(boards) > INSTANT_WORK {
             return false;
+        }
+        if boards.dtype().kind() == b'b' {
+            // NumPy lets a bool hold any byte, which Rust does not.
+            let py = boards.py();
+            let bytes = boards.call_method1(intern!(py, "view"), (dtype::<u8>(py),));
+            return bytes.is_ok_and(|bytes| bytes.cast().is_ok_and(|bytes| self.try_step(bytes)));
         }
         with_cell_type!(boards, Cell => {
             let Ok(boards) = boards.cast::<PyArrayDyn<Cell>>() else { return false };
