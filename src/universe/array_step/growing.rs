@@ -86,7 +86,7 @@ impl ArrayStep {
         let mut packed = zeroed(plan.frame_words())?;
         store_tree(&end.tree, &rect, width, &mut packed)?;
         let mut rows = (0..height).map(|_| zeroed(width)).collect::<Result<Vec<Vec<T>>>>()?;
-        unpack(&plan, &packed, rows.iter_mut().map(Vec::as_mut_slice));
+        unpack(&plan, &packed, rows.iter_mut().map(Vec::as_mut_slice), || false);
         Ok(GrownArray { rows, left: rect.x.try_into()?, top: rect.y.try_into()? })
     }
 

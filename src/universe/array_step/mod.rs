@@ -173,7 +173,7 @@ impl ArrayStep {
             let plan = self.plan(StackShape { boards: 1, width, height }, self.single_result())?;
             if let Some(mut packed) = pack(&plan, board.iter_mut().map(|row| &*row.as_mut()))? {
                 self.run(&plan, &mut packed)?;
-                unpack(&plan, &packed, board.iter_mut().map(AsMut::as_mut));
+                unpack(&plan, &packed, board.iter_mut().map(AsMut::as_mut), || false);
                 return Ok(());
             }
         }
@@ -219,7 +219,7 @@ impl ArrayStep {
             return check_stack(cells, width, height);
         };
         self.run(&plan, &mut packed)?;
-        unpack(&plan, &packed, cells.chunks_mut(piece));
+        unpack(&plan, &packed, cells.chunks_mut(piece), || false);
         Ok(())
     }
 

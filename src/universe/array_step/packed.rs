@@ -40,18 +40,19 @@ pub(super) fn pack<'a, T: ArrayValue + 'a>(
     Ok(Some(frames))
 }
 
-/// Writes every frame of every board to `pieces` of whole lines.
+/// Writes every frame of every board to `pieces` of whole lines, unless it is told to stop part of the way.
 pub(super) fn unpack<'a, T: ArrayValue + 'a>(
     plan: &ArrayPlan,
     mut frames: &[u64],
     pieces: impl Iterator<Item = &'a mut [T]>,
+    must_stop: impl Fn() -> bool + Sync,
 ) {
     let length = plan.line_length();
     let paired = pieces.map_while(|cells| Some((frames.split_off(..words_for(cells.len(), length))?, cells)));
     let workers = plan.packing_workers(plan.shape.boards * plan.schedule.frames() * plan.shape.area());
     workers.all(paired, |(words, cells)| {
         InstructionSet::chosen().unpack_lines(words, length, cells);
-        true
+        !must_stop()
     });
 }
 

@@ -70,7 +70,8 @@ impl ArrayStep {
     /// the [`trajectory_frames`](Self::trajectory_frames).
     ///
     /// # Errors
-    /// As [`trajectory`](Self::trajectory), or if the buffer has another length. It is then untouched.
+    /// As [`trajectory`](Self::trajectory), or if the buffer has another length. A run that is stopped may
+    /// have written to it.
     pub fn trajectory_into<T: ArrayValue>(
         &self,
         cells: &[T],
@@ -93,7 +94,9 @@ impl ArrayStep {
             return check_stack(cells, width, height);
         };
         self.run(&plan, &mut packed)?;
-        unpack(&plan, &packed, frames.chunks_mut(piece));
-        Ok(())
+        // Writing the frames takes longer than computing them, so it too can be stopped.
+        let control = &self.options.control;
+        unpack(&plan, &packed, frames.chunks_mut(piece), || control.is_cancelled());
+        control.require_not_cancelled()
     }
 }
