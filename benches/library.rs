@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use lifeplane::engine::Sparse;
+use lifeplane::engine::{Sparse, Window};
 use lifeplane::format::Format;
 use lifeplane::{CellValue, Edges, Engine, Options, Pattern, Universe, step_in_place};
 
@@ -93,6 +93,14 @@ fn hash_set(criterion: &mut Criterion) {
     }
 }
 
+fn window(criterion: &mut Criterion) {
+    const GENERATIONS: u64 = 10_000;
+    let mut group = criterion.benchmark_group("window");
+    let mut life = Window::new(&Pattern::named("glider").unwrap()).unwrap();
+    group.throughput(Throughput::Elements(GENERATIONS));
+    group.bench_function("a glider", |bencher| bencher.iter(|| life.advance(GENERATIONS)));
+}
+
 fn single_steps(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("single step");
     for side in [10, 1000] {
@@ -151,6 +159,6 @@ fn settle(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
-    targets = array, dense, hash_set, single_steps, rle, settle
+    targets = array, dense, hash_set, window, single_steps, rle, settle
 }
 criterion_main!(benches);
