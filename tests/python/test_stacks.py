@@ -149,3 +149,15 @@ def test_a_long_stack_reports_and_can_be_stopped():
     [(done, total, thread)] = seen
     assert done < total == 30_000 and thread is threading.current_thread()
     assert np.array_equal(boards, soups(10_000, 30, 30))
+
+
+def test_a_small_board_that_is_slow_to_step_can_be_stopped_too():
+    def stop(done, total):
+        if done < total:
+            raise InterruptedError
+
+    # Its ghost border is far larger than the board itself.
+    board = soups(1024, 1)
+    with pytest.raises(InterruptedError):
+        lp.step_in_place(board, 2**17, rule="B13/S024V", edges="cross", progress=stop)
+    assert np.array_equal(board, soups(1024, 1))

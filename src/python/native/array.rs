@@ -1,8 +1,9 @@
 //! The caller's own NumPy arrays, stepped without a copy.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
-use lifeplane::{ArrayStep, Count, Edges, Options, Rule};
+use lifeplane::{ArrayStep, Count, Edges, ErrorKind, Options, Rule};
 use numpy::{
     BorrowError, IntoPyArray, PyArray1, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyReadonlyArray2,
     PyUntypedArray, PyUntypedArrayMethods, dtype,
@@ -12,13 +13,13 @@ use pyo3::intern;
 use pyo3::prelude::*;
 
 use crate::convert::{Exception, Int, Result, invalid};
-use crate::supervise::Supervisor;
+use crate::supervise::{POLL_INTERVAL, Supervisor};
 
 // Work is counted in cell updates. The numbers below are estimates.
 
 /// This much takes microseconds, which is too short to release the GIL for.
 const INSTANT_WORK: f64 = (1 << 18) as f64;
-/// This much takes milliseconds, which is too short to need a thread that Ctrl-C can stop.
+/// This much usually takes milliseconds, which is too short to need a thread that Ctrl-C can stop.
 const BRIEF_WORK: f64 = (1 << 27) as f64;
 /// A generation has a fixed cost, so a smaller array is counted as this many cells.
 const LEAST_COUNTED_CELLS: usize = 1 << 10;
@@ -160,7 +161,7 @@ impl Stepper {
             let cells = cells.as_slice().map_err(PyErr::from)?;
             let mut frames = frames.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readwrite()?;
             let frames = frames.as_slice_mut().map_err(PyErr::from)?;
-            self.run(boards.py(), self.work(boards), report, |step| step.trajectory_into(cells, width, height, every, frames))
+            self.run(boards.py(), self.work(boards), report, |step| step.trajectory_into(cells, width, height, &every, frames))
         }, Err(unsuitable(boards)))?;
         Ok(outside)
     }
@@ -205,14 +206,21 @@ impl Stepper {
         py: Python<'_>,
         work: f64,
         report: Option<Py<PyAny>>,
-        job: impl FnOnce(&ArrayStep) -> lifeplane::Result<T> + Send,
+        mut job: impl FnMut(&ArrayStep) -> lifeplane::Result<T> + Send,
     ) -> Result<(T, Int)> {
         let outside = Arc::new(OnceLock::<Count>::new());
         let noted = outside.clone();
         let step = self.step.clone().on_cells_outside(move |cells| _ = noted.set(cells));
-        let result = if work <= BRIEF_WORK {
-            py.detach(|| job(&step))?
-        } else {
+        let result = 'run: {
+            if work <= BRIEF_WORK {
+                // The estimate knows nothing of slow rules and edges. If it is wrong, the job starts again below.
+                let hurried =
+                    step.clone().options(self.options.clone().deadline(Instant::now() + POLL_INTERVAL));
+                match py.detach(|| job(&hurried)) {
+                    Err(error) if error.kind() == ErrorKind::Cancelled => py.check_signals()?,
+                    outcome => break 'run outcome?,
+                }
+            }
             let supervisor = Supervisor::default();
             let observer = supervisor.clone();
             let step = step
