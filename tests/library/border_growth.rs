@@ -122,7 +122,7 @@ fn the_end_of_i64_is_an_error_with_a_true_generation_in_hand() {
 
 /// The live cells of a grown array, where they lie on the plane.
 fn placed(grown: &GrownArray<u8>) -> Pattern {
-    Pattern::from_rows(&grown.rows).unwrap().shift(grown.left, grown.top)
+    Pattern::from_rows(&grown.rows()).unwrap().shift(grown.left, grown.top)
 }
 
 fn r_pentomino_in_10_by_10() -> Vec<Vec<u8>> {
@@ -140,8 +140,8 @@ fn an_array_grows_on_the_sides_that_a_ship_crosses() {
             let wanted = oracle(&start, generations);
             assert_eq!(placed(&grown), wanted);
             let covered = wanted.bounds().unwrap().union(&start.bounds().unwrap());
-            assert!(covered.x == grown.left && covered.width == grown.rows[0].len() as u64);
-            assert!(covered.y == grown.top && covered.height == grown.rows.len() as u64);
+            assert!(covered.x == grown.left && covered.width == grown.width as u64);
+            assert!(covered.y == grown.top && covered.height == grown.height as u64);
         }
     }
 }
@@ -171,7 +171,7 @@ fn growing_step_by_step_keeps_up_with_light_speed() {
     for _ in 0..70 {
         let grown = step.apply_growing(&rows).unwrap();
         assert_eq!((grown.left, grown.top), (-1, -1));
-        rows = grown.rows;
+        rows = grown.rows().into_iter().map(<[u8]>::to_vec).collect();
     }
     assert_eq!(rows, oracle(&start, 70).to_rows::<u8>().unwrap());
 }
@@ -191,8 +191,8 @@ fn an_array_that_would_grow_too_large_points_to_the_universe() {
 
 #[test]
 fn only_a_sound_array_on_the_plane_grows() {
-    assert_eq!(step_growing(&[[0u8; 0]; 2], 5).unwrap().rows, [[0u8; 0]; 2]);
-    assert_eq!(step_growing(&[[1u8, 0]], 5).unwrap().rows, [[0, 0]]);
+    assert_eq!(step_growing(&[[0u8; 0]; 2], 5).unwrap().rows(), [[0u8; 0]; 2]);
+    assert_eq!(step_growing(&[[1u8, 0]], 5).unwrap().rows(), [[0, 0]]);
     assert!(step_growing(&[vec![1, 1], vec![1]], 1).is_err() && step_growing(&[[1, 2]], 1).is_err());
     assert!(ArrayStep::new().edges(Edges::Wrap).apply_growing(&[[1]]).is_err());
     assert!(ArrayStep::new().rule("Life:T1,1".parse().unwrap()).apply_growing(&[[1]]).is_err());

@@ -99,10 +99,11 @@ def test_a_trajectory_is_refused_before_it_starts():
         lp.trajectory(soups(3, 3), 5, every=0)
 
 
-def test_the_array_grows_to_hold_every_cell():
-    board = r_pentomino().astype(bool)
+@pytest.mark.parametrize("dtype", TYPES)
+def test_the_array_grows_to_hold_every_cell(dtype):
+    board = r_pentomino().astype(dtype)
     grown, (left, top) = lp.step_growing(board, 100)
-    assert grown.dtype == bool and grown.sum() == 121 and np.array_equal(board, r_pentomino())
+    assert grown.dtype == board.dtype and grown.sum() == 121 and np.array_equal(board, r_pentomino())
     assert lp.Pattern.from_array(grown).shift(left, top) == lp.Pattern.from_array(board).advance(100)
     assert lp.step_growing(np.zeros((0, 5)))[0].shape == (0, 5)
 
@@ -118,6 +119,12 @@ def test_the_array_grows_to_hold_every_cell():
 def test_what_cannot_grow_says_why(board, arguments, message):
     with pytest.raises(ValueError, match=message):
         lp.step_growing(board, **arguments)
+
+
+def test_the_limit_on_memory_counts_the_type_of_a_grown_array():
+    assert lp.step_growing(r_pentomino(), 4000, memory=2**23)[0].nbytes > 2**21
+    with pytest.raises(MemoryError, match="Universe"):
+        lp.step_growing(r_pentomino().astype(float), 4000, memory=2**23)
 
 
 def test_cells_outside_the_array_get_one_warning():

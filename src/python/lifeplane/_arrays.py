@@ -106,16 +106,13 @@ def trajectory(
     """
     stepper = _native.Stepper(generations, start_generation, rule, edges, threads or 0, memory)
     values = _boards.unmasked(boards)
-    # Any other type is run as integers of its own size, so that the limit on memory counts it rightly.
-    is_native = values.dtype in _boards.NATIVE_TYPES
-    cells = _boards.cells_of_stack(values)
-    cells = cells.astype(values.dtype if is_native else f"u{min(values.itemsize, 8)}", copy=False)
+    cells = _boards.as_native(_boards.cells_of_stack(values), values.dtype)
     *stack, height, width = cells.shape
     frames = np.empty((*stack, stepper.count_frames(cells, every), height, width), cells.dtype)
     with reporting(progress, 0, generations, "gen") as report:
         outside = stepper.trajectory(cells, every, frames, report)
     _warn_of_lost_cells(outside)
-    return frames.view(np.bool_) if values.dtype == np.bool_ else frames.astype(values.dtype, copy=False)
+    return _boards.from_native(frames, values.dtype)
 
 
 def step_growing(
@@ -142,13 +139,15 @@ def step_growing(
 
     Raises:
         ValueError: The array would have more than 2^28 cells. A `Universe` has no such limit.
+        MemoryError: It would not fit in `memory`.
     """
-    # A rule that names a bounded grid is refused, since no edges are given that would replace it.
+    # With edges of "grow", a bounded grid in the rule would be ignored and not refused.
     stepper = _stepper(generations, rule, None, start_generation, threads, memory)
     values = _boards.unmasked(board)
+    cells = _boards.as_native(_boards.cells_of(values), values.dtype)
     with reporting(progress, 0, generations, "gen") as report:
-        cells, left, top, width, height = stepper.grow(_boards.cells_of(values), report)
-    return cells.reshape(height, width).astype(values.dtype, copy=False), (left, top)
+        grown, left, top, width, height = stepper.grow(cells, report)
+    return _boards.from_native(grown.reshape(height, width), values.dtype), (left, top)
 
 
 def _stepper(

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-# The types that the library steps without a copy.
-NATIVE_TYPES = frozenset(map(np.dtype, ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8")))
+# The types of cell that the library has.
+_NATIVE_TYPES = frozenset(map(np.dtype, ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8")))
 
 
 def unmasked(values: ArrayLike) -> NDArray[Any]:
@@ -39,6 +39,21 @@ def cells_of_stack(boards: NDArray[Any]) -> NDArray[np.uint8]:
         message = f"{board}row {row}, column {column} holds {values[place]}, but a cell is 0 or 1"
         raise ValueError(message) from None
     return alive.view(np.uint8)
+
+
+def as_native(cells: NDArray[np.uint8], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """In `dtype`, or else in a type of its size that the library has. A limit on memory then counts rightly."""
+    return cells.astype(dtype if dtype in _NATIVE_TYPES else f"u{min(dtype.itemsize, 8)}", copy=False)
+
+
+def from_native(cells: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """The reverse of `as_native`, in the same memory unless the type is wider than any of the library's."""
+    if cells.itemsize != dtype.itemsize:
+        return cells.astype(dtype)
+    bits_of_one = np.ones((), dtype).view(cells.dtype)
+    if bits_of_one != 1:
+        cells *= bits_of_one
+    return cells.view(dtype)
 
 
 def _stack(values: NDArray[Any]) -> NDArray[Any]:
@@ -77,7 +92,7 @@ def native_view(array: NDArray[Any], may_turn: bool) -> NDArray[Any] | None:
     """A view that the library can step without a copy, if there is one."""
     # NumPy lets a bool hold any byte, which Rust does not.
     cells = array.view(np.uint8) if array.dtype == np.bool_ else array
-    if cells.dtype not in NATIVE_TYPES or not cells.flags.aligned or cells.size == 0:
+    if cells.dtype not in _NATIVE_TYPES or not cells.flags.aligned or cells.size == 0:
         return None
     if cells.flags.c_contiguous:
         return cells

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use lifeplane::{ArrayStep, Count, Edges, ErrorKind, Options, Rule};
 use numpy::{
-    BorrowError, IntoPyArray, PyArray1, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyReadonlyArray2,
-    PyUntypedArray, PyUntypedArrayMethods, dtype,
+    BorrowError, IntoPyArray, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray,
+    PyUntypedArrayMethods, dtype,
 };
 use pyo3::exceptions::PyBufferError;
 use pyo3::intern;
@@ -166,19 +166,21 @@ impl Stepper {
         Ok(outside)
     }
 
-    /// The grown array's cells, row after row, and its left, top, width and height.
+    /// The grown array's cells, row after row and in the type of `board`, and its left, top, width and height.
     fn grow<'py>(
         &self,
-        board: PyReadonlyArray2<'py, u8>,
+        board: &Bound<'py, PyUntypedArray>,
         report: Option<Py<PyAny>>,
-    ) -> Result<(Bound<'py, PyArray1<u8>>, i64, i64, usize, usize)> {
-        let (width, height) = board_size(board.as_untyped())?;
-        let cells = board.as_slice().map_err(PyErr::from)?;
-        let rows: Vec<&[u8]> = (0..height).map(|y| &cells[y * width..][..width]).collect();
+    ) -> Result<(Bound<'py, PyAny>, i64, i64, usize, usize)> {
+        let (width, height) = board_size(board)?;
         let work = self.work_on_plane(width, height);
-        let (grown, _) = self.run(board.py(), work, report, |step| step.apply_growing(&rows))?;
-        let width = grown.rows.first().map_or(width, Vec::len);
-        Ok((grown.rows.concat().into_pyarray(board.py()), grown.left, grown.top, width, grown.rows.len()))
+        with_cell_type!(board, Cell => {
+            let cells = board.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readonly()?;
+            let cells = cells.as_slice().map_err(PyErr::from)?;
+            let rows: Vec<_> = (0..height).map(|y| &cells[y * width..][..width]).collect();
+            let (grown, _) = self.run(board.py(), work, report, |step| step.apply_growing(&rows))?;
+            Ok((grown.cells.into_pyarray(board.py()).into_any(), grown.left, grown.top, grown.width, grown.height))
+        }, Err(unsuitable(board)))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::ArrayStep;
 use super::batch::{array_rect, universe_of};
-use super::packed::{pack, unpack, zeroed};
+use super::packed::{bytes_with_packed_copy, pack, piece_length, unpack, zeroed};
 use super::plan::{ArrayPlan, StackShape};
 use super::trees::store_tree;
 use crate::array::{ArrayValue, check_row};
@@ -19,12 +19,23 @@ use crate::rule::Edges;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct GrownArray<T> {
-    /// The smallest rectangle that covers both the old array and the live cells.
-    pub rows: Vec<Vec<T>>,
+    /// The cells, row after row, of the smallest rectangle that covers both the old array and the live cells.
+    pub cells: Vec<T>,
+    /// The number of columns.
+    pub width: usize,
+    /// The number of rows.
+    pub height: usize,
     /// The column of the old array at which the new one begins. It is 0 or negative.
     pub left: i64,
     /// The row of the old array at which the new one begins. It is 0 or negative.
     pub top: i64,
+}
+
+impl<T> GrownArray<T> {
+    /// The rows, in the form that [`step_growing`] takes.
+    pub fn rows(&self) -> Vec<&[T]> {
+        (0..self.height).map(|y| &self.cells[y * self.width..][..self.width]).collect()
+    }
 }
 
 /// Advances rows of 0 and 1 on the infinite plane of Conway's Life, into a new array that holds every cell.
@@ -34,7 +45,7 @@ pub struct GrownArray<T> {
 /// ```
 /// let blinker = [[1, 1, 1]];
 /// let grown = lifeplane::step_growing(&blinker, 1)?;
-/// assert_eq!(grown.rows, [[0, 1, 0], [0, 1, 0], [0, 1, 0]]);
+/// assert_eq!(grown.rows(), [[0, 1, 0], [0, 1, 0], [0, 1, 0]]);
 /// assert_eq!((grown.left, grown.top), (0, -1));
 /// # Ok::<(), lifeplane::Error>(())
 /// ```
@@ -63,7 +74,7 @@ impl ArrayStep {
         let width = rows().next().map_or(0, <[T]>::len);
         rows().enumerate().try_for_each(|(y, row)| check_row(row, y, width))?;
         if width == 0 {
-            return Ok(GrownArray { rows: vec![Vec::new(); board.len()], left: 0, top: 0 });
+            return Ok(GrownArray { cells: Vec::new(), width, height: board.len(), left: 0, top: 0 });
         }
         let plan_for = |width, height| {
             let shape = StackShape { boards: 1, width, height };
@@ -85,9 +96,9 @@ impl ArrayStep {
         let StackShape { width, height, .. } = plan.shape;
         let mut packed = zeroed(plan.frame_words())?;
         store_tree(&end.tree, &rect, width, &mut packed)?;
-        let mut rows = (0..height).map(|_| zeroed(width)).collect::<Result<Vec<Vec<T>>>>()?;
-        unpack(&plan, &packed, rows.iter_mut().map(Vec::as_mut_slice), || false);
-        Ok(GrownArray { rows, left: rect.x.try_into()?, top: rect.y.try_into()? })
+        let mut cells = zeroed(width * height)?;
+        unpack(&plan, &packed, cells.chunks_mut(piece_length::<T>(&plan)), || false);
+        Ok(GrownArray { cells, width, height, left: rect.x.try_into()?, top: rect.y.try_into()? })
     }
 
     /// Fails if an array of the shape `old` cannot grow to `rect`.
@@ -98,9 +109,7 @@ impl ArrayStep {
         if rect.area() > limits::ARRAY_CELLS.max(old.area() as u64) {
             return Err(Error::too_large(format!("{what} is too large: {ADVICE}")));
         }
-        let packed_row_bytes = (width.to_f64() / 64.0).ceil() * size_of::<u64>() as f64;
-        let row_bytes = width.to_f64() * size_of::<T>() as f64 + size_of::<Vec<T>>() as f64;
-        let bytes = height.to_f64() * (row_bytes + packed_row_bytes);
+        let bytes = bytes_with_packed_copy::<T>(width.to_f64(), height.to_f64());
         let outcome = self.options.control.budget().require(bytes, &what);
         outcome.map_err(|error| Error::new(error.kind(), format!("{error}: {ADVICE}")))
     }

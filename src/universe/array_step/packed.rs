@@ -61,6 +61,12 @@ fn words_for(cells: usize, length: usize) -> usize {
     cells / length * length.div_ceil(64)
 }
 
+/// The memory for so many `rows` of `width` cells, together with their packed copy.
+pub(super) fn bytes_with_packed_copy<T>(width: f64, rows: f64) -> f64 {
+    let packed_row = (width / 64.0).ceil() * size_of::<u64>() as f64;
+    rows * (width * size_of::<T>() as f64 + packed_row)
+}
+
 /// `len` zeros, or an error if the system has no room for them.
 pub(super) fn zeroed<T: ArrayValue>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len)

@@ -1,7 +1,7 @@
 //! Trajectories: every generation of each board, or every nth.
 
 use super::ArrayStep;
-use super::packed::{pack, piece_length, unpack, zeroed};
+use super::packed::{bytes_with_packed_copy, pack, piece_length, unpack, zeroed};
 use super::plan::FrameSchedule;
 use crate::array::{ArrayValue, check_stack, count_boards};
 use crate::count::Count;
@@ -56,9 +56,8 @@ impl ArrayStep {
         }
         let frames = Count(&self.generations.0 / every.0) + 1;
         let rows = count_boards(cells.len(), width, height)? * height;
-        let packed_bytes = rows as f64 * width.div_ceil(64) as f64 * size_of::<u64>() as f64;
         // An empty frame counts as a byte, so that the number of frames fits in a `usize` too.
-        let frame_bytes = (size_of_val(cells) as f64 + packed_bytes).max(1.0);
+        let frame_bytes = bytes_with_packed_copy::<T>(width as f64, rows as f64).max(1.0);
         let budget = self.options.control.budget();
         if frames.to_f64() * frame_bytes > budget.left() {
             return Err(budget.exceeded_by(&format!("a trajectory of {frames} frames")));
