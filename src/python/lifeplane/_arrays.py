@@ -69,13 +69,13 @@ def step_in_place(
         step = partial(stepper.step, report=report)
         if isinstance(board, np.ndarray):
             is_counting = rule is None or bool(_COUNTING_RULE.fullmatch(rule))
-            outside = _step_array(board, is_counting and edges in (None, "dead", "wrap"), step)
+            has_lost_cells = _step_array(board, is_counting and edges in (None, "dead", "wrap"), step)
         else:
             values = _boards.values_of_lists(board)
             cells = _boards.cells_of(values)
-            outside = step(cells)
+            has_lost_cells = step(cells)
             _boards.assign(board, cells.astype(values.dtype).tolist())
-    _warn_of_lost_cells(outside)
+    _warn_if(has_lost_cells)
 
 
 def trajectory(
@@ -110,8 +110,8 @@ def trajectory(
     *stack, height, width = cells.shape
     frames = np.empty((*stack, stepper.count_frames(cells, every), height, width), cells.dtype)
     with reporting(progress, 0, generations, "gen") as report:
-        outside = stepper.trajectory(cells, every, frames, report)
-    _warn_of_lost_cells(outside)
+        has_lost_cells = stepper.trajectory(cells, every, frames, report)
+    _warn_if(has_lost_cells)
     return _boards.from_native(frames, values.dtype)
 
 
@@ -173,14 +173,16 @@ def _stepper(
     return stepper
 
 
-def _warn_of_lost_cells(count: int) -> None:
-    if count:
-        cells = "1 live cell lies" if count == 1 else f"{count} live cells lie"
-        warnings.warn(f"{cells} outside the array; step_growing gives one that holds them all", stacklevel=3)
+def _warn_if(has_lost_cells: bool) -> None:
+    if has_lost_cells:
+        # The text is always the same, so that a loop shows it only once.
+        warnings.warn(
+            "live cells lie outside the array; step_growing grows a board to hold them all", stacklevel=3
+        )
 
 
-def _step_array(board: NDArray[Any], may_turn: bool, step: Callable[[NDArray[Any]], int]) -> int:
-    """Steps the array's own memory, or else a copy. Returns the number of live cells outside it."""
+def _step_array(board: NDArray[Any], may_turn: bool, step: Callable[[NDArray[Any]], bool]) -> bool:
+    """Steps the array's own memory, or else a copy. Returns whether live cells lie outside it."""
     with _claimed(_boards.writable(board)) as array:
         view = _boards.native_view(array, may_turn)
         if view is not None:
@@ -196,9 +198,9 @@ def _step_array(board: NDArray[Any], may_turn: bool, step: Callable[[NDArray[Any
                 if array.dtype != np.bool_ or view.max() <= 1:
                     raise
         cells = _boards.cells_of_stack(array)
-        outside = step(cells)
+        has_lost_cells = step(cells)
         array[...] = cells
-        return outside
+        return has_lost_cells
 
 
 @contextmanager

@@ -1,9 +1,10 @@
 //! The caller's own NumPy arrays, stepped without a copy.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use lifeplane::{ArrayStep, Count, Edges, ErrorKind, Options, Rule};
+use lifeplane::{ArrayStep, Edges, ErrorKind, Options, Rule};
 use numpy::{
     BorrowError, IntoPyArray, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray,
     PyUntypedArrayMethods, dtype,
@@ -113,16 +114,16 @@ impl Stepper {
         }, false)
     }
 
-    /// Steps a contiguous array, or one board whose rows are contiguous and do not overlap. Returns the number
-    /// of live cells that lie outside it.
+    /// Steps a contiguous array, or one board whose rows are contiguous and do not overlap. Returns whether
+    /// live cells lie outside it.
     ///
     /// Raises `BufferError` if another call has borrowed an array that may overlap this one.
-    fn step(&self, boards: &Bound<'_, PyUntypedArray>, report: Option<Py<PyAny>>) -> Result<Int> {
+    fn step(&self, boards: &Bound<'_, PyUntypedArray>, report: Option<Py<PyAny>>) -> Result<bool> {
         let (width, height) = board_size(boards)?;
         if boards.is_empty() {
-            return Ok(Int::from(&0));
+            return Ok(false);
         }
-        let ((), outside) = with_cell_type!(boards, Cell => {
+        let ((), has_lost_cells) = with_cell_type!(boards, Cell => {
             let mut array = boards.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readwrite()?;
             let mut view = array.as_array_mut();
             if let Some(cells) = view.as_slice_mut() {
@@ -133,7 +134,7 @@ impl Stepper {
                 self.run(boards.py(), self.work(boards), report, |step| step.apply(&mut rows))
             }
         }, Err(unsuitable(boards)))?;
-        Ok(outside)
+        Ok(has_lost_cells)
     }
 
     /// The frames for each of the contiguous `boards` in their trajectory, if that fits in memory.
@@ -146,24 +147,24 @@ impl Stepper {
         }, Err(unsuitable(boards)))
     }
 
-    /// Fills `frames`, which has the type of `boards`. Returns the number of live cells that lie outside them.
+    /// Fills `frames`, which has the type of `boards`. Returns whether live cells lie outside them.
     fn trajectory(
         &self,
         boards: &Bound<'_, PyUntypedArray>,
         every: Int,
         frames: &Bound<'_, PyUntypedArray>,
         report: Option<Py<PyAny>>,
-    ) -> Result<Int> {
+    ) -> Result<bool> {
         let (width, height) = board_size(boards)?;
         let every = every.count("every")?;
-        let ((), outside) = with_cell_type!(boards, Cell => {
+        let ((), has_lost_cells) = with_cell_type!(boards, Cell => {
             let cells = boards.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readonly()?;
             let cells = cells.as_slice().map_err(PyErr::from)?;
             let mut frames = frames.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readwrite()?;
             let frames = frames.as_slice_mut().map_err(PyErr::from)?;
             self.run(boards.py(), self.work(boards), report, |step| step.trajectory_into(cells, width, height, &every, frames))
         }, Err(unsuitable(boards)))?;
-        Ok(outside)
+        Ok(has_lost_cells)
     }
 
     /// The grown array's cells, row after row and in the type of `board`, and its left, top, width and height.
@@ -202,17 +203,17 @@ impl Stepper {
     }
 
     /// Does `job` without the GIL, and where Ctrl-C can stop it unless the `work` is brief. Returns its result,
-    /// and the number of live cells that it left outside the array.
+    /// and whether it left live cells outside the array.
     fn run<T: Send>(
         &self,
         py: Python<'_>,
         work: f64,
         report: Option<Py<PyAny>>,
         mut job: impl FnMut(&ArrayStep) -> lifeplane::Result<T> + Send,
-    ) -> Result<(T, Int)> {
-        let outside = Arc::new(OnceLock::<Count>::new());
-        let noted = outside.clone();
-        let step = self.step.clone().on_cells_outside(move |cells| _ = noted.set(cells));
+    ) -> Result<(T, bool)> {
+        let has_lost_cells = Arc::new(AtomicBool::new(false));
+        let noted = has_lost_cells.clone();
+        let step = self.step.clone().on_cells_outside(move |_| noted.store(true, Ordering::Relaxed));
         let result = 'run: {
             if work <= BRIEF_WORK {
                 // The estimate knows nothing of slow rules and edges. If it is wrong, the job starts again below.
@@ -230,7 +231,7 @@ impl Stepper {
                 .on_progress(move |generations| observer.reach(generations));
             supervisor.run(py, report, || job(&step))?
         };
-        Ok((result, Int::from(outside.get_or_init(Count::default))))
+        Ok((result, has_lost_cells.load(Ordering::Relaxed)))
     }
 }
 
