@@ -22,9 +22,10 @@ const REGISTERS_PER_CLOCK_CHECK: usize = 1 << 17;
 /// value is a judgement, and too small for the board to have had threads of its own.
 const MAX_SPARE_AREA: usize = 1 << 19;
 
-/// A run of up to this many generations in a universe uses the window, which is the quickest engine to start.
-/// The value is a judgement.
+/// A run in a universe uses the window, which is the quickest engine to start, if it has no more generations and
+/// cells than these. Both are judgements.
 const MAX_WINDOW_GENERATIONS: u64 = 64;
+const MAX_WINDOW_AREA: usize = 256 * 256;
 
 thread_local! {
     /// The last batch that the thread finished, with its rule and grid. To set up a small board takes longer
@@ -118,7 +119,8 @@ pub(super) fn universe_of(plan: &ArrayPlan, rows: &[u64]) -> Result<Universe> {
     let tree = tree_of_rows(rows, plan.shape.width).shifted(&Point::new(left, top));
     let start = Pattern::from_tree(tree).with_rule(plan.setup.rule).with_generation(&plan.schedule.start);
     let mut options = plan.options.clone().threads(plan.setup.workers.count()).memory(plan.setup.memory);
-    if !plan.needs_universe() && plan.schedule.total_generations() <= MAX_WINDOW_GENERATIONS {
+    let is_short = plan.schedule.total_generations() <= MAX_WINDOW_GENERATIONS;
+    if is_short && plan.shape.area() <= MAX_WINDOW_AREA && !plan.needs_universe() {
         options.engine = Engine::Window;
     }
     Universe::with_options(start, options)
