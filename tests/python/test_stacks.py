@@ -75,6 +75,15 @@ def test_a_bad_cell_is_named_with_its_board(view, place):
     assert np.array_equal(boards, before)
 
 
+def test_a_stack_in_lists_is_refused_or_read_whole():
+    for boards in (list(soups(2, 3, 3)), soups(2, 3, 3).tolist()):
+        with pytest.raises(ValueError, match="one NumPy array"):
+            lp.step_in_place(boards)
+        assert np.array_equal(lp.trajectory(boards, 0)[:, 0], boards)
+    with pytest.raises(ValueError, match="masked"):
+        lp.trajectory([[np.ma.array([1, 1, 1], mask=[0, 1, 0])]], 0)
+
+
 def test_boards_that_share_cells_are_refused():
     with pytest.raises(ValueError, match="share"):
         lp.step_in_place(as_strided(np.ones(20, np.uint8), (2, 3, 3), (8, 3, 1)))

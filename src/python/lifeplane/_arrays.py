@@ -44,8 +44,8 @@ def step_in_place(
     [[0, 1, 0], [0, 1, 0], [0, 1, 0]]
 
     Args:
-        board: A list of lists, or an array of any bool, integer or float type and any strides. The last two
-            axes are a board, and any before them are a stack.
+        board: A list of lists, or an array of any bool, integer or float type and any strides. An array's
+            last two axes are a board, and any before them are a stack.
         generations: How far to advance.
         rule: Any two-state rule on the 3 x 3 neighbourhood. The default is Conway's Life.
         edges: What lies beyond the board. The default is dead cells, or the grid that the rule names. With
@@ -85,7 +85,7 @@ def trajectory(
     every: int = 1,
     rule: str | None = None,
     edges: Edges | None = None,
-    start_generation: int = 0,
+    start_generation: int | None = None,
     threads: int | None = None,
     memory: int | None = None,
     progress: Progress = None,
@@ -104,7 +104,7 @@ def trajectory(
     Raises:
         MemoryError: The frames would not fit in `memory`. Nothing has then been run.
     """
-    stepper = _native.Stepper(generations, start_generation, rule, edges, threads or 0, memory)
+    stepper = _native.Stepper(generations, start_generation or 0, rule, edges, threads or 0, memory)
     values = _boards.unmasked(boards)
     cells = _boards.as_native(_boards.cells_of_stack(values), values.dtype)
     *stack, height, width = cells.shape
@@ -158,9 +158,10 @@ def _stepper(
     threads: int | None,
     memory: int | None = None,
 ) -> _native.Stepper:
-    """Warns if the result cannot be stepped again without knowing its generation."""
+    """The stepper for these arguments. Warns if its result cannot be stepped again without knowing its generation."""
     # The cache needs numbers that hash, which an array of no dimensions does not.
     generations = index(generations)
+    memory = None if memory is None else index(memory)
     stepper = _cached_stepper(
         generations, index(start_generation or 0), rule, edges, index(threads or 0), memory
     )
@@ -192,7 +193,7 @@ def _step_array(board: NDArray[Any], may_turn: bool, step: Callable[[NDArray[Any
                 # Its rows lie between those of an array that another thread is stepping.
                 pass
             except ValueError:
-                # This names a bad cell by its place in the caller's array.
+                # If a cell is bad, this raises an error that names its place in the caller's array.
                 _boards.cells_of_stack(array)
                 # Any byte but 0 is True to NumPy, and Pillow writes 255.
                 if array.dtype != np.bool_ or view.max() <= 1:

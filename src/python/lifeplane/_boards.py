@@ -14,10 +14,16 @@ _NATIVE_TYPES = frozenset(map(np.dtype, ("u1", "i1", "u2", "i2", "u4", "i4", "u8
 
 def unmasked(values: ArrayLike) -> NDArray[Any]:
     """As a plain array. Raises ValueError if any value is masked, since that would drop the mask."""
-    parts = values if isinstance(values, list | tuple) else [values]
-    if any(hasattr(part, "mask") and np.ma.is_masked(part) for part in parts):
+    if _has_masked_values(values):
         raise ValueError("some values are masked; say what they are with .filled(0)")
     return np.asarray(values)
+
+
+def _has_masked_values(values: object) -> bool:
+    if isinstance(values, list | tuple):
+        # A row of plain numbers is not searched.
+        return bool(values) and hasattr(values[0], "__len__") and any(map(_has_masked_values, values))
+    return hasattr(values, "mask") and bool(np.ma.is_masked(values))
 
 
 def cells_of(board: ArrayLike) -> NDArray[np.uint8]:
@@ -108,11 +114,19 @@ def _is_writable_row(row: object) -> bool:
     return isinstance(row, MutableSequence)
 
 
+def _is_board(row: object) -> bool:
+    if isinstance(row, np.ndarray):
+        return row.ndim > 1
+    return isinstance(row, list) and bool(row) and isinstance(row[0], list)
+
+
 def values_of_lists(board: Sequence[MutableSequence[Any]]) -> NDArray[Any]:
     """A copy as an array. Raises ValueError unless each row can be written on its own."""
     if not isinstance(board, Sequence):
         raise ValueError(f"a board is a list of lists or a NumPy array, not {type(board).__name__}")  # noqa: TRY004
     for y, row in enumerate(board):
+        if _is_board(row):
+            raise ValueError("a stack of boards must be one NumPy array, such as np.array(boards)")
         if not _is_writable_row(row):
             raise ValueError(f"row {y} is a {type(row).__name__}, not a row of cells that can be changed")
         if len(row) != len(board[0]):
