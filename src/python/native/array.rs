@@ -1,4 +1,4 @@
-//! The caller's own NumPy arrays, stepped without a copy.
+//! The caller's own NumPy arrays, lent to the library.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -76,6 +76,7 @@ impl Universe {
         let life = &mut *lock(&self.life, "universe")?;
         let target = life.generation() + &generations;
         let cancel = &self.supervisor.cancel;
+        // The observer is called after each slice, so this ends the run after the first.
         let first_slice = py.detach(|| life.advance_with(generations, |_| cancel.cancel()));
         cancel.reset();
         match first_slice {

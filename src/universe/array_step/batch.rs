@@ -46,7 +46,7 @@ impl RunningBatch {
     pub(super) fn start(plan: &ArrayPlan, frames: &[u64]) -> Result<Self> {
         let setup = &plan.setup;
         let spare = SPARE.try_with(Cell::take).ok().flatten().filter(|(rule, _)| *rule == setup.rule);
-        if plan.is_sliced {
+        if plan.is_bit_sliced {
             let mut stack = match spare {
                 Some((_, Self::Sliced(stack))) => stack,
                 _ => Box::new(SlicedStack::new(&setup.kernel, setup.rule.grid())),

@@ -138,7 +138,7 @@ impl ArrayStep {
     }
 
     /// Calls `report` about 50 times a second, on the caller's thread, with the generations that have been run.
-    /// For a stack that is the mean over its boards.
+    /// For a stack that is the mean over its boards. A short run may end without a report.
     pub fn on_progress(self, report: impl Fn(Count) + Send + Sync + 'static) -> Self {
         Self { on_progress: Some(Arc::new(report)), ..self }
     }

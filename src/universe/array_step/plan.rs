@@ -43,7 +43,8 @@ pub(super) struct FrameSchedule {
     pub(super) start: Count,
     /// The generations from each result to the next.
     pub(super) interval: Count,
-    /// The frames that receive the results, in turn: `0..1` for a step in place, and `1..n` for a trajectory.
+    /// The frames that receive the results, in turn. A trajectory has `1..n`. A step in place has `0..1`, so
+    /// its one result overwrites the start.
     pub(super) results: Range<usize>,
 }
 
@@ -78,7 +79,7 @@ pub(super) struct ArrayPlan<'a> {
     /// The number of shares into which the boards are divided, each for a thread.
     pub(super) shares: usize,
     /// Whether the boards are stepped as sliced stacks, and not one by one.
-    pub(super) is_sliced: bool,
+    pub(super) is_bit_sliced: bool,
 }
 
 impl<'a> ArrayPlan<'a> {
@@ -92,14 +93,14 @@ impl<'a> ArrayPlan<'a> {
         options.engine.require_grid_of(rule)?;
         require_generation(&(schedule.total_generations() + &schedule.start))?;
         let setup = Setup::new(rule, options.threads, options.control.memory);
-        let mut plan = Self { shape, schedule, options, setup, shares: 1, is_sliced: false };
+        let mut plan = Self { shape, schedule, options, setup, shares: 1, is_bit_sliced: false };
         if shape.boards > 1 {
             plan.divide_stack();
         }
         Ok(plan)
     }
 
-    /// Decides whether to slice the boards, and how many threads share them.
+    /// Decides whether to bit-slice the boards, and how many threads share them.
     fn divide_stack(&mut self) {
         let StackShape { boards, width, height } = self.shape;
         let area = self.shape.area();
@@ -108,7 +109,7 @@ impl<'a> ArrayPlan<'a> {
         let suits_slicing = area <= MAX_SLICED_AREA.min(boards.saturating_mul(AREA_PER_SLICED_BOARD))
             && self.schedule.interval <= MAX_SLICED_GENERATIONS
             && stack_bytes * self.setup.workers.count() as f64 <= self.setup.memory as f64;
-        self.is_sliced = suits_slicing && grid.is_bounded() && !self.needs_universe();
+        self.is_bit_sliced = suits_slicing && grid.is_bounded() && !self.needs_universe();
 
         // A universe's own report is promised to come on the caller's thread.
         if self.options.progress.is_some() {
@@ -129,17 +130,17 @@ impl<'a> ArrayPlan<'a> {
 
     /// The most boards that are stepped together.
     pub(super) fn boards_per_batch(&self) -> usize {
-        if self.is_sliced { SlicedStack::capacity(&self.setup.kernel) } else { 1 }
+        if self.is_bit_sliced { SlicedStack::capacity(&self.setup.kernel) } else { 1 }
     }
 
     /// The cells in a line of packed bits: a whole board for a sliced stack, or else a row.
     pub(super) fn line_length(&self) -> usize {
-        if self.is_sliced { self.shape.area() } else { self.shape.width }
+        if self.is_bit_sliced { self.shape.area() } else { self.shape.width }
     }
 
     /// The words that hold one frame of one board.
     pub(super) fn frame_words(&self) -> usize {
-        let lines = if self.is_sliced { 1 } else { self.shape.height };
+        let lines = if self.is_bit_sliced { 1 } else { self.shape.height };
         lines * self.line_length().div_ceil(64)
     }
 
