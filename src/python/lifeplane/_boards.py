@@ -101,7 +101,7 @@ def native_view(array: NDArray[Any], may_turn: bool) -> NDArray[Any] | None:
     if cells.dtype not in _NATIVE_TYPES or not cells.flags.aligned or cells.size == 0:
         return None
     if cells.flags.c_contiguous:
-        return cells
+        return cells if cells.ndim == 2 else cells.reshape(-1, *cells.shape[-2:])
     if cells.ndim > 2:
         return None
     views = (cells, cells.T, cells[:, ::-1], cells.T[:, ::-1]) if may_turn else (cells,)

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use lifeplane::{ArrayStep, Edges, ErrorKind, Options, Rule};
 use numpy::{
-    BorrowError, IntoPyArray, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray,
+    BorrowError, Element, IntoPyArray, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray,
     PyUntypedArrayMethods, dtype,
 };
 use pyo3::exceptions::PyBufferError;
@@ -108,7 +108,7 @@ impl Stepper {
             return bytes.is_ok_and(|bytes| bytes.cast().is_ok_and(|bytes| self.try_step(bytes)));
         }
         with_cell_type!(boards, Cell => {
-            let Ok(boards) = boards.cast::<PyArrayDyn<Cell>>() else { return false };
+            let Ok(boards) = typed::<Cell>(boards) else { return false };
             let Ok(mut boards) = boards.try_readwrite() else { return false };
             boards.as_slice_mut().is_ok_and(|cells| self.step.apply_stack(cells, width, height).is_ok())
         }, false)
@@ -123,15 +123,17 @@ impl Stepper {
         if boards.is_empty() {
             return Ok(false);
         }
+        let py = boards.py();
+        let work = self.work(boards);
         let ((), has_lost_cells) = with_cell_type!(boards, Cell => {
-            let mut array = boards.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readwrite()?;
+            let mut array = typed::<Cell>(boards)?.try_readwrite()?;
             let mut view = array.as_array_mut();
             if let Some(cells) = view.as_slice_mut() {
-                self.run(boards.py(), self.work(boards), report, |step| step.apply_stack(cells, width, height))
+                self.run(py, work, report, |step| step.apply_stack(cells, width, height))
             } else {
                 let rows: Option<Vec<_>> = view.rows_mut().into_iter().map(|row| row.into_slice()).collect();
                 let mut rows = rows.filter(|rows| rows.len() == height).ok_or_else(|| unsuitable(boards))?;
-                self.run(boards.py(), self.work(boards), report, |step| step.apply(&mut rows))
+                self.run(py, work, report, |step| step.apply(&mut rows))
             }
         }, Err(unsuitable(boards)))?;
         Ok(has_lost_cells)
@@ -142,7 +144,7 @@ impl Stepper {
         let (width, height) = board_size(boards)?;
         let every = every.count("every")?;
         with_cell_type!(boards, Cell => {
-            let cells = boards.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readonly()?;
+            let cells = typed::<Cell>(boards)?.try_readonly()?;
             Ok(self.step.trajectory_frames(cells.as_slice().map_err(PyErr::from)?, width, height, every)?)
         }, Err(unsuitable(boards)))
     }
@@ -157,12 +159,14 @@ impl Stepper {
     ) -> Result<bool> {
         let (width, height) = board_size(boards)?;
         let every = every.count("every")?;
+        let py = boards.py();
+        let work = self.work(boards);
         let ((), has_lost_cells) = with_cell_type!(boards, Cell => {
-            let cells = boards.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readonly()?;
+            let cells = typed::<Cell>(boards)?.try_readonly()?;
             let cells = cells.as_slice().map_err(PyErr::from)?;
-            let mut frames = frames.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readwrite()?;
+            let mut frames = typed::<Cell>(frames)?.try_readwrite()?;
             let frames = frames.as_slice_mut().map_err(PyErr::from)?;
-            self.run(boards.py(), self.work(boards), report, |step| step.trajectory_into(cells, width, height, &every, frames))
+            self.run(py, work, report, |step| step.trajectory_into(cells, width, height, &every, frames))
         }, Err(unsuitable(boards)))?;
         Ok(has_lost_cells)
     }
@@ -176,11 +180,13 @@ impl Stepper {
         let (width, height) = board_size(board)?;
         let work = self.work_on_plane(width, height);
         with_cell_type!(board, Cell => {
-            let cells = board.cast::<PyArrayDyn<Cell>>().map_err(PyErr::from)?.try_readonly()?;
+            let cells = typed::<Cell>(board)?.try_readonly()?;
             let cells = cells.as_slice().map_err(PyErr::from)?;
             let rows: Vec<_> = (0..height).map(|y| &cells[y * width..][..width]).collect();
             let (grown, _) = self.run(board.py(), work, report, |step| step.apply_growing(&rows))?;
-            Ok((grown.cells.into_pyarray(board.py()).into_any(), grown.left, grown.top, grown.width, grown.height))
+            let cells = grown.cells.into_pyarray(board.py()).into_any();
+            // Without rows, the library cannot see the width.
+            Ok((cells, grown.left, grown.top, grown.width.max(width), grown.height))
         }, Err(unsuitable(board)))
     }
 }
@@ -216,7 +222,7 @@ impl Stepper {
         let step = self.step.clone().on_cells_outside(move |_| noted.store(true, Ordering::Relaxed));
         let result = 'run: {
             if work <= BRIEF_WORK {
-                // The estimate knows nothing of slow rules and edges. If it is wrong, the job starts again below.
+                // The estimate ignores slow rules and edges. If it is wrong, the job starts again below.
                 let hurried =
                     step.clone().options(self.options.clone().deadline(Instant::now() + POLL_INTERVAL));
                 match py.detach(|| job(&hurried)) {
@@ -241,6 +247,12 @@ fn board_size(boards: &Bound<'_, PyUntypedArray>) -> Result<(usize, usize)> {
         &[.., height, width] => Ok((width, height)),
         _ => Err(unsuitable(boards)),
     }
+}
+
+fn typed<'a, 'py, T: Element>(
+    array: &'a Bound<'py, PyUntypedArray>,
+) -> Result<&'a Bound<'py, PyArrayDyn<T>>> {
+    array.cast().map_err(|_| unsuitable(array))
 }
 
 fn unsuitable(boards: &Bound<'_, PyUntypedArray>) -> Exception {
