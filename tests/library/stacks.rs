@@ -126,7 +126,7 @@ fn a_long_run_reports_and_stops_with_the_stack_untouched() {
     let token = CancelToken::new();
     let reports = Arc::new(Mutex::new(Vec::new()));
     let noted = reports.clone();
-    let options = Options::new().cancel_token(token.clone());
+    let options = Options::new().threads(1).cancel_token(token.clone());
     let step = ArrayStep::new().generations(30_000).options(options).on_progress(move |generations| {
         noted.lock().unwrap().push(generations);
         token.cancel();

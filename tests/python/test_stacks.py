@@ -161,7 +161,7 @@ def test_a_long_stack_reports_and_can_be_stopped():
         raise InterruptedError
 
     with pytest.raises(InterruptedError):
-        lp.step_in_place(boards, 30_000, progress=report)
+        lp.step_in_place(boards, 30_000, threads=1, progress=report)
     [(done, total, thread)] = seen
     assert done < total == 30_000 and thread is threading.current_thread()
     assert np.array_equal(boards, soups(10_000, 30, 30))
