@@ -82,7 +82,7 @@ impl Countdown {
     ) -> Result<()> {
         while !self.is_done() {
             run_briefly(self)?;
-            if Instant::now() >= deadline {
+            if self.is_done() || Instant::now() >= deadline {
                 break;
             }
         }

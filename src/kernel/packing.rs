@@ -3,6 +3,8 @@
 //! Cells are packed in *lines* of equal length, such as the rows of a board. Each line begins a new word.
 //! Cell x of a line becomes bit `x % 64` of its word `x / 64`, and the bits past its end are 0.
 
+use std::slice::{ChunksExact, ChunksExactMut};
+
 use bytemuck::Zeroable;
 
 use super::low_bits;
@@ -57,10 +59,10 @@ impl InstructionSet {
             if !T::are_cells(cells) {
                 return false;
             }
-            let mut rest = cells;
-            for line in words.chunks_exact_mut(length.div_ceil(64)) {
-                pack(simd, rest, length, line);
-                rest = &rest[length..];
+            // Lines of one word get a copy of the loop in which that is a constant.
+            match length.div_ceil(64) {
+                1 => pack_each(simd, cells, length.min(64), words.chunks_exact_mut(1)),
+                line_words => pack_each(simd, cells, length, words.chunks_exact_mut(line_words)),
             }
             true
         })
@@ -68,15 +70,30 @@ impl InstructionSet {
 
     /// The reverse of [`Self::pack_lines`].
     pub(crate) fn unpack_lines<T: ArrayCell>(self, words: &[u64], length: usize, cells: &mut [T]) {
-        with_simd!(self, simd => {
-            let mut rest = &mut *cells;
-            for line in words.chunks_exact(length.div_ceil(64)) {
-                // Whole words are the fastest to write. The next line overwrites what runs past this one.
-                let written = rest.len().min(64 * line.len());
-                unpack(simd, line, &mut rest[..written]);
-                rest = &mut rest[length..];
-            }
+        with_simd!(self, simd => match length.div_ceil(64) {
+            1 => unpack_each(simd, words.chunks_exact(1), length, cells),
+            line_words => unpack_each(simd, words.chunks_exact(line_words), length, cells),
         })
+    }
+}
+
+#[inline(always)]
+fn pack_each<S: Simd, T: ArrayCell>(simd: S, mut cells: &[T], length: usize, lines: ChunksExactMut<u64>) {
+    for line in lines {
+        pack(simd, cells, length, line);
+        cells = &cells[length..];
+    }
+}
+
+#[inline(always)]
+fn unpack_each<S: Simd, T: ArrayCell>(simd: S, lines: ChunksExact<u64>, length: usize, mut cells: &mut [T]) {
+    for line in lines {
+        // Whole words are the fastest to write. The next line overwrites what runs past this one.
+        match cells.get_mut(..64 * line.len()) {
+            Some(whole_words) => unpack(simd, line, whole_words),
+            None => unpack(simd, line, &mut cells[..length]),
+        }
+        cells = &mut cells[length..];
     }
 }
 

@@ -5,32 +5,32 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::address::{LANES, RowAddress};
+use super::address::LANES;
 use super::layout::SlabLayout;
 use super::region::DenseRegion;
 use super::subdomain::Subdomain;
 use crate::kernel::{Kernel, Lanes};
 use crate::system::Workers;
 
-/// One row of vectors in plain order, where word i holds cells 64i to 64i + 63. That of a board of up to 512
-/// cells across needs no allocation.
-type PlainRow = SmallVec<[Lanes; 10]>;
+/// One row of vectors in plain order, where word i holds cells 64i to 64i + 63. That of a board one word
+/// wide needs no allocation.
+type PlainRow = SmallVec<[Lanes; 3]>;
 
 /// Fills the subdomains from `rows`, which cover their whole region.
 pub(super) fn load(layout: &SlabLayout, kernel: &Kernel, rows: &[u64], subdomains: &mut [Subdomain]) {
     let columns = layout.columns;
+    let words = columns.words();
+    let strip_words = layout.rows * words;
     Workers::for_each(subdomains, &|subdomain| {
         let mut plain: PlainRow = smallvec![Lanes::default(); columns.stride()];
         let plain = &mut plain[..];
-        let own_rows = &rows[first_word(layout, subdomain).min(rows.len())..];
+        let own_rows = rows.get(subdomain.index * LANES * strip_words..).unwrap_or_default();
         for row in 0..layout.rows {
-            for lane in 0..LANES {
-                let start = (lane * layout.rows + row) * columns.words();
-                // A lane of padding keeps whatever the row before left there.
-                let Some(words) = own_rows.get(start..start + columns.words()) else { break };
-                for (vector, &word) in plain.iter_mut().zip(words) {
-                    vector.0[lane] = word;
-                }
+            for (word, vector) in (row * words..).zip(&mut plain[..words]) {
+                // The lanes of padding have no rows.
+                vector.0 = std::array::from_fn(|lane| {
+                    own_rows.get(lane * strip_words + word).map_or(0, |&bits| bits)
+                });
             }
             columns.bit_slice(kernel, plain, subdomain.row_mut(row as isize));
         }
@@ -40,28 +40,23 @@ pub(super) fn load(layout: &SlabLayout, kernel: &Kernel, rows: &[u64], subdomain
 /// The reverse of [`load`].
 pub(super) fn store(layout: &SlabLayout, kernel: &Kernel, subdomains: &[Subdomain], rows: &mut [u64]) {
     let columns = layout.columns;
-    let words_per_slab = LANES * layout.rows * columns.words();
-    let mut parts: SmallVec<[_; 1]> = subdomains.iter().zip(rows.chunks_mut(words_per_slab)).collect();
+    let words = columns.words();
+    let strip_words = layout.rows * words;
+    let mut parts: SmallVec<[_; 1]> = subdomains.iter().zip(rows.chunks_mut(LANES * strip_words)).collect();
     Workers::for_each(&mut parts, &|(subdomain, own_rows)| {
         let mut plain: PlainRow = smallvec![Lanes::default(); columns.stride()];
         let plain = &mut plain[..];
         for row in 0..layout.rows {
             columns.unslice(kernel, subdomain.row(row as isize), plain);
-            for lane in 0..LANES {
-                let start = (lane * layout.rows + row) * columns.words();
-                let Some(words) = own_rows.get_mut(start..start + columns.words()) else { break };
-                for (word, vector) in words.iter_mut().zip(&*plain) {
-                    *word = vector.0[lane];
+            for (word, vector) in (row * words..).zip(&plain[..words]) {
+                for lane in 0..LANES {
+                    if let Some(bits) = own_rows.get_mut(lane * strip_words + word) {
+                        *bits = vector.0[lane];
+                    }
                 }
             }
         }
     });
-}
-
-/// The index among the packed words at which a subdomain's rows begin.
-fn first_word(layout: &SlabLayout, subdomain: &Subdomain) -> usize {
-    let top = layout.y_of(RowAddress { slab: subdomain.index, row: 0, lane: 0 });
-    top as usize * layout.columns.words()
 }
 
 /// The packed rows of the region `to`, given the `rows` of the region `from`. Every live cell must lie in both.

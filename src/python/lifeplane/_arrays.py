@@ -23,7 +23,7 @@ _COUNTING_RULE = re.compile(r"B\d*/S\d*", re.IGNORECASE)
 # The arrays that calls are stepping now, in the order in which those began.
 _IN_PROGRESS: dict[object, NDArray[Any]] = {}
 # Parsing a rule takes longer than a step of a small board, and loops repeat their arguments.
-_cached_stepper = lru_cache(maxsize=64, typed=True)(_native.Stepper)
+_cached_stepper = lru_cache(maxsize=64)(_native.Stepper)
 
 
 def step_in_place(
