@@ -13,17 +13,19 @@ import lifeplane as lp
 
 Method: TypeAlias = Callable[[NDArray[np.uint8], str], Iterator[NDArray[np.uint8]]]
 
-# The shape of the array, the generations, the edges, and the runs of which the best counts.
+# The shape of the array, the generations, the edges, and the runs in a round.
 STEPS: list[tuple[tuple[int, ...], int, str, int]] = [
-    ((25, 25), 1, "wrap", 20_000),
-    ((256, 256), 1, "wrap", 5000),
-    ((1024, 1024), 1, "dead", 500),
-    ((1024, 1024), 500, "dead", 9),
-    ((3536, 3536), 8, "wrap", 19),
-    ((20_000, 25, 25), 1, "wrap", 49),
-    ((20_000, 25, 25), 8, "wrap", 19),
+    ((25, 25), 1, "wrap", 2000),
+    ((256, 256), 1, "wrap", 500),
+    ((1024, 1024), 1, "dead", 50),
+    ((1024, 1024), 500, "dead", 2),
+    ((3536, 3536), 8, "wrap", 4),
+    ((20_000, 25, 25), 1, "wrap", 8),
+    ((20_000, 25, 25), 8, "wrap", 4),
 ]
-TRAJECTORY = ((500, 25, 25), 50, "wrap", 49)
+TRAJECTORY = ((500, 25, 25), 50, "wrap", 8)
+# The steppers take turns, so that a slow spell of the machine touches them all. The best run counts.
+ROUNDS = 7
 
 
 def soups(shape: tuple[int, ...]) -> NDArray[np.uint8]:
@@ -106,7 +108,8 @@ def compare(
     ]
     if len({outcome(call, start) for call in calls}) > 1:
         raise SystemExit(f"the steppers disagree on {name}")
-    fast, plain, tuned = (1e6 * best_seconds(call, start, runs) for call in calls)
+    rounds = [[best_seconds(call, start, runs) for call in calls] for _ in range(ROUNDS)]
+    fast, plain, tuned = 1e6 * np.min(rounds, axis=0)
     print(f"{name:42} {fast:7.1f} {plain:9.1f} {tuned:9.1f} {plain / fast:6.1f}x {tuned / fast:6.1f}x")
 
 
