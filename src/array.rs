@@ -66,7 +66,8 @@ impl CellValue for bool {}
 /// Advances rows of 0 and 1 by one generation of Conway's Life, with dead cells beyond the edges.
 ///
 /// The rows may be `Vec`s, arrays or slices. Nothing is allocated on the heap. For other rules, edges and
-/// numbers of generations there is [`ArrayStep`](crate::ArrayStep).
+/// numbers of generations there is [`ArrayStep`](crate::ArrayStep), and for a board without edges there is
+/// [`step_growing`](crate::step_growing).
 ///
 /// All cells change at once, so a cell's old state must outlive its own update. The classic answer keeps the
 /// next state in a spare bit of the cell, but it visits each cell nine times, and a `bool` has no spare bit.
@@ -192,10 +193,9 @@ pub(crate) fn count_boards(cells: usize, width: usize, height: usize) -> Result<
 pub(crate) fn check_stack<T: ArrayCell>(cells: &[T], width: usize, height: usize) -> Result<()> {
     let is_single = cells.len() == width * height;
     cells.chunks(width).enumerate().try_for_each(|(row, cells)| {
-        check_row(cells, row % height, width).map_err(|error| match is_single {
-            true => error,
-            false => Error::invalid(format!("board {}, {error}", row / height)),
-        })
+        let with_board = |error| Error::invalid(format!("board {}, {error}", row / height));
+        let outcome = check_row(cells, row % height, width);
+        if is_single { outcome } else { outcome.map_err(with_board) }
     })
 }
 

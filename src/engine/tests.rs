@@ -313,7 +313,8 @@ fn the_hash_set_shows_a_lone_cell_to_all_its_neighbours_on_every_small_grid() {
     }
 }
 
-/// Small soups along the edges, and across the boundaries of lanes and slabs, of a large and mostly empty board.
+/// Small soups along the edges, and across the boundaries of lanes and slabs, of a large and mostly empty
+/// board.
 fn scattered(width: u32, height: u32, edges: Edges) -> Pattern {
     let rule = Rule::LIFE.with_grid(edges, width, height).unwrap();
     let (left, top) = rule.grid().corner();

@@ -1,7 +1,7 @@
 //! The step of a slab that is only one word wide, as small tori and the windows of ships are.
 //!
-//! A sweep along such a row would end after one vector. But the row's three vectors, its ghosts and its cells,
-//! are just what a circuit reads as a line. So one sweep goes down all the rows instead, in place.
+//! A sweep along such a row would end after one vector. But the row's three vectors, its ghosts and its
+//! cells, are just what a circuit reads as a line. So one sweep goes down all the rows instead, in place.
 
 use super::block::GenerationSpan;
 use super::circuit::{Circuit, Lines};

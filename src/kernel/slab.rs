@@ -39,6 +39,8 @@
 //!
 //! The halo is not refilled during a pass, so each generation has one valid row fewer at either end than the
 //! one before. A pass of n generations therefore needs n halo rows on either side.
+//!
+//! A slab that is only one word wide has neither a ring nor a wavefront: `narrow` steps it.
 
 use std::ops::Range;
 
@@ -125,12 +127,14 @@ impl Slab {
     pub(crate) fn pass(&mut self, kernel: &Kernel, vectors: &mut [Lanes], span: GenerationSpan) {
         debug_assert!(span.generations as usize <= self.halo);
         if self.columns.words() == 1 {
-            // Its rows stay in their slots.
+            // The narrow sweep leaves each row in its slot, so `top` stays 0.
             let unused_halo = self.halo - span.generations as usize;
             let used = unused_halo..self.dead_lanes.len() - unused_halo;
             let rows = &mut vectors.as_chunks_mut().0[used.clone()];
             let dead_lanes = &self.dead_lanes[used];
-            return with_circuit!(kernel, circuit => advance_narrow(circuit, self.columns, rows, dead_lanes, span));
+            return with_circuit!(kernel, circuit => {
+                advance_narrow(circuit, self.columns, rows, dead_lanes, span)
+            });
         }
         with_circuit!(kernel, circuit => self.wavefront(circuit, vectors, span));
         let slots = self.rows + 2 * self.halo;

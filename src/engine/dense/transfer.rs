@@ -1,7 +1,7 @@
 //! Moves the cells of a dense board to and from rows of packed bits, each of which begins a new word.
 //!
-//! That is how an array comes and goes, and how a window moves. A tree would do the same job, but building one
-//! takes as long as hundreds of generations.
+//! That is how an array comes and goes, and how a window moves. A tree would do the same job, but building
+//! one takes as long as hundreds of generations.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -59,7 +59,8 @@ pub(super) fn store(layout: &SlabLayout, kernel: &Kernel, subdomains: &[Subdomai
     });
 }
 
-/// The packed rows of the region `to`, given the `rows` of the region `from`. Every live cell must lie in both.
+/// The packed rows of the region `to`, given the `rows` of the region `from`. Every live cell must lie in
+/// both.
 pub(super) fn reframed(rows: &[u64], from: DenseRegion, to: DenseRegion) -> Vec<u64> {
     let from_words = from.width.div_ceil(64);
     let to_words = to.width.div_ceil(64);

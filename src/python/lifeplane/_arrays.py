@@ -92,7 +92,7 @@ def trajectory(
 ) -> NDArray[Any]:
     """Each generation of a board or a stack, from the start on, in a new array of the same type.
 
-    Its shape is (..., generations // every + 1, height, width). The other arguments are as for `step_in_place`.
+    Its shape is (..., generations // every + 1, height, width). Other arguments are as for `step_in_place`.
 
     >>> trajectory([[0, 0, 0], [1, 1, 1], [0, 0, 0]], 2)[:, 1].tolist()
     [[1, 1, 1], [0, 1, 0], [1, 1, 1]]
@@ -134,14 +134,14 @@ def step_growing(
     ([[0, 1, 0], [0, 1, 0], [0, 1, 0]], 0, -1)
 
     Returns:
-        The smallest array that covers both the board and the live cells, and (left, top): the column and row of
-        the board at which it begins. Both are 0 or negative.
+        The smallest array that covers both the board and the live cells, and (left, top): the column and row
+        of the board at which it begins. Both are 0 or negative.
 
     Raises:
         ValueError: The array would have more than 2^28 cells. A `Universe` has no such limit.
         MemoryError: It would not fit in `memory`.
     """
-    # With edges of "grow", a bounded grid in the rule would be ignored and not refused.
+    # No edges are given, so that a bounded grid in the rule is refused and not overridden.
     stepper = _stepper(generations, rule, None, start_generation, threads, memory)
     values = _boards.unmasked(board)
     cells = _boards.as_native(_boards.cells_of(values), values.dtype)
@@ -158,7 +158,7 @@ def _stepper(
     threads: int | None,
     memory: int | None = None,
 ) -> _native.Stepper:
-    """The stepper for these arguments. Warns if its result cannot be stepped again without knowing its generation."""
+    """The stepper for these arguments. Warns if the next step will need to know the generation."""
     # The cache needs numbers that hash, which an array of no dimensions does not.
     generations = index(generations)
     memory = None if memory is None else index(memory)

@@ -48,7 +48,7 @@ def cells_of_stack(boards: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def as_native(cells: NDArray[np.uint8], dtype: np.dtype[Any]) -> NDArray[Any]:
-    """In `dtype`, or else in a type of its size that the library has. A limit on memory then counts rightly."""
+    """In `dtype`, or else in a native type of its size, so that a limit on memory counts rightly."""
     return cells.astype(dtype if dtype in _NATIVE_TYPES else f"u{min(dtype.itemsize, 8)}", copy=False)
 
 

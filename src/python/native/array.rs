@@ -27,7 +27,8 @@ const LEAST_COUNTED_CELLS: usize = 1 << 10;
 /// The fixed cost of starting a board on the infinite plane.
 const WORK_PER_UNIVERSE: f64 = (1 << 20) as f64;
 
-/// Evaluates `$body` with `$cell` as the type of the array's cells, or `$otherwise` if it is no native number.
+/// Evaluates `$body` with `$cell` as the type of the array's cells, or `$otherwise` if it is no native
+/// number.
 macro_rules! with_cell_type {
     ($array:expr, $cell:ident => $body:expr, $otherwise:expr) => {
         with_cell_type!($array, $cell, $body, $otherwise;
@@ -171,7 +172,8 @@ impl Stepper {
         Ok(has_lost_cells)
     }
 
-    /// The grown array's cells, row after row and in the type of `board`, and its left, top, width and height.
+    /// The grown array's cells, row after row and in the type of `board`, and its left, top, width and
+    /// height.
     fn grow<'py>(
         &self,
         board: &Bound<'py, PyUntypedArray>,
@@ -208,8 +210,8 @@ impl Stepper {
         WORK_PER_UNIVERSE + (width as f64 + spread) * (height as f64 + spread) * self.generations
     }
 
-    /// Does `job` without the GIL, and where Ctrl-C can stop it unless the `work` is brief. Returns its result,
-    /// and whether it left live cells outside the array.
+    /// Does `job` without the GIL, and where Ctrl-C can stop it unless the `work` is brief. Returns its
+    /// result, and whether it left live cells outside the array.
     fn run<T: Send>(
         &self,
         py: Python<'_>,

@@ -18,12 +18,11 @@ use crate::universe::{Universe, suits_dense_engine};
 /// About how many registers a sliced stack updates between looks at the clock. At a nanosecond or two each,
 /// that is a fraction of a millisecond in Life.
 const REGISTERS_PER_CLOCK_CHECK: usize = 1 << 17;
-/// A dense board of more cells than this is not kept as the spare, since its run outweighs its setting up. The
-/// value is a judgement, and too small for the board to have had threads of its own.
+/// A dense board of more cells than this is not kept as the spare, since its run outweighs its setting up.
+/// The value is a judgement, and too small for the board to have had threads of its own.
 const MAX_SPARE_AREA: usize = 1 << 19;
-
-/// A run in a universe uses the window, which is the quickest engine to start, if it has no more generations and
-/// cells than these. Both are judgements.
+/// A run in a universe uses the window, which is the quickest engine to start, if it has no more generations
+/// and cells than these. Both are judgements.
 const MAX_WINDOW_GENERATIONS: u64 = 64;
 const MAX_WINDOW_AREA: usize = 256 * 256;
 

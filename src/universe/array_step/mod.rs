@@ -137,8 +137,8 @@ impl ArrayStep {
         Self { options, ..self }
     }
 
-    /// Calls `report` about 50 times a second, on the caller's thread, with the generations that have been run.
-    /// For a stack that is the mean over its boards. A short run may end without a report.
+    /// Calls `report` about 50 times a second, on the caller's thread, with the generations that have been
+    /// run. For a stack that is the mean over its boards. A short run may end without a report.
     pub fn on_progress(self, report: impl Fn(Count) + Send + Sync + 'static) -> Self {
         Self { on_progress: Some(Arc::new(report)), ..self }
     }
@@ -205,8 +205,8 @@ impl ArrayStep {
     /// ```
     ///
     /// # Errors
-    /// As [`apply`](Self::apply), or if the buffer ends in the middle of a board. If there are several boards,
-    /// a bad value is named with its board, counted from 0. The whole stack is then untouched.
+    /// As [`apply`](Self::apply), or if the buffer ends in the middle of a board. If there are several
+    /// boards, a bad value is named with its board, counted from 0. The whole stack is then untouched.
     pub fn apply_stack<T: ArrayValue>(&self, cells: &mut [T], width: usize, height: usize) -> Result<()> {
         if count_boards(cells.len(), width, height)? == 1 && self.is_classic(width, height)? {
             return array::step(InstructionSet::chosen(), &mut FlatRows::new(cells, width));

@@ -65,8 +65,8 @@ impl ArrayStep {
         frames.try_into()
     }
 
-    /// As [`trajectory`](Self::trajectory), into a buffer of the caller's. It must be as long as `cells` times
-    /// the [`trajectory_frames`](Self::trajectory_frames).
+    /// As [`trajectory`](Self::trajectory), into a buffer of the caller's. It must be as long as `cells`
+    /// times the [`trajectory_frames`](Self::trajectory_frames).
     ///
     /// # Errors
     /// As [`trajectory`](Self::trajectory), or if the buffer has another length. A run that is stopped may
