@@ -139,25 +139,19 @@ impl Sparse {
     /// the rest of `countdown` is skipped too.
     pub(super) fn run_briefly(&mut self, countdown: &mut Countdown, most: u64) -> Result<u64> {
         let wanted = countdown.up_to(most);
-        let starts_odd = countdown.is_odd();
         let mut finished = 0;
         let mut cells_stepped = 0;
-        let outcome = loop {
-            if finished == wanted || cells_stepped >= CELLS_PER_CLOCK_CHECK {
-                break Ok(finished);
-            }
+        while finished < wanted && cells_stepped < CELLS_PER_CLOCK_CHECK {
             cells_stepped += self.live.len();
-            if let Err(error) = self.step(starts_odd != (finished % 2 == 1)) {
-                break Err(error);
-            }
+            self.step(countdown.is_odd())?;
             finished += 1;
+            countdown.remaining -= 1u8;
             if self.live.is_empty() {
                 countdown.remaining = BigUint::ZERO;
-                return Ok(finished);
+                break;
             }
-        };
-        countdown.remaining -= finished;
-        outcome
+        }
+        Ok(finished)
     }
 
     /// Advances by one generation, or fails and leaves the cells as they are.
