@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::ash::AshFinder;
 use super::counter::CounterStrip;
 use super::layout::PictureLayout;
-use super::memory::{memory_for, require_memory, zeroed_buffer};
+use super::memory::{memory_for, require_memory};
 use super::picture::{ENCODER_BYTES, Renderer};
 use super::raster::Raster;
 use super::shades::Shader;
@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::limits::FRAMES;
 use crate::pattern::Pattern;
-use crate::system::Control;
+use crate::system::{Control, zeroed_vec};
 use crate::universe::Universe;
 
 /// A trail is traced one generation at a time, so it covers at most this many over all the frames, besides
@@ -210,7 +210,7 @@ impl Renderer {
         let mut encoder = gif::Encoder::new(out, width, height, &self.theme.palette()).map_err(gif_error)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(gif_error)?;
         let delay = (animation.delay.as_millis() / 10).clamp(MIN_DELAY_HUNDREDTHS, u16::MAX.into()) as u16;
-        let mut image = zeroed_buffer(pixels)?;
+        let mut image = zeroed_vec(pixels, "the picture")?;
         animation.play(life, trail, |frame, cells, trail| {
             let camera = layout.camera(travel, frame, animation.frames);
             let counter = CounterStrip::new(&cells.generation(), &last_generation, layout.width);

@@ -9,12 +9,12 @@ use num_traits::ToPrimitive;
 use super::density::DensityMap;
 use super::lattice::Lattice;
 use super::layout::{CameraOffset, PictureLayout};
-use super::memory::{memory_for, zeroed_buffer};
+use super::memory::memory_for;
 use super::theme::{BACKGROUND, FAINTEST, GRID, HALO, LIVE, TRAIL};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
-use crate::system::Control;
+use crate::system::{Control, zeroed_vec};
 
 /// A band's counts take at most this many bytes, and at most the memory limit divided by the number below.
 /// Both are judgements: smaller bands save memory, but each band crops the tree again.
@@ -116,7 +116,7 @@ impl<'a> Shader<'a> {
         peak: f64,
     ) -> Result<Shades> {
         let [columns, rows] = self.layout.dots().map(|dots| dots as usize);
-        let mut shades = Shades { columns, entries: zeroed_buffer(columns * rows)? };
+        let mut shades = Shades { columns, entries: zeroed_vec(columns * rows, "the picture")? };
         if self.layout.lattice == Lattice::Hexagonal
             && let Some(fixed) = &self.layout.fixed_cells
         {

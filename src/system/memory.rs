@@ -2,8 +2,10 @@
 
 use std::sync::OnceLock;
 
+use bytemuck::Zeroable;
+
 use super::cgroup::cgroup_limit;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// A request for this many bytes is granted however low the limit is. The value is an estimate of what the
 /// program itself takes at the least, so refusing less would save nothing.
@@ -57,6 +59,13 @@ impl Budget {
     pub(crate) fn exceeded_by(self, what: &str) -> Error {
         Error::no_room_for(what, self.limit)
     }
+}
+
+/// Allocates `len` zeros for `what`. It fails instead of aborting, since the system may have less than the
+/// limit allows.
+pub(crate) fn zeroed_vec<T: Zeroable>(len: usize, what: &str) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len)
+        .map_err(|()| Error::new(ErrorKind::OutOfMemory, format!("the system has no memory for {what}")))
 }
 
 /// The limit that was asked for, or else the default. Either is capped at half of the usable address space.

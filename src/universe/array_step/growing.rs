@@ -5,7 +5,7 @@
 
 use super::ArrayStep;
 use super::batch::{array_rect, universe_of};
-use super::packed::{bytes_with_packed_copy, pack, piece_length, unpack, zeroed};
+use super::packed::{bytes_with_packed_copy, pack, piece_length, unpack};
 use super::plan::{ArrayPlan, StackShape};
 use super::trees::store_tree;
 use crate::array::{ArrayValue, check_row};
@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::limits;
 use crate::rule::Edges;
+use crate::system::zeroed_vec;
 
 /// What [`step_growing`] gives: an array that holds every live cell, and where it lies.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,9 +95,9 @@ impl ArrayStep {
         self.require_room::<T>(&rect, plan.shape)?;
         let plan = plan_for(rect.width.clone().try_into()?, rect.height.clone().try_into()?)?;
         let StackShape { width, height, .. } = plan.shape;
-        let mut packed = zeroed(plan.frame_words())?;
+        let mut packed = zeroed_vec(plan.frame_words(), "the array")?;
         store_tree(&end.tree, &rect, width, &mut packed)?;
-        let mut cells = zeroed(width * height)?;
+        let mut cells = zeroed_vec(width * height, "the array")?;
         unpack(&plan, &packed, cells.chunks_mut(piece_length::<T>(&plan)), || false);
         Ok(GrownArray { cells, width, height, left: rect.x.try_into()?, top: rect.y.try_into()? })
     }

@@ -2,8 +2,9 @@
 
 use super::plan::ArrayPlan;
 use crate::array::ArrayValue;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::kernel::InstructionSet;
+use crate::system::zeroed_vec;
 
 /// A flat buffer is packed in pieces of about this many bytes. A piece is read twice, to check it and to pack
 /// it, so it should stay in the first-level cache, of which the smallest hold 32 KiB.
@@ -22,7 +23,7 @@ pub(super) fn pack<'a, T: ArrayValue + 'a>(
     pieces: impl Iterator<Item = &'a [T]>,
 ) -> Result<Option<Vec<u64>>> {
     let length = plan.line_length();
-    let mut starts = zeroed(plan.shape.boards * plan.frame_words())?;
+    let mut starts = zeroed_vec(plan.shape.boards * plan.frame_words(), "the array")?;
     let mut rest = &mut starts[..];
     let paired =
         pieces.map_while(|cells| Some((cells, rest.split_off_mut(..words_for(cells.len(), length))?)));
@@ -33,7 +34,7 @@ pub(super) fn pack<'a, T: ArrayValue + 'a>(
     if plan.schedule.frames() == 1 {
         return Ok(Some(starts));
     }
-    let mut frames = zeroed(plan.shape.boards * plan.board_words())?;
+    let mut frames = zeroed_vec(plan.shape.boards * plan.board_words(), "the array")?;
     for (board, start) in frames.chunks_mut(plan.board_words()).zip(starts.chunks(plan.frame_words())) {
         board[..start.len()].copy_from_slice(start);
     }
@@ -65,10 +66,4 @@ fn words_for(cells: usize, length: usize) -> usize {
 pub(super) fn bytes_with_packed_copy<T>(width: f64, rows: f64) -> f64 {
     let packed_row = (width / 64.0).ceil() * size_of::<u64>() as f64;
     rows * (width * size_of::<T>() as f64 + packed_row)
-}
-
-/// `len` zeros, or an error if the system has no room for them.
-pub(super) fn zeroed<T: ArrayValue>(len: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(len)
-        .map_err(|()| Error::new(ErrorKind::OutOfMemory, "the system has no more memory for the array"))
 }

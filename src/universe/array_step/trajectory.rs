@@ -1,11 +1,12 @@
 //! Trajectories: every generation of each board, or every nth.
 
 use super::ArrayStep;
-use super::packed::{bytes_with_packed_copy, pack, piece_length, unpack, zeroed};
+use super::packed::{bytes_with_packed_copy, pack, piece_length, unpack};
 use super::plan::FrameSchedule;
 use crate::array::{ArrayValue, check_stack, count_boards};
 use crate::count::Count;
 use crate::error::{Error, Result};
+use crate::system::zeroed_vec;
 
 impl ArrayStep {
     /// The boards in `cells` at generation 0, `every`, twice that and so on, up to the
@@ -33,7 +34,8 @@ impl ArrayStep {
         every: impl Into<Count>,
     ) -> Result<Vec<T>> {
         let every = every.into();
-        let mut frames = zeroed(cells.len() * self.trajectory_frames(cells, width, height, &every)?)?;
+        let frames_per_board = self.trajectory_frames(cells, width, height, &every)?;
+        let mut frames = zeroed_vec(cells.len() * frames_per_board, "the array")?;
         self.trajectory_into(cells, width, height, every, &mut frames)?;
         Ok(frames)
     }
@@ -58,10 +60,8 @@ impl ArrayStep {
         let rows = count_boards(cells.len(), width, height)? * height;
         // An empty frame counts as a byte, so that the number of frames fits in a `usize` too.
         let frame_bytes = bytes_with_packed_copy::<T>(width as f64, rows as f64).max(1.0);
-        let budget = self.options.control.budget();
-        if frames.to_f64() * frame_bytes > budget.left() {
-            return Err(budget.exceeded_by(&format!("a trajectory of {frames} frames")));
-        }
+        let what = format!("a trajectory of {frames} frames");
+        self.options.control.budget().require(frames.to_f64() * frame_bytes, &what)?;
         frames.try_into()
     }
 
