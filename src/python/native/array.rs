@@ -13,7 +13,7 @@ use pyo3::exceptions::PyBufferError;
 use pyo3::intern;
 use pyo3::prelude::*;
 
-use crate::convert::{Exception, Int, Result, invalid};
+use crate::convert::{Exception, Int, Result, invalid, with_limits};
 use crate::supervise::{POLL_INTERVAL, Supervisor};
 
 // Work is counted in cell updates. The numbers below are estimates.
@@ -74,10 +74,7 @@ impl Stepper {
         let generations = generations.count("generations")?;
         let rule: Rule = rule.map(str::parse).transpose()?.unwrap_or_default();
         let edges: Option<Edges> = edges.map(str::parse).transpose()?;
-        let mut options = Options::new().threads(threads.small("threads")?);
-        if let Some(bytes) = memory {
-            options = options.memory(bytes.small("memory")?);
-        }
+        let options = with_limits(Options::new(), threads, memory)?;
         let mut step = ArrayStep::new()
             .rule(rule)
             .start_generation(start_generation.count("a generation")?)

@@ -1,6 +1,6 @@
-//! Numbers, rectangles and errors, between the library and Python.
+//! Numbers, rectangles, limits and errors, between the library and Python.
 
-use lifeplane::{BigInt, Coord, Count, ErrorKind, Rect};
+use lifeplane::{BigInt, Coord, Count, ErrorKind, Options, Rect};
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBytes, PyInt};
@@ -124,5 +124,14 @@ pub(crate) fn one_of<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> 
     choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(|| {
         let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
         invalid(format!("{what} must be one of {}, not {name:?}", names.join(", ")))
+    })
+}
+
+/// `options` with a call's `threads` and `memory` arguments.
+pub(crate) fn with_limits(options: Options, threads: Int, memory: Option<Int>) -> Result<Options> {
+    let options = options.threads(threads.small("threads")?);
+    Ok(match memory {
+        Some(bytes) => options.memory(bytes.small("memory")?),
+        None => options,
     })
 }

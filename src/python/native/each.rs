@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::answers::fate_fields;
-use crate::convert::{Int, Result, invalid, optional};
+use crate::convert::{Int, Result, invalid, optional, with_limits};
 use crate::pattern::Pattern;
 use crate::supervise::POLL_INTERVAL;
 
@@ -36,10 +36,7 @@ impl Settler {
     #[new]
     fn new(limit: Option<Int>, threads: Int, memory: Option<Int>) -> Result<Self> {
         let limit = optional(limit, "a limit")?;
-        let mut options = Options::new().threads(threads.small("threads")?);
-        if let Some(bytes) = memory {
-            options = options.memory(bytes.small("memory")?);
-        }
+        let options = with_limits(Options::new(), threads, memory)?;
         let (patterns, received) = mpsc::channel();
         let answers = map_each(received, options, move |pattern: lifeplane::Pattern, memory| {
             memory.run(|options| {

@@ -6,7 +6,7 @@ use lifeplane::ErrorKind;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-use crate::convert::{Int, RectTuple, Result, rect_tuple};
+use crate::convert::{Int, RectTuple, Result, rect_tuple, with_limits};
 use crate::pattern::Pattern;
 use crate::supervise::Supervisor;
 
@@ -57,10 +57,7 @@ impl Universe {
     #[new]
     fn new(pattern: &Pattern, engine: &str, threads: Int, memory: Option<Int>) -> Result<Self> {
         let supervisor = Supervisor::default();
-        let mut options = supervisor.options().engine(engine.parse()?).threads(threads.small("threads")?);
-        if let Some(bytes) = memory {
-            options = options.memory(bytes.small("memory")?);
-        }
+        let options = with_limits(supervisor.options().engine(engine.parse()?), threads, memory)?;
         Ok(Self {
             life: Mutex::new(lifeplane::Universe::with_options(pattern.0.clone(), options)?),
             supervisor,
