@@ -7,7 +7,7 @@ use crate::kernel::Lanes;
 use crate::system::Pages;
 
 /// Mapping pages and touching each for the first time takes longer than many generations of a small board.
-/// They repay that from about this size on, where they may be huge pages. The value is a judgement.
+/// A large board repays that, since it may get huge pages. The threshold is a judgement.
 const MAPPED_FROM_BYTES: usize = 2 << 20;
 
 /// The vectors of one slab.
