@@ -17,6 +17,8 @@ Method: TypeAlias = Callable[[NDArray[np.uint8], str], Iterator[NDArray[np.uint8
 STEPS: list[tuple[tuple[int, ...], int, str, int]] = [
     ((25, 25), 1, "wrap", 2000),
     ((256, 256), 1, "wrap", 500),
+    ((300, 300), 1, "wrap", 500),
+    ((520, 520), 1, "wrap", 200),
     ((1024, 1024), 1, "dead", 50),
     ((1024, 1024), 500, "dead", 2),
     ((3536, 3536), 8, "wrap", 4),
