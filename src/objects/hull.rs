@@ -63,11 +63,15 @@ impl Hull {
         [self.0[0], self.0[1]]
     }
 
-    /// The least and greatest position along any axis. For one that is not among the [`AXES`], they are those
-    /// of the bounding box.
+    /// The least and greatest position along any axis. For one that is not parallel to any of the [`AXES`],
+    /// they are those of the bounding box.
+    #[inline]
     pub(crate) fn along(&self, axis: Cell) -> (i128, i128) {
         if let Some(i) = AXES.iter().position(|&own| own == axis) {
             return (self.0[i].0.into(), self.0[i].1.into());
+        }
+        if let Some(i) = AXES.iter().position(|&(x, y)| (-x, -y) == axis) {
+            return (-i128::from(self.0[i].1), -i128::from(self.0[i].0));
         }
         let [(left, right), (top, bottom)] = self.extent();
         let (rear_x, front_x) = if axis.0 < 0 { (right, left) } else { (left, right) };
