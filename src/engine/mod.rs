@@ -30,6 +30,7 @@
 mod choice;
 mod countdown;
 mod dense;
+mod hashing;
 mod hashlife;
 mod public;
 mod setup;

@@ -26,7 +26,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Zeroable;
 
-use super::value::{GOLDEN_RATIO, TableValue, folded_multiply};
+use super::value::TableValue;
+use crate::engine::hashing::hash_pair;
 use crate::kernel::LEAF_LEVEL;
 
 /// The name of a square or a key node. The module's header gives the encoding.
@@ -95,10 +96,6 @@ impl TableValue for BranchNode {
 
     #[inline(always)]
     fn hash(&children: &[Id; 4]) -> u64 {
-        /// Any constant with well-mixed bits would serve, if it differs from the northern one.
-        const SOUTH_SEED: u64 = 0xd1b5_4a32_d192_ed03;
-        // The seeds keep an empty half from making the whole product zero.
-        let [north, south]: [u64; 2] = bytemuck::cast(children);
-        folded_multiply(north ^ GOLDEN_RATIO, south ^ SOUTH_SEED)
+        hash_pair(bytemuck::cast(children))
     }
 }

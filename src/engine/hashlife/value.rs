@@ -8,6 +8,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::engine::hashing::{GOLDEN_RATIO, folded_multiply};
+
 /// A value that can be hash-consed.
 pub(super) trait TableValue: Zeroable + Sync {
     /// The contents that identify a value: two values with equal keys are the same value.
@@ -20,16 +22,6 @@ pub(super) trait TableValue: Zeroable + Sync {
     /// Overwrites this value with a new one that has `key`.
     fn fill(&self, key: &Self::Key);
     fn hash(key: &Self::Key) -> u64;
-}
-
-/// 2^64 divided by the golden ratio, the usual multiplier of Fibonacci hashing.
-pub(super) const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-
-/// Mixes two words as wyhash does, by XORing the halves of their 128-bit product.
-#[inline(always)]
-pub(super) fn folded_multiply(a: u64, b: u64) -> u64 {
-    let product = u128::from(a) * u128::from(b);
-    product as u64 ^ (product >> 64) as u64
 }
 
 /// Plain data, such as a leaf, in an even number of words.
