@@ -48,7 +48,7 @@ impl Block {
 }
 
 /// A number of consecutive generations to run, and the parity of the first, which matters under B0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct GenerationSpan {
     pub(crate) generations: u32,
     pub(crate) starts_odd: bool,
@@ -110,35 +110,54 @@ impl Kernel {
         margin: usize,
     ) {
         debug_assert!(span.generations as usize <= margin && 2 * margin < height);
-        with_circuit!(self, circuit => advance(circuit, blocks, height, span, margin))
+        with_circuit!(self, circuit => advance::<_, false>(circuit, blocks, &mut [], height, span, margin))
+    }
+
+    /// As [`Self::advance_blocks`], and sets each of `envelopes` to the cells of its block that are alive in
+    /// any generation before the last. They too are valid only inside the margin.
+    pub(super) fn trace_blocks(
+        &self,
+        blocks: &mut [Block],
+        envelopes: &mut [Block],
+        span: GenerationSpan,
+        margin: usize,
+    ) {
+        debug_assert!(span.generations as usize <= margin && blocks.len() == envelopes.len());
+        with_circuit!(self, circuit => advance::<_, true>(circuit, blocks, envelopes, SIDE, span, margin))
     }
 }
 
 /// Advances the blocks in groups of one for each lane, each group in whichever way sweeps fewer rows.
+///
+/// The `envelopes` are written only if `TRACES`, and are empty otherwise.
 #[inline(always)]
-fn advance<S: Simd>(
+fn advance<S: Simd, const TRACES: bool>(
     circuit: &impl Circuit<S>,
     blocks: &mut [Block],
+    envelopes: &mut [Block],
     height: usize,
     span: GenerationSpan,
     margin: usize,
 ) {
+    let mut envelope_groups = envelopes.chunks_mut(S::LANES);
     for group in blocks.chunks_mut(S::LANES) {
+        let envelopes = envelope_groups.next().unwrap_or_default();
         // These are the rows that a generation reads. A strip has a halo row at each end. Side by side, the
         // rows shrink from at most `height` to about `height - 2 * margin`, so the mean of the two is the
         // estimate.
         let rows_in_strips = group.len() * (SIDE / S::LANES + 2);
         let rows_side_by_side = height - margin;
         if rows_in_strips < rows_side_by_side {
-            for block in group {
-                advance_in_strips(circuit, block, span);
+            for (i, block) in group.iter_mut().enumerate() {
+                advance_in_strips(circuit, block, TRACES.then(|| &mut envelopes[i]), span);
             }
             continue;
         }
         // Spare lanes repeat the last block.
         let starts = std::array::from_fn(|lane| SIDE * lane.min(group.len() - 1) / S::LANES);
         let group = registers_mut::<S>(bytemuck::cast_slice_mut(group));
-        advance_side_by_side(circuit, group, &starts, height, span, margin);
+        let envelopes = TRACES.then(|| registers_mut::<S>(bytemuck::cast_slice_mut(envelopes)));
+        advance_side_by_side(circuit, group, envelopes, &starts, height, span, margin);
     }
 }
 
@@ -147,6 +166,7 @@ fn advance<S: Simd>(
 fn advance_side_by_side<S: Simd>(
     circuit: &impl Circuit<S>,
     blocks: &mut [S::Raw],
+    envelopes: Option<&mut [S::Raw]>,
     starts: &[usize; 8],
     height: usize,
     span: GenerationSpan,
@@ -156,24 +176,41 @@ fn advance_side_by_side<S: Simd>(
     let generations = span.generations as usize;
     let rows = &mut [simd.splat(0); SIDE][..height];
     interleave(simd, blocks, starts, rows);
+    let inside = margin..height - margin;
+    let mut envelope_rows = [simd.splat(0); SIDE];
     for done in 0..generations {
+        if envelopes.is_some() {
+            include_rows(simd, &mut envelope_rows[inside.clone()], &rows[inside.clone()]);
+        }
         // A row matters only if it can reach the result in the generations that remain.
         let skipped = margin - (generations - done);
         let mut light_cone = BlockRows { simd, rows: &mut rows[skipped..height - skipped] };
         circuit.sweep(&mut light_cone, span.is_odd_after(done));
     }
-    deinterleave(simd, rows, margin..height - margin, starts, blocks);
+    deinterleave(simd, rows, inside.clone(), starts, blocks);
+    if let Some(envelopes) = envelopes {
+        deinterleave(simd, &envelope_rows, inside, starts, envelopes);
+    }
 }
 
 /// Advances one whole block, with a horizontal strip of it in each lane.
 #[inline(always)]
-fn advance_in_strips<S: Simd>(circuit: &impl Circuit<S>, block: &mut Block, span: GenerationSpan) {
+fn advance_in_strips<S: Simd>(
+    circuit: &impl Circuit<S>,
+    block: &mut Block,
+    envelope: Option<&mut Block>,
+    span: GenerationSpan,
+) {
     let simd = circuit.simd();
     let height = SIDE / S::LANES;
     let mut rows = [simd.splat(0); SIDE + 2];
     let starts = std::array::from_fn(|lane| lane * height / S::LANES);
     interleave(simd, registers::<S>(&block.0), &starts, &mut rows[1..=height]);
+    let mut envelope_rows = [simd.splat(0); SIDE];
     for done in 0..span.generations as usize {
+        if envelope.is_some() {
+            include_rows(simd, &mut envelope_rows[..height], &rows[1..=height]);
+        }
         // A strip's halo rows are the end rows of the strips in the adjacent lanes. The rotation also joins
         // the block's top to its bottom, which affects only the border that is invalid anyway.
         rows[0] = simd.rotate_up(rows[height]);
@@ -181,4 +218,15 @@ fn advance_in_strips<S: Simd>(circuit: &impl Circuit<S>, block: &mut Block, span
         circuit.sweep(&mut BlockRows { simd, rows: &mut rows[..height + 2] }, span.is_odd_after(done));
     }
     deinterleave(simd, &rows[1..=height], 0..height, &starts, registers_mut::<S>(&mut block.0));
+    if let Some(envelope) = envelope {
+        deinterleave(simd, &envelope_rows[..height], 0..height, &starts, registers_mut::<S>(&mut envelope.0));
+    }
+}
+
+/// Adds the live cells of `rows` to `envelope`.
+#[inline(always)]
+fn include_rows<S: Simd>(simd: S, envelope: &mut [S::Raw], rows: &[S::Raw]) {
+    for (seen, &row) in envelope.iter_mut().zip(rows) {
+        *seen = (Vector::new(simd, *seen) | Vector::new(simd, row)).raw;
+    }
 }

@@ -37,6 +37,20 @@ impl Leaf {
         self.0.iter().map(|row| row.count_ones()).sum()
     }
 
+    /// A bit for each column that has a live cell.
+    pub(crate) fn columns(&self) -> u32 {
+        self.0.iter().fold(0, |any, row| any | row)
+    }
+
+    /// A bit for each row that has a live cell.
+    pub(crate) fn rows(&self) -> u32 {
+        self.0.iter().rev().fold(0, |any, &row| any << 1 | u32::from(row != 0))
+    }
+
+    pub(crate) fn get(&self, x: usize, y: usize) -> bool {
+        (self.0[y] >> x) & 1 == 1
+    }
+
     pub(crate) fn set(&mut self, x: usize, y: usize, alive: bool) {
         self.0[y] = (self.0[y] & !(1 << x)) | (u32::from(alive) << x);
     }
@@ -63,6 +77,7 @@ pub(crate) struct LeafBatch {
     /// The leaves of each square: NW, NE, SW and SE.
     pub(crate) quadrants: [[Leaf; 4]; BLOCK_BATCH],
     blocks: [Block; BLOCK_BATCH],
+    envelopes: [Block; BLOCK_BATCH],
 }
 
 impl Kernel {
@@ -75,6 +90,44 @@ impl Kernel {
         }
         self.advance_blocks(blocks, span, MARGIN);
         self.cut_centres(blocks, centres);
+    }
+
+    /// As [`Self::advance_leaves`], and writes each centre's *envelope*: the cells that are alive in any
+    /// generation before the last.
+    pub(crate) fn trace_leaves(
+        &self,
+        batch: &mut LeafBatch,
+        span: GenerationSpan,
+        centres: &mut [Leaf],
+        envelopes: &mut [Leaf],
+    ) {
+        let blocks = &mut batch.blocks[..centres.len()];
+        let traces = &mut batch.envelopes[..centres.len()];
+        for (quadrants, block) in batch.quadrants.iter().zip(&mut *blocks) {
+            self.join_leaves(quadrants, block);
+        }
+        self.trace_blocks(blocks, traces, span, MARGIN);
+        self.cut_centres(blocks, centres);
+        self.cut_centres(traces, envelopes);
+    }
+
+    /// The centre of four leaves in each generation of `span` but the last.
+    pub(crate) fn centre_history(
+        &self,
+        quadrants: &[Leaf; 4],
+        span: GenerationSpan,
+    ) -> impl Iterator<Item = Leaf> + use<'_> {
+        let mut block = [Block::default()];
+        self.join_leaves(quadrants, &mut block[0]);
+        (0..span.generations as usize).map(move |done| {
+            if let Some(before) = done.checked_sub(1) {
+                let one_generation = GenerationSpan { generations: 1, starts_odd: span.is_odd_after(before) };
+                self.advance_blocks(&mut block, one_generation, 1);
+            }
+            let mut centre = [Leaf::EMPTY];
+            self.cut_centres(&block, &mut centre);
+            centre[0]
+        })
     }
 
     /// Copies four leaves into one block.

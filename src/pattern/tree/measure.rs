@@ -16,13 +16,10 @@ impl Tree {
         if self.is_empty() {
             return None;
         }
-        // Each gives a mask with a bit for every occupied column or row of a leaf.
-        let columns = |leaf: &Leaf| leaf.0.iter().fold(0, |any, row| any | row);
-        let rows = |leaf: &Leaf| leaf.0.iter().rev().fold(0, |any, &row| any << 1 | u32::from(row != 0));
-        let left = self.margin([0, 2], |leaf| columns(leaf).trailing_zeros());
-        let right = self.margin([1, 3], |leaf| columns(leaf).leading_zeros());
-        let top = self.margin([0, 1], |leaf| rows(leaf).trailing_zeros());
-        let bottom = self.margin([2, 3], |leaf| rows(leaf).leading_zeros());
+        let left = self.margin([0, 2], |leaf| leaf.columns().trailing_zeros());
+        let right = self.margin([1, 3], |leaf| leaf.columns().leading_zeros());
+        let top = self.margin([0, 1], |leaf| leaf.rows().trailing_zeros());
+        let bottom = self.margin([2, 3], |leaf| leaf.rows().leading_zeros());
         let end = &self.square().end() - &Point::new(right, bottom);
         Some(Rect::between(&self.origin + &Point::new(left, top), end))
     }

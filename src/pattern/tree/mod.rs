@@ -98,7 +98,7 @@ impl Tree {
             node = &node.children()[offset.quadrant(level)];
         }
         let (x, y) = place_in_leaf(&offset);
-        (node.leaf().0[y] >> x) & 1 == 1
+        node.leaf().get(x, y)
     }
 
     pub(crate) fn set(&mut self, cell: &Point, alive: bool) {
