@@ -146,18 +146,28 @@ impl TimeInterval {
     /// which are indices into [`AXES`].
     pub(crate) fn while_within_reach(
         self,
-        (a, a_motion): (&Hull, Motion),
-        (b, b_motion): (&Hull, Motion),
+        a: (&Hull, Motion),
+        b: (&Hull, Motion),
         axes: &[usize],
     ) -> Option<Self> {
         let mut times = self;
         for &i in axes {
-            let gap = |ahead: &Hull, behind: &Hull| {
-                i128::from(ahead.0[i].0) - i128::from(behind.0[i].1) - reach(AXES[i])
-            };
-            times = times.while_gap_closed(AXES[i], gap(a, b), a_motion, b_motion)?;
-            times = times.while_gap_closed(AXES[i], gap(b, a), b_motion, a_motion)?;
+            times = times.while_within_reach_along(AXES[i], a, b)?;
         }
         Some(times)
+    }
+
+    /// Narrows the interval to the times at which two moving hulls are within reach along one axis.
+    #[inline]
+    pub(crate) fn while_within_reach_along(
+        self,
+        axis: Cell,
+        (a, a_motion): (&Hull, Motion),
+        (b, b_motion): (&Hull, Motion),
+    ) -> Option<Self> {
+        let (a_rear, a_front) = a.along(axis);
+        let (b_rear, b_front) = b.along(axis);
+        let times = self.while_gap_closed(axis, a_rear - b_front - reach(axis), a_motion, b_motion)?;
+        times.while_gap_closed(axis, b_rear - a_front - reach(axis), b_motion, a_motion)
     }
 }
