@@ -38,6 +38,12 @@ pub(crate) fn extent(cells: &[Cell]) -> Extent {
     cells.iter().fold([(i64::MAX, i64::MIN); 2], |[xs, ys], &(x, y)| [widen(xs, x), widen(ys, y)])
 }
 
+/// A box, moved.
+#[inline]
+pub(crate) fn shifted([(left, right), (top, bottom)]: Extent, (dx, dy): Cell) -> Extent {
+    [(left + dx, right + dx), (top + dy, bottom + dy)]
+}
+
 /// The Chebyshev length of a move, which is the number of generations that it takes at the speed of light.
 pub(crate) fn chebyshev_length((dx, dy): Cell) -> u64 {
     dx.unsigned_abs().max(dy.unsigned_abs())

@@ -13,7 +13,7 @@
 //!
 //! A move to the right shifts the bits left by one, and the cells at the cursors enter at bits 6, 3 and 0.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::cell_list::{CellList, reading_order};
 use super::symmetry::Isometry;
@@ -29,12 +29,12 @@ pub(crate) struct ListStepper {
     pub(crate) rule: Rule,
     /// The tables for even and for odd generations, which differ only in a B0 rule.
     tables: [Table; 2],
-    symmetries: OnceCell<Vec<Isometry>>,
+    symmetries: OnceLock<Vec<Isometry>>,
 }
 
 impl ListStepper {
     pub(crate) fn new(rule: Rule) -> Self {
-        Self { rule, tables: [false, true].map(|is_odd| rule.table(is_odd)), symmetries: OnceCell::new() }
+        Self { rule, tables: [false, true].map(|is_odd| rule.table(is_odd)), symmetries: OnceLock::new() }
     }
 
     /// The table that takes an even or an odd generation to the next.
