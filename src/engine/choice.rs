@@ -33,14 +33,26 @@ pub enum Engine {
     Tiles,
     /// A memoised quadtree that leaps over regular patterns, for the infinite plane only.
     HashLife,
-    /// HashLife with separate layers for streams of ships that pass each other, for the infinite plane only.
+    /// Starts as [`Flight`](Self::Flight), and then changes engine as [`Auto`](Self::Auto) does. So it is quick on
+    /// streams of ships, and still takes guns and breeders to any generation. For the infinite plane only.
     StreamLife,
+    /// Calculates the ships that are in free flight, and steps only the other cells. It suits machines that are
+    /// mostly gliders. For the infinite plane only.
+    Flight,
 }
 
 impl Engine {
     /// Every engine.
-    pub const ALL: &'static [Engine] =
-        &[Self::Auto, Self::Sparse, Self::Window, Self::Dense, Self::Tiles, Self::HashLife, Self::StreamLife];
+    pub const ALL: &'static [Engine] = &[
+        Self::Auto,
+        Self::Sparse,
+        Self::Window,
+        Self::Dense,
+        Self::Tiles,
+        Self::HashLife,
+        Self::StreamLife,
+        Self::Flight,
+    ];
 
     /// The engine's name, as it is displayed and parsed.
     pub fn name(self) -> &'static str {
@@ -52,6 +64,7 @@ impl Engine {
             Self::Tiles => "tiles",
             Self::HashLife => "hashlife",
             Self::StreamLife => "streamlife",
+            Self::Flight => "flight",
         }
     }
 
@@ -59,7 +72,7 @@ impl Engine {
     pub(crate) fn require_grid_of(self, rule: Rule) -> Result<()> {
         let needed = match self {
             Self::Dense if rule.grid().rect().is_none() => "a board with two finite sides",
-            Self::Tiles | Self::HashLife | Self::StreamLife if rule.grid().is_bounded() => {
+            Self::Tiles | Self::HashLife | Self::StreamLife | Self::Flight if rule.grid().is_bounded() => {
                 "the infinite plane"
             }
             _ => return Ok(()),

@@ -30,6 +30,7 @@
 mod choice;
 mod countdown;
 mod dense;
+mod flight;
 mod hashing;
 mod hashlife;
 mod public;
@@ -47,6 +48,7 @@ pub use choice::Engine;
 pub(crate) use countdown::Countdown;
 pub use dense::Dense;
 pub(crate) use dense::DenseRegion;
+pub(crate) use flight::Flight;
 pub(crate) use hashlife::HashLife;
 use public::{PatternMetadata, public_engine};
 pub(crate) use setup::Setup;

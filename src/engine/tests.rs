@@ -86,7 +86,7 @@ pub(super) fn advance(stepper: &mut dyn Stepper, generations: u64) -> Result<()>
     run_with_pauses(stepper, Countdown::new(&0.into(), generations.into()))
 }
 
-fn run_with_pauses(stepper: &mut dyn Stepper, mut countdown: Countdown) -> Result<()> {
+pub(super) fn run_with_pauses(stepper: &mut dyn Stepper, mut countdown: Countdown) -> Result<()> {
     while !countdown.is_done() {
         // The deadline is so near that most steps are paused and taken up again.
         stepper.run(&mut countdown, Instant::now() + Duration::from_micros(200))?;
@@ -94,7 +94,7 @@ fn run_with_pauses(stepper: &mut dyn Stepper, mut countdown: Countdown) -> Resul
     Ok(())
 }
 
-fn assert_agrees(board: &dyn Stepper, oracle: &Sparse) {
+pub(super) fn assert_agrees(board: &dyn Stepper, oracle: &Sparse) {
     assert_eq!(Pattern::from_tree(board.tree()), Pattern::from_tree(oracle.tree()), "{}", board.engine());
     assert_eq!((board.live_cells(), board.bounding_box()), (oracle.live_cells(), oracle.bounding_box()));
 }
@@ -102,7 +102,7 @@ fn assert_agrees(board: &dyn Stepper, oracle: &Sparse) {
 /// Plays the same moves on each board and on the hash set, and checks that they agree after each.
 ///
 /// A move is a number of generations to run, and then a cell to flip.
-fn play(mut boards: Vec<Box<dyn Stepper>>, start: &Pattern, moves: &[(u64, Cell)]) {
+pub(super) fn play(mut boards: Vec<Box<dyn Stepper>>, start: &Pattern, moves: &[(u64, Cell)]) {
     let mut oracle = Sparse::new(start).unwrap();
     for &(generations, cell) in moves {
         let countdown = Countdown::new(&oracle.generation(), generations.into());
@@ -136,7 +136,7 @@ fn plane_engines(tree: &Tree, setup: &Setup) -> [Box<dyn Stepper>; 4] {
         Box::new(Window::from_tree(tree, setup).unwrap()),
         Box::new(Tiles::from_tree(tree, setup).unwrap()),
         Box::new(HashLife::from_tree(tree, setup).unwrap()),
-        Box::new(HashLife::from_tree(tree, setup).unwrap().layered(true)),
+        Box::new(Flight::from_tree(tree, false, setup).unwrap()),
     ]
 }
 

@@ -66,7 +66,8 @@ impl Universe {
                 let for_export = if is_analysis { EXPORT_FACTOR * self.pattern.tree.bytes() } else { 0.0 };
                 let memory = memory.saturating_sub(for_export as usize);
                 let setup = Setup::new(self.rule(), self.options.threads, Some(memory));
-                let started = new_stepper(self.options.engine, &self.pattern.tree, &setup)?;
+                let started =
+                    new_stepper(self.options.engine, &self.pattern.tree, countdown.is_odd(), &setup)?;
                 // The engine has its own copy of the cells, so the tree can be freed.
                 self.pattern.tree = Tree::default();
                 self.stepper.insert(started)

@@ -5,11 +5,12 @@
 //!
 //! | Grid | Engine | Later | See |
 //! |---|---|---|---|
-//! | The infinite plane | Tiles, or HashLife for a vast or repetitive board | Moves among tiles, the window, HashLife and StreamLife by their measured speed | [`plane`], [`selector`] |
+//! | The infinite plane | Tiles; flight for a board that is mostly ships; HashLife for another vast or repetitive one | Moves among tiles, the window, HashLife and flight by their measured speed | [`plane`], [`selector`] |
 //! | Finite, fits in memory, and small or not nearly empty | Dense | Stays, and skips whole cycles once the board repeats | [`bounded`] |
 //! | Any other bounded grid, such as one with an infinite side | The window | Stays, and skips whole cycles too | [`bounded`] |
 //!
-//! An engine that the caller names is never replaced, and is not watched for cycles.
+//! An engine that the caller names is never replaced, and is not watched for cycles. [`Engine::StreamLife`] names
+//! only the first engine.
 //!
 //! [`Universe::advance`] runs the engine in slices of 20 ms. Between slices it checks the cancel token,
 //! reports progress and fits the engine into the [`memory`] that the rest of the job leaves. Every engine
@@ -36,8 +37,8 @@ pub(crate) use shares::cache_bytes_within;
 
 use crate::count::Count;
 use crate::engine::{
-    AREA_PER_LIVE_CELL, Board, Countdown, Dense, DenseRegion, Engine, HashLife, Setup, Sparse, Stepper,
-    Tiles, Window,
+    AREA_PER_LIVE_CELL, Board, Countdown, Dense, DenseRegion, Engine, Flight, HashLife, Setup, Sparse,
+    Stepper, Tiles, Window,
 };
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Rect;
@@ -235,7 +236,10 @@ impl Universe {
 
     /// The engine that holds the cells. It is [`Engine::Auto`] until one has been chosen.
     pub fn engine(&self) -> Engine {
-        self.stepper.as_ref().map_or(self.options.engine, |stepper| stepper.engine())
+        match (self.options.engine, &self.stepper) {
+            (Engine::Auto, Some(stepper)) => stepper.engine(),
+            (named, _) => named,
+        }
     }
 
     /// Why the current [`engine`](Self::engine) was chosen, in words for people.
@@ -288,15 +292,16 @@ impl Universe {
     }
 }
 
-/// Loads `tree` into `engine`, or into the automatic choice for the grid.
-fn new_stepper(engine: Engine, tree: &Tree, setup: &Setup) -> Result<Box<dyn Stepper>> {
+/// Loads `tree` into `engine`, or into the automatic choice for the grid. `is_odd` says whether its generation is.
+fn new_stepper(engine: Engine, tree: &Tree, is_odd: bool, setup: &Setup) -> Result<Box<dyn Stepper>> {
     Ok(match engine {
         Engine::Sparse => Box::new(Sparse::from_tree(tree, setup)?),
         Engine::Window => Box::new(Window::from_tree(tree, setup)?),
         Engine::Dense => Box::new(Dense::from_tree(tree, setup)?),
         Engine::Tiles => Box::new(Tiles::from_tree(tree, setup)?),
         Engine::HashLife => Box::new(HashLife::from_tree(tree, setup)?),
-        Engine::StreamLife => Box::new(HashLife::from_tree(tree, setup)?.layered(true)),
+        Engine::Flight => Box::new(Flight::from_tree(tree, is_odd, setup)?),
+        Engine::StreamLife => Box::new(Plane::new(tree, setup).starting_on(Engine::Flight)),
         Engine::Auto if !setup.rule.grid().is_bounded() => Box::new(Plane::new(tree, setup)),
         Engine::Auto if suits_dense_engine(setup, || tree.root.approx_population()) => {
             Box::new(Bounded::new(Dense::from_tree(tree, setup)?))

@@ -1,18 +1,18 @@
 //! The automatic engine on the infinite plane, which moves the board among four engines as it runs.
 //!
-//! Tiles and the window are *direct* engines, and HashLife and StreamLife are *memoising* ones. [`Plane`]
-//! makes the first choice, runs and times the current engine, and recovers when one fails. Every other change
-//! of engine is decided by the [`Selector`], whose [module](super::selector) explains the probes and trials
-//! below.
+//! Tiles and the window are *direct* engines, and HashLife and flight are *memoising* ones. [`Plane`] makes the
+//! first choice, runs and times the current engine, and recovers when one fails. Every other change of engine is
+//! decided by the [`Selector`], whose [module](super::selector) explains the probes and trials below.
 //!
 //! ```text
-//!                                 first choice
-//!                     otherwise  +-------+-------+  too large for tiles, or highly repetitive
-//!                                v               v
-//!  +--------+   probe   +-----------+  trial  +----------+  trial   +------------+
-//!  | window | <-------> |   tiles   | ------> | HashLife | -------> | StreamLife |
-//!  +--------+           +-----------+ <------ +----------+ <------- +------------+
-//!                                   trial fails          trial fails
+//!                                           first choice
+//!                               +---------------+---------------+
+//!                     otherwise |   too large, or repetitive    | mostly ships
+//!                               v               v               v
+//!  +--------+   probe   +-----------+  trial  +----------+  trial  +--------+
+//!  | window | <-------> |   tiles   | ------> | HashLife | <-----> | flight |
+//!  +--------+           +-----------+ <------ +----------+         +--------+
+//!                                   trial fails
 //! ```
 //!
 //! The diagram shows the usual moves. HashLife can be tried from any engine, and a failed trial returns to
@@ -20,38 +20,43 @@
 //!
 //! # The first choice
 //!
-//! Nothing has been timed yet, so the choice comes from the pattern's tree. The run starts in HashLife if the
-//! board is too large or too spread out for tiles, or if the tree shares each stored leaf more than 8 times
-//! on average. Otherwise it starts on tiles.
+//! Nothing has been timed yet, so the choice comes from the pattern's tree. The run starts in flight if a sample
+//! of the leaves shows mostly ships, and they are not in regular streams. It starts in HashLife if the board is too
+//! large or too spread out for tiles, or if the tree shares each stored leaf more than 8 times on average. Otherwise
+//! it starts on tiles.
 //!
 //! # Which engines suit a board
 //!
-//! The selector tries only an engine that suits the board. HashLife always does, and tiles do if they can
-//! hold it. The window is tried from tiles, when they are busy over most of the bounding box and the
-//! population is no lower than at the start. It also suits a board for as long as it is the baseline of a
-//! trial. StreamLife is tried only from HashLife, when its latest squares show streams of ships that head
-//! both ways.
+//! The selector tries only an engine that suits the board.
+//!
+//! - HashLife does, and tiles do if they can hold it. But a board that is mostly in flight is never tried on tiles,
+//!   and is tried in HashLife only if the run is long enough for it to repeat.
+//! - The window is tried from tiles, when they are busy over most of the bounding box and the population is no
+//!   lower than at the start. It also suits a board for as long as it is the baseline of a trial.
+//! - Flight is tried from HashLife, when the board has become one that would start in flight.
 //!
 //! # When an engine fails
 //!
-//! An engine fails if it runs out of memory, or if the cells spread beyond its range. Whether it fails on
-//! loading the board or while running, the board goes to the other kind of engine: from a direct one to
-//! HashLife, and from a memoising one to tiles. The error reaches the caller only if that engine cannot load
-//! the board, or fails too before gaining a generation. A probe that fails is ignored.
+//! An engine fails if it runs out of memory, or if the cells or the generations pass its range. Whether it fails on
+//! loading the board or while running, the board goes from HashLife to tiles, and from any other engine to
+//! HashLife. The error reaches the caller only if that engine cannot load the board, or fails too before gaining a
+//! generation. A probe that fails is ignored.
 //!
 //! # Invariants
 //!
 //! - The board is always a completed generation, even after an error. It passes between engines as an immutable
 //!   [`Tree`], which is kept if no engine can load it.
 //! - Timing affects which engine runs, and never the cells.
-//! - The engines share one memory limit. A direct engine gets the memory that the others leave. While one
-//!   runs, HashLife's memos are kept for the next trial only if they are small.
+//! - The engines share one memory limit. While another engine runs, HashLife's memos are kept for the next trial
+//!   only if they are small, and that engine gets the memory that they leave.
 
 use std::time::{Duration, Instant};
 
 use super::selector::{BoardStats, CandidateEngine, EngineDecision, Selector, WARM_UP_GENERATIONS};
 use crate::count::Count;
-use crate::engine::{Board, BoardWrapper, Countdown, Engine, HashLife, Setup, Stepper, Tiles, Window};
+use crate::engine::{
+    Board, BoardWrapper, Countdown, Engine, Flight, HashLife, Setup, Stepper, Tiles, Window,
+};
 use crate::error::Result;
 use crate::pattern::tree::Tree;
 use crate::rule::Cell;
@@ -61,7 +66,7 @@ const CANDIDATES: [CandidateEngine; 4] = [
     CandidateEngine { engine: Engine::HashLife, has_memos: true },
     CandidateEngine { engine: Engine::Tiles, has_memos: false },
     CandidateEngine { engine: Engine::Window, has_memos: false },
-    CandidateEngine { engine: Engine::StreamLife, has_memos: true },
+    CandidateEngine { engine: Engine::Flight, has_memos: true },
 ];
 /// A board starts in HashLife if it has more than this many leaves for each one that its tree stores. This is
 /// a judgement: a lower ratio would start more chaos in HashLife, and a higher one would write out more large
@@ -83,6 +88,8 @@ pub(super) struct Plane {
     state: PlaneState,
     /// HashLife while it does not hold the board, kept for its memos.
     idle_hashlife: Option<Box<HashLife>>,
+    /// The engine to start on, if the user has named one.
+    first_engine: Option<Engine>,
     selector: Selector,
     /// Why the current engine runs, in words for the user.
     reason: String,
@@ -96,8 +103,8 @@ pub(super) struct Plane {
 enum PlaneState {
     Tiles(Box<Tiles>),
     Window(Box<Window>),
-    /// HashLife or StreamLife, which is the same engine with two layers.
     HashLife(Box<HashLife>),
+    Flight(Box<Flight>),
     /// No engine does: before the first choice, during a switch, or after a switch has failed.
     Stopped(Tree),
 }
@@ -116,6 +123,7 @@ impl PlaneState {
             Self::Tiles(tiles) => Some(&**tiles),
             Self::Window(window) => Some(&**window),
             Self::HashLife(life) => Some(&**life),
+            Self::Flight(flight) => Some(&**flight),
             Self::Stopped(_) => None,
         }
     }
@@ -125,6 +133,7 @@ impl PlaneState {
             Self::Tiles(tiles) => tiles.run(countdown, deadline),
             Self::Window(window) => window.run(countdown, deadline),
             Self::HashLife(life) => life.run(countdown, deadline),
+            Self::Flight(flight) => flight.run(countdown, deadline),
             Self::Stopped(_) => Ok(()),
         }
     }
@@ -141,6 +150,7 @@ impl PlaneState {
         let (activity, leaves) = match self {
             Self::Tiles(tiles) => (tiles.awake_area(), tiles.estimated_leaves()),
             Self::Window(window) => (0.0, window.estimated_leaves()),
+            Self::Flight(flight) => (0.0, flight.estimated_leaves()),
             _ => (0.0, self.board().tree().root.leaf_count()),
         };
         BoardStats { population, activity, leaves, generations_left: countdown.remaining_f64() }
@@ -153,9 +163,14 @@ impl PlaneState {
         engine: Engine,
         baseline: Option<Engine>,
         initial_population: f64,
+        countdown: &Countdown,
         setup: &Setup,
     ) -> bool {
         match (engine, self) {
+            (Engine::Tiles, Self::Flight(flight)) if flight.is_mostly_in_flight() => false,
+            (Engine::HashLife, Self::Flight(flight)) if flight.is_mostly_in_flight() => {
+                flight.is_long_run(countdown.remaining_f64())
+            }
             (Engine::Tiles, Self::Window(_)) => true,
             (Engine::Tiles, _) => Tiles::might_hold(&self.board().tree(), setup),
             (Engine::Window, Self::Tiles(tiles)) => {
@@ -169,8 +184,8 @@ impl PlaneState {
             (Engine::Window, _) => {
                 baseline == Some(Engine::Window) && Tiles::might_hold(&self.board().tree(), setup)
             }
-            (Engine::StreamLife, Self::HashLife(life)) => life.has_passing_streams(),
-            (Engine::StreamLife, _) => false,
+            (Engine::Flight, Self::HashLife(life)) => Flight::suits(&life.tree(), countdown.is_odd(), setup),
+            (Engine::Flight, _) => false,
             _ => true,
         }
     }
@@ -181,6 +196,7 @@ impl Plane {
         Self {
             state: PlaneState::Stopped(tree.clone()),
             idle_hashlife: None,
+            first_engine: None,
             selector: Selector::new(&CANDIDATES),
             reason: String::new(),
             initial_population: tree.root.approx_population(),
@@ -189,13 +205,17 @@ impl Plane {
         }
     }
 
-    /// Frees the current engine and returns its cells. Its memos are kept if they are small, or the next
-    /// engine needs them.
-    fn stop_engine(&mut self, next_has_memos: bool) -> Tree {
+    /// Makes `engine` the first choice, whatever the board is.
+    pub(super) fn starting_on(self, engine: Engine) -> Self {
+        Self { first_engine: Some(engine), ..self }
+    }
+
+    /// Frees the current engine and returns its cells. HashLife's memos are kept if they are small.
+    fn stop_engine(&mut self) -> Tree {
         let tree = self.tree();
         let stopped = std::mem::replace(&mut self.state, PlaneState::Stopped(tree.clone()));
         if let PlaneState::HashLife(life) = stopped {
-            let keeps_memos = next_has_memos || life.bytes() <= IDLE_MEMO_SHARE * self.setup.memory as f64;
+            let keeps_memos = life.bytes() <= IDLE_MEMO_SHARE * self.setup.memory as f64;
             self.idle_hashlife = keeps_memos.then_some(life);
         }
         tree
@@ -206,40 +226,41 @@ impl Plane {
         Setup { memory: self.setup.memory.saturating_sub(self.bytes() as usize), ..self.setup.clone() }
     }
 
-    fn start_engine(&mut self, engine: Engine, tree: &Tree) -> Result<()> {
-        self.state = if has_memos(engine) {
-            let life = match self.idle_hashlife.take() {
+    fn start_engine(&mut self, engine: Engine, tree: &Tree, is_odd: bool) -> Result<()> {
+        let spare = self.setup_with_spare_memory();
+        self.state = match engine {
+            Engine::HashLife => PlaneState::HashLife(match self.idle_hashlife.take() {
                 Some(mut life) => {
                     life.load(tree)?;
-                    *life
+                    life
                 }
-                None => HashLife::from_tree(tree, &self.setup)?,
-            };
-            PlaneState::HashLife(Box::new(life.layered(engine == Engine::StreamLife)))
-        } else {
-            PlaneState::direct(engine, tree, &self.setup_with_spare_memory())?
+                None => Box::new(HashLife::from_tree(tree, &self.setup)?),
+            }),
+            Engine::Flight => PlaneState::Flight(Box::new(Flight::from_tree(tree, is_odd, &spare)?)),
+            direct => PlaneState::direct(direct, tree, &spare)?,
         };
         Ok(())
     }
 
-    /// Moves the cells to `wanted`, or to the other kind of engine if `wanted` cannot load them.
-    fn switch_to(&mut self, wanted: Engine, reason: String) -> Result<()> {
-        let was_direct = matches!(self.state, PlaneState::Tiles(_) | PlaneState::Window(_));
+    /// Moves the cells to `wanted`, or to its fallback if it cannot load them. `is_odd` says whether their
+    /// generation is.
+    fn switch_to(&mut self, wanted: Engine, reason: String, is_odd: bool) -> Result<()> {
+        let was_running = self.state.stepper().is_some();
         let started = Instant::now();
-        let tree = self.stop_engine(has_memos(wanted));
+        let tree = self.stop_engine();
         self.reason = reason;
-        if let Err(error) = self.start_engine(wanted, &tree) {
+        if let Err(error) = self.start_engine(wanted, &tree, is_odd) {
             self.reason = format!("{wanted} cannot run: {error}");
-            self.start_engine(fallback(wanted), &tree)?;
+            self.start_engine(fallback(wanted), &tree, is_odd)?;
         }
-        if was_direct && let PlaneState::HashLife(life) = &mut self.state {
+        if was_running && let PlaneState::HashLife(life) = &mut self.state {
             // A trial grants each step's time in advance, so a huge first step would escape the budget.
             life.start_cautiously();
         }
         let time = started.elapsed();
-        // A memoising engine loads each stored leaf once, and a direct engine loads every copy.
-        let leaves_moved =
-            if has_memos(self.engine()) { tree.stored_leaves() as f64 } else { tree.root.leaf_count() };
+        // HashLife loads each stored leaf once, and the other engines load every copy.
+        let is_hashlife = self.engine() == Engine::HashLife;
+        let leaves_moved = if is_hashlife { tree.stored_leaves() as f64 } else { tree.root.leaf_count() };
         self.selector.record_switch(self.engine(), time, leaves_moved);
         Ok(())
     }
@@ -252,7 +273,15 @@ impl Plane {
         let until_review = self.selector.generations_until_review();
         let mut next_step = 0.0;
         match &mut self.state {
-            PlaneState::Stopped(tree) => return Ok(first_choice(tree, &self.setup)),
+            PlaneState::Stopped(tree) => {
+                let named = self.first_engine.map(|engine| (engine, "it was asked for"));
+                let (engine, reason) =
+                    named.unwrap_or_else(|| first_choice(tree, countdown.is_odd(), &self.setup));
+                return Ok(EngineDecision::Switch(engine, reason.to_owned()));
+            }
+            PlaneState::Flight(flight) => {
+                flight.run(countdown, deadline.min(started + self.selector.trial_time_left(next_step)))?;
+            }
             PlaneState::HashLife(life) => {
                 let trial_deadline = started + self.selector.trial_time_left(life.next_step(countdown));
                 life.run(countdown, deadline.min(trial_deadline))?;
@@ -270,7 +299,8 @@ impl Plane {
 
         let stats = || self.state.stats(countdown);
         let baseline = self.selector.baseline();
-        let suits = |engine| self.state.suits(engine, baseline, self.initial_population, &self.setup);
+        let suits =
+            |engine| self.state.suits(engine, baseline, self.initial_population, countdown, &self.setup);
         Ok(match self.selector.decide(next_step, stats, suits) {
             // A failed probe has touched only its copy, so the run can go on.
             EngineDecision::Probe(engine, time_limit) => {
@@ -305,24 +335,22 @@ impl Plane {
     }
 }
 
-fn has_memos(engine: Engine) -> bool {
-    CANDIDATES.iter().any(|candidate| candidate.engine == engine && candidate.has_memos)
-}
-
-/// The engine to try when `engine` has failed. The two kinds run out of memory on different boards.
+/// The engine to try when `engine` has failed. HashLife and the others run out of memory on different boards.
 fn fallback(engine: Engine) -> Engine {
-    if has_memos(engine) { Engine::Tiles } else { Engine::HashLife }
+    if engine == Engine::HashLife { Engine::Tiles } else { Engine::HashLife }
 }
 
-fn first_choice(tree: &Tree, setup: &Setup) -> EngineDecision {
-    let (engine, reason) = if !Tiles::might_hold(tree, setup) {
+/// The engine to start on, and the reason. `is_odd` says whether the generation is.
+fn first_choice(tree: &Tree, is_odd: bool, setup: &Setup) -> (Engine, &'static str) {
+    if Flight::suits(tree, is_odd, setup) {
+        (Engine::Flight, "the board is mostly ships")
+    } else if !Tiles::might_hold(tree, setup) {
         (Engine::HashLife, "the board is too large or too spread out for tiles")
     } else if tree.root.leaf_count() > REPETITIVE_LEAF_RATIO * tree.stored_leaves() as f64 {
         (Engine::HashLife, "the board has many identical parts")
     } else {
         (Engine::Tiles, "it is quick to start, and the board has few identical parts")
-    };
-    EngineDecision::Switch(engine, reason.to_owned())
+    }
 }
 
 impl BoardWrapper for Plane {
@@ -335,6 +363,7 @@ impl BoardWrapper for Plane {
             PlaneState::Tiles(tiles) => tiles.edit(cell, alive),
             PlaneState::Window(window) => window.edit(cell, alive),
             PlaneState::HashLife(life) => life.edit(cell, alive),
+            PlaneState::Flight(flight) => flight.edit(cell, alive),
             PlaneState::Stopped(tree) => tree.edit(cell, alive),
         }
     }
@@ -373,7 +402,7 @@ impl Stepper for Plane {
                 self.selector.record_finished_call();
             }
             if let EngineDecision::Switch(engine, reason) = decision {
-                return self.switch_to(engine, reason);
+                return self.switch_to(engine, reason, countdown.is_odd());
             }
             if countdown.is_done() || Instant::now() >= deadline {
                 return Ok(());
@@ -392,7 +421,7 @@ mod tests {
         let soup = Pattern::soup(64, 64, 0.5, 1).unwrap();
         for baseline in [Engine::Tiles, Engine::Window] {
             let mut plane = Plane::new(&soup.tree, &Setup::new(soup.rule(), 1, None));
-            plane.switch_to(Engine::HashLife, String::new()).unwrap();
+            plane.switch_to(Engine::HashLife, String::new(), false).unwrap();
             // A probe makes the baseline look very fast, and HashLife then seems to gain nothing in an hour.
             plane.selector.record_probe(baseline, 1e-12, soup.tree.root.leaf_count(), Duration::ZERO);
             plane.selector.record_run(0.0, Duration::from_secs(3600));

@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use super::trial::Trial;
-use super::{BoardStats, EngineDecision, MAX_SIZE, Selector};
+use super::{BoardStats, EngineDecision, Selector};
 use crate::engine::Engine;
 
 /// The share of a run's expected time that trials and switches may lose in all. A chaotic pattern pays this
@@ -19,8 +19,7 @@ const MIN_TRIAL_GENERATIONS: f64 = 256.0;
 /// When a direct engine runs, a trial's budget must also be worth this many round trips of the board, so that
 /// moving the board is the smaller part of what a failure costs.
 const MIN_TRIAL_ROUND_TRIPS: f64 = 2.0;
-/// When a memoising engine runs, a trial's budget must be worth this many times the last switch, besides one
-/// step.
+/// When a memoising engine runs, a trial's budget must be worth this many times the last switch.
 const MIN_TRIAL_SWITCHES: f64 = 4.0;
 /// An engine is tried again only with this many times its last budget. With a similar budget it would fail
 /// again.
@@ -105,8 +104,6 @@ struct TimeEstimates {
     expected_total: f64,
     /// Moving the board to another engine and back.
     round_trip: f64,
-    /// The running engine's next step, or 0 if it is direct.
-    next_step: f64,
 }
 
 impl Selector {
@@ -114,10 +111,9 @@ impl Selector {
     pub(super) fn consider_alternatives(
         &mut self,
         stats: &BoardStats,
-        step: f64,
         suits: impl Fn(Engine) -> bool,
     ) -> EngineDecision {
-        let estimates = self.estimate_times(stats, step);
+        let estimates = self.estimate_times(stats);
         for index in 0..self.records.len() {
             if index == self.running {
                 continue;
@@ -134,7 +130,7 @@ impl Selector {
         EngineDecision::Stay
     }
 
-    fn estimate_times(&self, stats: &BoardStats, step: f64) -> TimeEstimates {
+    fn estimate_times(&self, stats: &BoardStats) -> TimeEstimates {
         let cost = self.cost_of(self.running);
         let elapsed = self.total.seconds;
         // A caller who has asked for many generations, a few at a time, will likely ask for as many again.
@@ -145,12 +141,7 @@ impl Selector {
         } else {
             DYING_DOWN_SHARE * elapsed
         };
-        TimeEstimates {
-            rest_of_run,
-            expected_total,
-            round_trip: self.round_trip_seconds(stats.leaves),
-            next_step: step.min(MAX_SIZE) * cost,
-        }
+        TimeEstimates { rest_of_run, expected_total, round_trip: self.round_trip_seconds(stats.leaves) }
     }
 
     /// Asks for a probe of the direct engine at `index`, if one is due and worth its time.
@@ -214,10 +205,8 @@ impl Selector {
             let for_memos = MIN_TRIAL_GENERATIONS * self.cost_of(self.running);
             for_moving.max(for_memos)
         } else {
-            // Only the distinct squares move between memoising engines, so the board's size is no guide. The
-            // new engine is granted its first step in advance, and that is as large as the running engine's
-            // next.
-            MIN_TRIAL_SWITCHES * self.last_switch.seconds + estimates.next_step
+            // HashLife loads only the distinct squares, so the board's size is no guide.
+            MIN_TRIAL_SWITCHES * self.last_switch.seconds
         }
     }
 

@@ -10,7 +10,7 @@
 //! - A **direct** engine (tiles, the window) computes every generation, so its cost is quick to measure and
 //!   changes slowly. It is measured by a **probe**: a short run on a copy of the board, which is then thrown
 //!   away.
-//! - A **memoising** engine (HashLife, StreamLife) may start a few times slower and end a billion times
+//! - A **memoising** engine (HashLife, flight) may start a few times slower and end a billion times
 //!   faster, so a short run says nothing. It is given a **trial**: it takes over the real board, and keeps it
 //!   until it has fallen a *time budget* behind the *baseline*, which at first is the engine that it
 //!   replaced. The generations that it ran are kept either way.
@@ -25,7 +25,7 @@
 //!      +-----------+ <----------------------------- +-----------+
 //!                      the trial fails: back to       |       ^
 //!                      a direct baseline              +-------+
-//!                                           between HashLife and StreamLife,
+//!                                           between HashLife and flight,
 //!                                           when a trial starts or fails
 //! ```
 //!
@@ -293,7 +293,7 @@ impl Selector {
 
     /// Decides what to do after a run of the current engine.
     ///
-    /// `step` is the generations in a memoising engine's next or unfinished step, and 0 for a direct engine.
+    /// `step` is the generations in HashLife's next or unfinished step, and 0 for any other engine.
     /// `suits` says whether an engine is worth trying on this board. Both closures may be slow, so they are
     /// called only at need.
     pub(super) fn decide(
@@ -327,7 +327,7 @@ impl Selector {
         record.cost = Some(measured.seconds / measured.generations);
         record.leaves_at_cost = stats.leaves;
         self.trend.update(&stats, self.total.seconds);
-        self.consider_alternatives(&stats, step, suits)
+        self.consider_alternatives(&stats, suits)
     }
 
     fn is_review_due(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::alternatives::readable_time;
 use super::*;
-use crate::engine::Engine::{HashLife, StreamLife, Tiles, Window};
+use crate::engine::Engine::{Flight, HashLife, Tiles, Window};
 
 /// An engine's seconds per generation, given the generation and how long that engine has run so far.
 type CostModel = fn(f64, f64) -> f64;
@@ -18,7 +18,7 @@ const STEP_SECONDS: f64 = 0.005;
 /// The selector is told every time multiplied by `slowdown`, as if on another machine. The time returned is
 /// not.
 fn simulate(engines: &[(Engine, CostModel)], generations: f64, slowdown: f64) -> (f64, Engine) {
-    let has_memos = |engine| matches!(engine, HashLife | StreamLife);
+    let has_memos = |engine| matches!(engine, HashLife | Flight);
     let duration = |seconds: f64| Duration::from_secs_f64(seconds * slowdown);
     let candidates: Vec<_> =
         engines.iter().map(|&(engine, _)| CandidateEngine { engine, has_memos: has_memos(engine) }).collect();
@@ -67,7 +67,7 @@ const TILES: (Engine, CostModel) = (Tiles, |_, _| 1e-4);
 #[test]
 fn steady_chaos_loses_little_to_trials_on_any_machine() {
     let engines: [(Engine, CostModel); 4] =
-        [TILES, (Window, |_, _| 2e-4), (HashLife, |_, _| 5e-4), (StreamLife, |_, _| 2e-3)];
+        [TILES, (Window, |_, _| 2e-4), (HashLife, |_, _| 5e-4), (Flight, |_, _| 2e-3)];
     for (generations, slowdown) in [(1e3, 1.0), (1e4, 0.01), (1e4, 100.0), (1e6, 1.0)] {
         let (time, last) = simulate(&engines, generations, slowdown);
         assert!(time < 1.2 * generations * 1e-4 && last == Tiles, "{time} for {generations}");
@@ -101,9 +101,9 @@ fn a_pattern_that_turns_chaotic_goes_back() {
 fn one_memoising_engine_replaces_another_only_if_it_is_faster() {
     let plain: (Engine, CostModel) = (HashLife, |_, _| 1e-6);
     let (time, last) =
-        simulate(&[plain, TILES, (StreamLife, |_, spent| if spent < 0.5 { 4e-6 } else { 1e-7 })], 1e8, 1.0);
-    assert!(time < 25.0 && last == StreamLife, "{time}");
-    let (time, last) = simulate(&[plain, TILES, (StreamLife, |_, _| 4e-6)], 1e8, 1.0);
+        simulate(&[plain, TILES, (Flight, |_, spent| if spent < 0.5 { 4e-6 } else { 1e-7 })], 1e8, 1.0);
+    assert!(time < 25.0 && last == Flight, "{time}");
+    let (time, last) = simulate(&[plain, TILES, (Flight, |_, _| 4e-6)], 1e8, 1.0);
     assert!(time < 1.15 * 100.0 && last == HashLife, "{time}");
 }
 

@@ -1,0 +1,174 @@
+//! The flight engine: ships in free flight are calculated, and only the rest of the board is stepped.
+//!
+//! A self-constructing machine keeps its recipe in a tape of up to 10^5 gliders, of which a few dozen meet
+//! anything at a time. The gaps are irregular, so HashLife pays for every glider in every step. This engine pays
+//! for the meetings.
+//!
+//! # The idea
+//!
+//! The board is the union of two parts:
+//!
+//! - The **fleet** has the ships in free flight. Each is a record of its kind and its place at time 0, so its
+//!   flight costs nothing.
+//! - The **ground** is every other cell. It lies in squares of 32 x 32, which advance 16 generations in a *step*.
+//!   Their results are memoised, and a square sleeps while nothing changes near it.
+//!
+//! A ship **lands**, which makes it cells of the ground, just before it meets anything. It is **lifted** into the
+//! fleet as soon as it is recognised alone in a square.
+//!
+//! ```text
+//!                                         +--------+
+//!     >  >    > >     >   >      >      > | > #  # |  lands, reacts,      > a ship of the fleet
+//!                                         |  #   v |  and is lifted       # cells of the ground
+//!                                         +--------+
+//!    <-------- calculated -------------->  stepped v
+//! ```
+//!
+//! # Why it is exact
+//!
+//! Two cells can affect the same cell only if they are *within reach*, that is, at most two cells apart. So the
+//! parts evolve independently for as long as this holds:
+//!
+//! **Invariant.** In no generation that is stepped is a ship of the fleet within reach of a cell of the ground,
+//! or of another ship of the fleet.
+//!
+//! - **The ground** is computed first, as if there were no fleet. Each ship near it is then compared with what it
+//!   did in each of the 16 generations. A ship that it touched lands at the start of the step, and the squares
+//!   that this changes are computed again, until no more ships are touched. A reaction that spreads into a lane
+//!   is thus caught like anything else.
+//! - **Meetings between ships** are predicted. One of the two lands just before, and it is then ground that the
+//!   other is tested against. So meetings of three or more ships need no case of their own.
+//!
+//! The ship is tested against the cells themselves and not a margin around them, so it can pass between the parts
+//! of a circuit without landing, and the ship that follows one that has landed stays in flight. What is lifted, and
+//! when, affects only the speed.
+//!
+//! # The parts
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`step`] | One step, with its landing and lifting |
+//! | [`ground`], [`squares`] | Which squares to compute, and how they are laid out |
+//! | [`memo`], [`results`], [`leaves`] | What four squares become, and each distinct square's cells |
+//! | [`envelope`] | The quick test of a ship against a square |
+//! | [`schedule`] | Which ships need attention now. The others wait in a priority queue |
+//! | [`obstacles`] | The first square in a ship's way |
+//! | [`fleet`], [`crossing`], [`meetings`] | The ships by lane, and the first ship in a ship's way |
+//! | [`repeat`] | Skipping the time in which nothing meets |
+//! | [`upkeep`] | Learning ships, and keeping within the memory limit |
+//! | [`cells`], [`suitability`] | Loading and reading a board, and whether this engine suits it |
+//!
+//! The ships of a rule are learned by [`ship_catalogue`](crate::objects::ship_catalogue), so none is built in.
+//!
+//! # Prior art
+//!
+//! The ground is the base case of HashLife on a flat list of squares. The fleet is an event-driven simulation, as
+//! used for hard spheres since Alder and Wainwright (1959). Adam P. Goucher's StreamLife, in lifelib, was the first
+//! to treat streams of gliders apart from the rest.
+
+mod cells;
+mod crossing;
+mod envelope;
+mod fleet;
+mod ground;
+mod leaves;
+mod meetings;
+mod memo;
+mod obstacles;
+mod repeat;
+mod results;
+mod schedule;
+mod squares;
+mod step;
+mod suitability;
+#[cfg(test)]
+mod tests;
+mod upkeep;
+
+use std::time::Instant;
+
+use super::{Countdown, Engine, Setup, Stepper};
+use crate::error::{Error, Result};
+use crate::geometry::Point;
+use crate::kernel::GenerationSpan;
+use crate::objects::ship_catalogue::ShipCatalogue;
+use envelope::Sweep;
+use ground::Ground;
+use repeat::RepeatSearch;
+use schedule::Schedule;
+use step::Overflight;
+use upkeep::Upkeep;
+
+/// The most generations in a step: as far as four squares determine their centre.
+const STEP: i64 = squares::STAGGER;
+/// A board may be 2 to this power cells wide, and run for as many generations. Positions and times then fit in
+/// `i64` even when they are multiplied by the speeds and periods of two ships.
+const RANGE_BITS: u32 = 46;
+/// The [work](Flight::work) between two readings of the clock and the memory. It is a judgement: enough that they
+/// cost nothing, and little enough that no limit is overrun by much.
+const WORK_PER_POLL: u64 = 1 << 11;
+
+/// The flight engine.
+pub(crate) struct Flight {
+    ground: Ground,
+    /// The fleet, with what is known of each ship's future.
+    schedule: Schedule,
+    catalogue: ShipCatalogue,
+    /// The sweep of each phase of each kind of ship.
+    sweeps: Vec<Vec<Sweep>>,
+    /// The generations since the board was loaded.
+    now: i64,
+    /// The cell of the plane from which positions count.
+    origin: Point,
+    /// A count of the steps, the squares computed and the ships tested, by which other jobs are paced.
+    work: u64,
+    repeats: RepeatSearch,
+    upkeep: Upkeep,
+    /// Scratch for the step.
+    overflights: Vec<Overflight>,
+    setup: Setup,
+}
+
+fn out_of_range() -> Error {
+    Error::out_of_range(format!("the flight engine covers only 2^{RANGE_BITS} cells and generations"))
+}
+
+impl Flight {
+    /// Takes steps for a short while, or to the end of the countdown.
+    fn run_briefly(&mut self, countdown: &mut Countdown) -> Result<()> {
+        let generations_in_range = (1 << RANGE_BITS) - self.now as u64;
+        if generations_in_range == 0 {
+            return Err(out_of_range());
+        }
+        let alternates = self.setup.rule.alternates();
+        let starts_odd = alternates && countdown.is_odd();
+        self.keep_up(starts_odd)?;
+
+        // In a B0 rule, ships are recognised only in even generations. So an odd one takes a single step.
+        let start = self.now;
+        let end = start + countdown.up_to(if starts_odd { 1 } else { generations_in_range }) as i64;
+        let poll_at = self.upkeep.next_lesson.min(self.work + WORK_PER_POLL);
+        while self.now < end && self.work < poll_at {
+            let span = GenerationSpan { generations: STEP.min(end - self.now) as u32, starts_odd };
+            let ends_odd = alternates && starts_odd != (span.generations % 2 == 1);
+            self.step(span, !ends_odd);
+            self.skip_repeats(span, end);
+        }
+        countdown.remaining -= (self.now - start) as u64;
+        Ok(())
+    }
+}
+
+impl Stepper for Flight {
+    fn engine(&self) -> Engine {
+        Engine::Flight
+    }
+
+    fn bytes(&self) -> f64 {
+        (self.ground.bytes() + self.ground.memo.bytes() + self.schedule.bytes()) as f64
+    }
+
+    fn run(&mut self, countdown: &mut Countdown, deadline: Instant) -> Result<()> {
+        countdown.run_until(deadline, |countdown| self.run_briefly(countdown))
+    }
+}
