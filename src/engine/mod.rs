@@ -10,7 +10,7 @@
 //! | `Window` | A dense board around the live cells, or else the hash set | The area of the bounding box, or else the population | Any grid |
 //! | `Tiles` | A hash map of 48 x 48 tiles | The area that is still changing | The plane |
 //! | `HashLife` | A hash-consed quadtree that memoises the future of each node | The number of distinct nodes | The plane |
-//! | `StreamLife` | The same quadtree, with opposing streams of ships in separate layers | The number of distinct nodes | The plane |
+//! | `Flight` | A record for each ship in free flight, and memoised squares of the other cells | The reactions | The plane |
 //!
 //! Three can also be used on their own: [`Sparse`], [`Dense`] and [`Window`].
 
@@ -20,7 +20,8 @@
 //                                         ├──> window
 //     kernel::{slab, columns} ──> dense ──┘
 //     kernel::tile ─────────────> tiles
-//     kernel::leaf ─────────────> hashlife, which is also StreamLife
+//     kernel::leaf ─────────────> hashlife
+//     kernel::leaf, objects ────> flight
 //
 // Each engine is built from a `Tree` and a `Setup`, and implements `Stepper`: it works off a `Countdown` of
 // generations until a deadline. It gives its cells back as a `Tree`, which is how a run moves from one engine

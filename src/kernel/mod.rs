@@ -36,10 +36,9 @@
 //! | `rows` | The caller's array, one value a cell | `step_in_place` |
 //! | `stack` | Many small boards, one in each bit of a register | `ArrayStep` |
 //! | `slab`, `columns`, `slicing`, `narrow` | A rectangle, laid out so that the inner loop has no shifts | The dense and window engines |
-//! | `block` | 64 x 64 squares, one in each 64-bit lane of a register | `tile`, `leaf` and `drift` |
+//! | `block` | 64 x 64 squares, one in each 64-bit lane of a register | `tile` and `leaf` |
 //! | `tile` | A 48 x 48 tile and its halo, as a block | The tile engine |
-//! | `leaf` | Four 32 x 32 leaves, as a block | HashLife and StreamLife |
-//! | `drift` | The same, tested for moving as one | StreamLife |
+//! | `leaf` | Four 32 x 32 leaves, as a block | HashLife and the flight engine |
 //! | `soup` | A few small boards, stepped only where they change | The fast path of `settle` |
 //!
 //! # Dispatch
@@ -113,7 +112,6 @@ macro_rules! with_circuit {
 mod block;
 mod circuit;
 mod columns;
-mod drift;
 mod interleave;
 mod leaf;
 mod narrow;
@@ -133,7 +131,6 @@ use std::sync::Arc;
 
 pub(crate) use block::{BLOCK_BATCH, Block, GenerationSpan};
 pub(crate) use columns::Columns;
-pub(crate) use drift::Drift;
 pub(crate) use leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf, LeafBatch};
 pub(crate) use packing::ArrayCell;
 pub(crate) use rows::{ArrayRows, STRIP_WIDTH};

@@ -2,14 +2,10 @@
 //!
 //! The parent module's header draws the recursion. Here each of its stages is done for the whole batch, so a
 //! list of n squares becomes flat lists of 9n, 4n and n ids, in the order of the batch.
-//!
-//! In StreamLife a list holds the squares of the first layer and then, in the same order, those of the
-//! second. Cutting and joining treat that like any other list. Only [`StepWorker::results_of`] and the base
-//! case pair the layers up.
 
 use std::sync::atomic::Ordering::Release;
 
-use super::node::{BLOCK_LEVEL, Id, MemoKind};
+use super::node::{BLOCK_LEVEL, Id};
 use super::pause::Pause;
 use super::store::LEAF_WORDS;
 use super::value::TableValue;
@@ -19,30 +15,21 @@ use crate::pattern::tree::quad;
 
 impl StepWorker<'_> {
     /// Computes the result of each node in `batch`, and stores it in the node's memo.
-    pub(super) fn advance(&mut self, batch: &[Id], kind: MemoKind) -> Result<(), Pause> {
+    pub(super) fn advance(&mut self, batch: &[Id], level: u32) -> Result<(), Pause> {
         let store = self.context.store;
         let mut unpacked = self.new_list();
         let mut results = self.new_list();
-        let squares = if self.is_full_speed(kind.level) && !kind.is_layered {
+        let squares = if self.is_full_speed(level) {
             batch
         } else {
             // The batch holds key nodes, whose first children are the squares.
-            for layer in 0..=usize::from(kind.is_layered) {
-                unpacked.extend(batch.iter().map(|&key_node| store.children(key_node)[layer]));
-            }
+            unpacked.extend(batch.iter().map(|&key_node| store.children(key_node)[0]));
             &unpacked
         };
-        match (kind.level, kind.is_layered) {
-            (BLOCK_LEVEL, false) => self.advance_blocks(squares, &mut results)?,
-            (BLOCK_LEVEL, true) => self.advance_layered_blocks(squares, &mut results)?,
-            _ => self.advance_branches(squares, kind, &mut results)?,
-        }
-        if kind.is_layered {
-            // A memo holds one id, so the two layers of each result are packed into a key node.
-            std::mem::swap(&mut unpacked, &mut results);
-            let (first, second) = unpacked.split_at(batch.len());
-            let pairs = first.iter().zip(second).map(|(&first, &second)| [first, second]);
-            self.join_keys(pairs, MemoKind { level: kind.level - 1, ..kind }, &mut results)?;
+        if level == BLOCK_LEVEL {
+            self.advance_blocks(squares, &mut results)?;
+        } else {
+            self.advance_branches(squares, level, &mut results)?;
         }
         for (&node, &result) in batch.iter().zip(&results) {
             store.memo(node).store(result, Release);
@@ -51,37 +38,22 @@ impl StepWorker<'_> {
         Ok(())
     }
 
-    /// Sets `results` to the result of each of `squares`, from its memo where that is known.
-    pub(super) fn results_of(
-        &mut self,
-        squares: &[Id],
-        kind: MemoKind,
-        results: &mut Vec<Id>,
-    ) -> Result<(), Pause> {
-        if kind.is_layered {
-            self.results_of_layers(squares, kind.level, results)
-        } else {
-            self.results_of_squares(squares, kind.level, results)
-        }
-    }
-
     /// The recursive case: sets `out` to the results of `squares`, which are larger than blocks.
-    fn advance_branches(&mut self, squares: &[Id], kind: MemoKind, out: &mut Vec<Id>) -> Result<(), Pause> {
+    fn advance_branches(&mut self, squares: &[Id], level: u32, out: &mut Vec<Id>) -> Result<(), Pause> {
         let mut nines = self.new_list();
         let mut results = self.new_list();
         let mut fours = self.new_list();
-        let half_size = MemoKind { level: kind.level - 1, ..kind };
         // A closure, so that a pause in any stage reaches the pinning below.
         let mut run_stages = || {
-            if self.is_full_speed(kind.level) {
+            if self.is_full_speed(level) {
                 self.overlapping_squares(squares, &mut results, &mut nines)?;
-                self.results_of(&nines, half_size, &mut results)?;
+                self.results_of(&nines, level - 1, &mut results)?;
             } else {
                 // The second round alone covers the step, so the first only cuts out the centres.
-                self.overlapping_centres(squares, half_size.level, &mut results)?;
+                self.overlapping_centres(squares, level - 1, &mut results)?;
             }
             self.join_nines(bytemuck::cast_slice(&results), &mut fours)?;
-            self.results_of(&fours, half_size, &mut results)?;
+            self.results_of(&fours, level - 1, &mut results)?;
             self.join_all(results.as_chunks().0, out)
         };
         let outcome = run_stages();
@@ -168,7 +140,7 @@ impl StepWorker<'_> {
     }
 
     /// The generations by which this step advances a block.
-    pub(super) fn block_span(&self) -> GenerationSpan {
+    fn block_span(&self) -> GenerationSpan {
         GenerationSpan {
             generations: 1 << self.context.exponent.min(BLOCK_LEVEL - 2),
             starts_odd: self.context.starts_odd,

@@ -99,10 +99,10 @@ impl HashLife {
             tree = tree.square_at(&tree.origin, MIN_ROOT_LEVEL);
         }
         // The old board is dropped first, so that a collection during the import can free it.
-        self.roots = [EMPTY; 2];
+        self.root = EMPTY;
         self.level = tree.level;
         self.centre = &tree.origin + &Point::diagonal(tree.level - 1);
-        self.roots[0] = self.retry_after_collection(|life| life.import(&tree.root, &mut Memo::new()))?;
+        self.root = self.retry_after_collection(|life| life.import(&tree.root, &mut Memo::new()))?;
         self.review_budget();
         Ok(())
     }
@@ -120,41 +120,33 @@ impl Board for HashLife {
             exports.nodes.clear();
         }
         let from_scratch = exports.nodes.is_empty();
-        let layers = self.roots.map(|root| exports.node(&self.store, root));
+        let root = exports.node(&self.store, self.root);
         if from_scratch {
             exports.baseline = exports.nodes.len();
         }
-        let [first, second] = layers.map(|root| Tree { root, level: self.level, origin: self.origin() });
-        first.union(&second)
+        Tree { root, level: self.level, origin: self.origin() }
     }
 
     fn is_alive(&self, (x, y): Cell) -> bool {
         let offset = &Point::new(x, y) - &self.origin();
-        let is_in_layer = |&root: &Id| {
-            let mut square = root;
-            for level in (LEAF_LEVEL + 1..=self.level).rev() {
-                square = self.store.children(square)[offset.quadrant(level)];
-            }
-            let (x, y) = place_in_leaf(&offset);
-            (self.store.leaf(square).0[y] >> x) & 1 == 1
-        };
-        offset.is_within(self.level) && self.roots.iter().any(is_in_layer)
+        if !offset.is_within(self.level) {
+            return false;
+        }
+        let mut square = self.root;
+        for level in (LEAF_LEVEL + 1..=self.level).rev() {
+            square = self.store.children(square)[offset.quadrant(level)];
+        }
+        let (x, y) = place_in_leaf(&offset);
+        self.store.leaf(square).get(x, y)
     }
 
     fn edit(&mut self, (x, y): Cell, alive: bool) -> Result<()> {
         let cell = Point::new(x, y);
-        self.roots = self.retry_after_collection(|life| {
+        self.root = self.retry_after_collection(|life| {
             while !(&cell - &life.origin()).is_within(life.level) {
                 life.expand()?;
             }
-            let offset = &cell - &life.origin();
-            let [first, second] = life.roots;
-            let level = life.level;
-            // The board is the union of the layers, so the cell goes in the first and leaves the second.
-            Ok([
-                life.with_cell(first, level, &offset, alive)?,
-                life.with_cell(second, level, &offset, false)?,
-            ])
+            life.with_cell(life.root, life.level, &(&cell - &life.origin()), alive)
         })?;
         Ok(())
     }

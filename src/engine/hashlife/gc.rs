@@ -10,7 +10,7 @@
 //! new number    0     1  2        3
 //! ```
 //!
-//! A memo whose result was not marked becomes unknown again. StreamLife's drifts are all dropped.
+//! A memo whose result was not marked becomes unknown again.
 //!
 //! Marking takes most of the time, so it can stop at a deadline and resume later. Compacting cannot.
 
@@ -136,13 +136,13 @@ impl Survivors {
         }
     }
 
-    /// Keeps the next branch if it is a key node whose squares are marked. A square does not point to its key
+    /// Keeps the next branch if it is a key node whose square is marked. A square does not point to its key
     /// nodes, so only a scan finds them. One pass may miss a few, which costs only their recomputation.
     fn scan_for_key_node(&mut self, store: &Store) {
         let id = self.next_to_scan as Id;
-        let [first, second, third, _] = store.children(id);
-        let is_key_node = third >= LITERAL;
-        if is_key_node && self.contains(first) && self.contains(second) {
+        let [square, .., last] = store.children(id);
+        let is_key_node = last >= LITERAL;
+        if is_key_node && self.contains(square) {
             self.unvisited.push(id);
         }
         self.next_to_scan += 1;
@@ -158,8 +158,8 @@ impl Survivors {
 }
 
 impl Store {
-    /// Compacts the tables to `survivors`, and returns the new ids of `roots`. All other ids become invalid.
-    pub(super) fn keep_only(&mut self, survivors: &Survivors, roots: [Id; 2]) -> [Id; 2] {
+    /// Compacts the tables to `survivors`, and returns the new id of `root`. All other ids become invalid.
+    pub(super) fn keep_only(&mut self, survivors: &Survivors, root: Id) -> Id {
         let word_ranks = survivors.marks.each_ref().map(MarkBits::word_ranks);
         let new_id = |id: Id| {
             let (table, number) = table_and_number(id);
@@ -177,8 +177,6 @@ impl Store {
             new.result.store(result, Relaxed);
         });
         self.leaves.compact(survivors.marks[LEAVES].iter(), |old, new| new.fill(&old.key()));
-        self.drifts.compact(0..1, |_, _| {});
-        self.drift_of.clear_from(0);
-        roots.map(new_id)
+        new_id(root)
     }
 }

@@ -15,7 +15,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use super::index::Slot;
-use super::node::{EMPTY, Id, MemoKind, PENDING, UNKNOWN};
+use super::node::{Id, PENDING, UNKNOWN};
 use super::pause::Pause;
 use super::worker::{StepWorker, WorkerState};
 
@@ -25,31 +25,25 @@ const LONG_LIST_BATCHES: usize = 4;
 
 impl StepWorker<'_> {
     /// Sets `results` to the result of each of `squares`, which are of `level`.
-    pub(super) fn results_of_squares(
+    pub(super) fn results_of(
         &mut self,
         squares: &[Id],
         level: u32,
         results: &mut Vec<Id>,
     ) -> Result<(), Pause> {
-        let kind = MemoKind { level, is_layered: false };
         if self.is_full_speed(level) {
-            return self.memos_of(squares, kind, results);
+            return self.memos_of(squares, level, results);
         }
         let mut key_nodes = self.new_list();
-        self.join_keys(squares.iter().map(|&square| [square, EMPTY]), kind, &mut key_nodes)?;
-        self.memos_of(&key_nodes, kind, results)?;
+        self.join_keys(squares, &mut key_nodes)?;
+        self.memos_of(&key_nodes, level, results)?;
         self.return_lists([key_nodes]);
         Ok(())
     }
 
     /// Sets `results` to the memo of each of `nodes`, computing or waiting for those that are not known yet.
     /// On a pause, the nodes are pinned.
-    pub(super) fn memos_of(
-        &mut self,
-        nodes: &[Id],
-        kind: MemoKind,
-        results: &mut Vec<Id>,
-    ) -> Result<(), Pause> {
+    fn memos_of(&mut self, nodes: &[Id], level: u32, results: &mut Vec<Id>) -> Result<(), Pause> {
         let branches = &*self.context.store.branches.values;
         let WorkerState { filter, spare_lists, .. } = &mut *self.state;
         results.resize(nodes.len(), UNKNOWN);
@@ -68,12 +62,12 @@ impl StepWorker<'_> {
         let mut missing = self.new_list();
         missing.extend(positions.iter().map(|&position| nodes[position as usize]));
 
-        let outcome = self.claim_and_compute(&missing, kind).and_then(|()| {
+        let outcome = self.claim_and_compute(&missing, level).and_then(|()| {
             if self.context.scheduler.is_shared() {
-                self.recompute_if_cheap(&missing, kind)?;
+                self.recompute_if_cheap(&missing, level)?;
             }
             for (&position, &node) in positions.iter().zip(&missing) {
-                results[position as usize] = self.wait_for(node, kind.level)?;
+                results[position as usize] = self.wait_for(node, level)?;
             }
             Ok(())
         });
@@ -86,7 +80,7 @@ impl StepWorker<'_> {
 
     /// Claims and computes, a batch at a time, each of `nodes` whose memo is still unknown. The list may have
     /// repeats, since only the first of them can be claimed.
-    pub(super) fn claim_and_compute(&mut self, mut nodes: &[Id], kind: MemoKind) -> Result<(), Pause> {
+    pub(super) fn claim_and_compute(&mut self, mut nodes: &[Id], level: u32) -> Result<(), Pause> {
         let store = self.context.store;
         let scheduler = self.context.scheduler;
         let batch_size = self.context.batch_size;
@@ -97,11 +91,11 @@ impl StepWorker<'_> {
             // has.
             let mut front = nodes.len();
             if scheduler.is_shared()
-                && self.is_worth_sharing(front / 2, kind)
+                && self.is_worth_sharing(front / 2, level)
                 && (scheduler.has_idle() || (!has_published && front > LONG_LIST_BATCHES * batch_size))
             {
                 front /= 2;
-                scheduler.publish(self.thread, kind, &nodes[front..]);
+                scheduler.publish(self.thread, level, &nodes[front..]);
                 has_published = true;
             }
 
@@ -123,7 +117,7 @@ impl StepWorker<'_> {
             }
 
             let squares_before = self.state.squares_computed;
-            if let Err(pause) = self.advance(&batch, kind) {
+            if let Err(pause) = self.advance(&batch, level) {
                 // No claim may outlive a pause, or the next attempt would wait for it for ever.
                 for &node in &batch {
                     store.memo(node).store(UNKNOWN, Relaxed);
@@ -131,11 +125,11 @@ impl StepWorker<'_> {
                 scheduler.stop();
                 return Err(pause);
             }
-            self.record_batch(batch.len(), kind, squares_before);
+            self.record_batch(batch.len(), level, squares_before);
         }
         if has_published {
             // Every node has been claimed, so withdraw the list if it was not stolen.
-            scheduler.publish(self.thread, kind, &[]);
+            scheduler.publish(self.thread, level, &[]);
         }
         self.return_lists([batch]);
         Ok(())

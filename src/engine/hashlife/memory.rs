@@ -71,7 +71,7 @@ impl HashLife {
 
     /// Marks the nodes of the board itself, without following memos.
     fn mark_board(&self) -> Survivors {
-        let mut board = Survivors::starting_from(self.roots.to_vec(), false, &self.store);
+        let mut board = Survivors::starting_from(vec![self.root], false, &self.store);
         board.mark(&self.store, None);
         board
     }
@@ -95,7 +95,7 @@ impl HashLife {
             }
             state.pinned.clear();
         }
-        roots.extend(self.roots);
+        roots.push(self.root);
         let survivors = Survivors::starting_from(roots, keeps_work, &self.store);
         self.collection = Some(PendingCollection { survivors, exponent });
     }
@@ -144,7 +144,7 @@ impl HashLife {
             state.inserters = Inserters::default();
             state.pinned.clear();
         }
-        self.roots = self.store.keep_only(survivors, self.roots);
+        self.root = self.store.keep_only(survivors, self.root);
         // With less than about a quarter of the budget free, the next collection would follow too soon.
         let max_bytes = self.store.budget / 4 * 3;
         self.store.bytes() <= max_bytes && self.store.grow().is_ok()

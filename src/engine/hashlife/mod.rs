@@ -38,7 +38,7 @@
 //!
 //! # Layout
 //!
-//! The [`Store`] has one hash-consing table for leaves and one for branches, and StreamLife adds a third.
+//! The [`Store`] has one hash-consing table for leaves and one for branches.
 //! Each is an arena with a hash index, and nodes refer to each other by 32-bit [`Id`]s.
 //!
 //! ```text
@@ -129,8 +129,6 @@
 //! - While threads run, no published node moves or changes its children. Only a collection changes ids.
 //! - A memo is `UNKNOWN`, `PENDING` or correct, and none is `PENDING` between attempts.
 //! - The board advances only when a step ends, so after a pause or an error it is still a completed generation.
-//!
-//! The same engine runs StreamLife, in which the board is the union of two trees (see [`streamlife`]).
 
 mod advance;
 mod cells;
@@ -146,7 +144,6 @@ mod stealing;
 mod step;
 mod step_size;
 mod store;
-mod streamlife;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -176,16 +173,13 @@ const MIN_ROOT_LEVEL: u32 = BLOCK_LEVEL + 1;
 /// reserved ids and scratch buffers a small part of the whole.
 const BYTES_PER_THREAD: usize = 4 << 20;
 
-/// The HashLife engine, which is also the StreamLife engine.
+/// The HashLife engine.
 pub(crate) struct HashLife {
     store: Store,
     /// One state for each thread.
     worker_states: Vec<WorkerState>,
-    /// The root of each layer. The second is empty unless `is_layered`.
-    roots: [Id; 2],
-    /// Whether this runs as StreamLife.
-    is_layered: bool,
-    /// The level of both roots.
+    root: Id,
+    /// The level of the root.
     level: u32,
     /// The top-left cell of the root's south-east quadrant. It stays put as the root grows and shrinks.
     centre: Point,
@@ -210,8 +204,7 @@ impl HashLife {
         let mut life = Self {
             store: Store::new(memory::usable(setup.memory))?,
             worker_states: std::iter::repeat_with(WorkerState::default).take(threads).collect(),
-            roots: [EMPTY; 2],
-            is_layered: false,
+            root: EMPTY,
             level: MIN_ROOT_LEVEL,
             centre: Point::default(),
             sizer: StepSizer::opening(),
@@ -226,12 +219,6 @@ impl HashLife {
         };
         life.load(tree)?;
         Ok(life)
-    }
-
-    /// Chooses between StreamLife and plain HashLife, for a board that has just been loaded.
-    pub(crate) fn layered(self, is_layered: bool) -> Self {
-        debug_assert_eq!(self.roots[1], EMPTY);
-        Self { is_layered, ..self }
     }
 
     /// Starts from small steps, so that the caller soon learns what a generation costs.
@@ -261,7 +248,7 @@ impl HashLife {
 
 impl Stepper for HashLife {
     fn engine(&self) -> Engine {
-        if self.is_layered { Engine::StreamLife } else { Engine::HashLife }
+        Engine::HashLife
     }
 
     fn bytes(&self) -> f64 {
@@ -270,7 +257,7 @@ impl Stepper for HashLife {
 
     fn run(&mut self, countdown: &mut Countdown, deadline: Instant) -> Result<()> {
         countdown.run_until(deadline, |countdown| {
-            if self.roots == [EMPTY; 2] {
+            if self.root == EMPTY {
                 countdown.remaining = BigUint::ZERO;
                 return Ok(());
             }

@@ -12,13 +12,12 @@
 //! The table of branches holds two sorts of node, which have the same layout:
 //!
 //! ```text
-//!             children                                               memo
-//! square      NW       NE       SW                     SE            its result at full speed
-//! key node    first    second   LITERAL + is_layered   LITERAL + s   the result for this key
+//!             children                                  memo
+//! square      NW       NE      SW      SE               its result at full speed
+//! key node    square   EMPTY   EMPTY   LITERAL + s      the square's result for this step
 //! ```
 //!
-//! A *key node* gives a memo to anything other than one square at full speed. `first` is the square, `second`
-//! is StreamLife's second layer or else `EMPTY`, and `s` encodes the step size. Hash-consing the key finds
+//! A *key node* gives a square a memo for a step that is less than full speed, which `s` encodes. Hash-consing the key finds
 //! its memo, so no second cache is needed, and the memos of one step size outlive a change to another.
 
 use std::sync::atomic::AtomicU32;
@@ -49,16 +48,6 @@ pub(super) const BLOCK_LEVEL: u32 = LEAF_LEVEL + 1;
 /// The id of the leaf that has `number` in the table of leaves.
 pub(super) fn leaf_id(number: u32) -> Id {
     if number == 0 { EMPTY } else { number | LEAF }
-}
-
-/// What the memos of a list of nodes stand for. A node does not store its level, so this travels with the
-/// list.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct MemoKind {
-    /// The level of the squares that are to be advanced.
-    pub(super) level: u32,
-    /// Whether each node is the key node of a pair of StreamLife layers.
-    pub(super) is_layered: bool,
 }
 
 /// A square above the leaves, or a key node.

@@ -16,7 +16,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 
-use super::node::{Id, MemoKind};
+use super::node::Id;
 
 /// The lowest level of an empty queue. It is above every real level, so thieves pass the queue by.
 const NO_LEVEL: u32 = u32::MAX;
@@ -38,7 +38,7 @@ struct CachePadded<T>(T);
 
 /// A list of nodes whose memos a thread needs, published for the other threads to steal.
 pub(super) struct StealableList {
-    pub(super) kind: MemoKind,
+    pub(super) level: u32,
     pub(super) nodes: Vec<Id>,
 }
 
@@ -60,7 +60,7 @@ impl StealQueue {
     fn update<T>(&self, edit: impl FnOnce(&mut Vec<StealableList>) -> T) -> T {
         let mut lists = self.lists.lock().unwrap_or_else(PoisonError::into_inner);
         let outcome = edit(&mut lists);
-        self.lowest_level.store(lists.last().map_or(NO_LEVEL, |list| list.kind.level), Relaxed);
+        self.lowest_level.store(lists.last().map_or(NO_LEVEL, |list| list.level), Relaxed);
         outcome
     }
 }
@@ -114,11 +114,11 @@ impl StepScheduler {
 
     /// Publishes a copy of `nodes` in place of the lists that `thread` has at this level and below. If
     /// `nodes` is empty, those lists are only withdrawn.
-    pub(super) fn publish(&self, thread: usize, kind: MemoKind, nodes: &[Id]) {
+    pub(super) fn publish(&self, thread: usize, level: u32, nodes: &[Id]) {
         // The copy is made before the lock is taken.
-        let list = StealableList { kind, nodes: nodes.to_vec() };
+        let list = StealableList { level, nodes: nodes.to_vec() };
         self.queues[thread].update(|lists| {
-            lists.retain(|earlier| earlier.kind.level > kind.level);
+            lists.retain(|earlier| earlier.level > level);
             if !list.nodes.is_empty() {
                 lists.push(list);
             }
@@ -131,7 +131,7 @@ impl StepScheduler {
         let victims = self.queues[thief + 1..].iter().chain(&self.queues[..thief]);
         victims.filter(|queue| queue.lowest_level.load(Relaxed) <= max_level).find_map(|queue| {
             queue.update(|lists| {
-                let highest = lists.iter().position(|list| list.kind.level <= max_level)?;
+                let highest = lists.iter().position(|list| list.level <= max_level)?;
                 Some(lists.remove(highest))
             })
         })

@@ -15,7 +15,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::time::Duration;
 
-use super::node::{Id, MemoKind, PENDING};
+use super::node::{Id, PENDING};
 use super::pause::Pause;
 use super::worker::{BATCH, StepWorker};
 
@@ -34,15 +34,15 @@ impl StepWorker<'_> {
     ///
     /// Waiting for them would mean waiting for the whole batches that they are in. The race is harmless:
     /// results are hash-consed, so both threads store the same id.
-    pub(super) fn recompute_if_cheap(&mut self, nodes: &[Id], kind: MemoKind) -> Result<(), Pause> {
+    pub(super) fn recompute_if_cheap(&mut self, nodes: &[Id], level: u32) -> Result<(), Pause> {
         let store = self.context.store;
         let mut pending = self.new_list();
         pending.extend(nodes.iter().filter(|&&node| store.memo(node).load(Relaxed) == PENDING));
         pending.sort_unstable();
         pending.dedup();
-        if !self.is_worth_sharing(pending.len(), kind) {
+        if !self.is_worth_sharing(pending.len(), level) {
             for batch in pending.chunks(BATCH) {
-                self.advance(batch, kind)?;
+                self.advance(batch, level)?;
             }
         }
         self.return_lists([pending]);
@@ -51,20 +51,20 @@ impl StepWorker<'_> {
 
     /// Whether `count` nodes are enough work to leave to another thread. A level of unknown cost is assumed
     /// to be.
-    pub(super) fn is_worth_sharing(&self, count: usize, kind: MemoKind) -> bool {
-        let cost = self.state.cost_by_level.get(kind.level as usize).copied().flatten();
+    pub(super) fn is_worth_sharing(&self, count: usize, level: u32) -> bool {
+        let cost = self.state.cost_by_level.get(level as usize).copied().flatten();
         count > 0 && cost.is_none_or(|cost| count as f32 * cost >= MIN_SHARED_COST)
     }
 
     /// Counts a finished batch of `count` nodes, and updates the cost of its level. `squares_before` is how
     /// many squares this thread had computed when it started the batch.
-    pub(super) fn record_batch(&mut self, count: usize, kind: MemoKind, squares_before: u64) {
+    pub(super) fn record_batch(&mut self, count: usize, level: u32, squares_before: u64) {
         self.has_progressed = true;
         let state = &mut *self.state;
         state.squares_computed += count as u64;
         state.batches_computed += 1;
         if self.context.scheduler.is_shared() {
-            let level = kind.level as usize;
+            let level = level as usize;
             state.cost_by_level.resize(state.cost_by_level.len().max(level + 1), None);
             let latest = (state.squares_computed - squares_before) as f32 / count as f32;
             let cost = &mut state.cost_by_level[level];
@@ -103,7 +103,7 @@ impl StepWorker<'_> {
             }
             scheduler.set_idle(false);
             match stolen {
-                Some(list) => self.claim_and_compute(&list.nodes, list.kind)?,
+                Some(list) => self.claim_and_compute(&list.nodes, list.level)?,
                 None if !is_done() => return Err(Pause::Deadline),
                 None => {}
             }

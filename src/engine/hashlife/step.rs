@@ -4,7 +4,7 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;
 
-use super::node::{EMPTY, Id, MemoKind};
+use super::node::{EMPTY, Id};
 use super::pause::Pause;
 use super::scheduler::{StepScheduler, StopOnDrop};
 use super::step_size::BRIEF_STEP;
@@ -21,22 +21,21 @@ const DEEP_LEVEL: u32 = 200;
 struct ThreadJob<'a> {
     thread: usize,
     state: &'a mut WorkerState,
-    /// For thread 0, the result of each layer's root. The other threads have no results.
-    outcome: Result<Vec<Id>, Pause>,
+    /// For thread 0, the result of the root. The other threads have no result, and give [`EMPTY`].
+    outcome: Result<Id, Pause>,
 }
 
 impl ThreadJob<'_> {
-    /// Thread 0 asks for the results of `roots`. The other threads steal work until the step stops.
-    fn run(&mut self, context: StepContext, roots: &[Id], kind: MemoKind) {
+    /// Thread 0 asks for the result of `root`. The other threads steal work until the step stops.
+    fn run(&mut self, context: StepContext, root: Id, level: u32) {
         let _stop_on_exit = StopOnDrop(context.scheduler);
         let mut worker = StepWorker::new(context, self.thread, self.state);
-        let mut results = Vec::new();
-        let outcome = if self.thread == 0 {
-            worker.results_of(roots, kind, &mut results)
+        self.outcome = if self.thread == 0 {
+            let mut results = Vec::new();
+            worker.results_of(&[root], level, &mut results).map(|()| results[0])
         } else {
-            worker.steal_until(kind.level, || context.scheduler.is_stopped())
+            worker.steal_until(level, || context.scheduler.is_stopped()).map(|()| EMPTY)
         };
-        self.outcome = outcome.map(|()| results);
     }
 }
 
@@ -50,19 +49,13 @@ impl HashLife {
         while self.level < min_level || !self.is_centred() {
             self.expand()?;
         }
-        let results = self.results_of_roots(exponent, starts_odd, deadline)?;
-        self.roots[..results.len()].copy_from_slice(&results);
+        self.root = self.result_of_root(exponent, starts_odd, deadline)?;
         self.level -= 1;
         Ok(())
     }
 
-    /// Runs the threads, and returns the result of the root of each layer.
-    fn results_of_roots(
-        &mut self,
-        exponent: u32,
-        starts_odd: bool,
-        deadline: Instant,
-    ) -> Result<Vec<Id>, Pause> {
+    /// Runs the threads, and returns the result of the root.
+    fn result_of_root(&mut self, exponent: u32, starts_odd: bool, deadline: Instant) -> Result<Id, Pause> {
         let is_deep = self.level > DEEP_LEVEL;
         let (threads, deadline) = if is_deep {
             (1, deadline)
@@ -82,19 +75,17 @@ impl HashLife {
             deadline,
             batch_size: self.batch_size,
         };
-        let kind = MemoKind { level: self.level, is_layered: self.is_layered };
-        let roots = &self.roots[..1 + usize::from(self.is_layered)];
         let mut jobs: Vec<_> = self.worker_states[..threads]
             .iter_mut()
             .enumerate()
-            .map(|(thread, state)| ThreadJob { thread, state, outcome: Ok(Vec::new()) })
+            .map(|(thread, state)| ThreadJob { thread, state, outcome: Ok(EMPTY) })
             .collect();
 
         let run_jobs = || {
             if is_deep {
-                with_deep_stack(|| jobs[0].run(context, roots, kind));
+                with_deep_stack(|| jobs[0].run(context, self.root, self.level));
             } else {
-                Workers::for_each(&mut jobs, &|job| job.run(context, roots, kind));
+                Workers::for_each(&mut jobs, &|job| job.run(context, self.root, self.level));
             }
         };
         if let Err(cause) = panic::catch_unwind(AssertUnwindSafe(run_jobs)) {
@@ -111,30 +102,22 @@ impl HashLife {
 
     /// Doubles the root's side around its centre.
     pub(super) fn expand(&mut self) -> Result<(), Pause> {
-        // A copy, so that a pause leaves both layers at the same level.
-        let mut roots = self.roots;
-        for root in roots.iter_mut().filter(|root| **root != EMPTY) {
-            let mut quadrants = self.store.children(*root);
-            for (i, quadrant) in quadrants.iter_mut().enumerate() {
-                // Each quadrant moves to the opposite corner of its new parent, which is the corner at the
-                // centre.
-                let mut children = [EMPTY; 4];
-                children[3 - i] = *quadrant;
-                *quadrant = self.join(children)?;
-            }
-            *root = self.join(quadrants)?;
+        let mut quadrants = self.store.children(self.root);
+        for (i, quadrant) in quadrants.iter_mut().enumerate() {
+            // Each quadrant moves to the opposite corner of its new parent, which is the corner at the centre.
+            let mut children = [EMPTY; 4];
+            children[3 - i] = *quadrant;
+            *quadrant = self.join(children)?;
         }
-        self.roots = roots;
+        self.root = self.join(quadrants)?;
         self.level += 1;
         Ok(())
     }
 
     /// Whether every cell lies in the middle quarter of the root.
     fn is_centred(&self) -> bool {
-        self.roots.iter().all(|&root| {
-            let middle_half = self.occupied_middle(self.store.children(root));
-            middle_half.and_then(|half| self.occupied_middle(half)).is_some()
-        })
+        let middle_half = self.occupied_middle(self.store.children(self.root));
+        middle_half.and_then(|half| self.occupied_middle(half)).is_some()
     }
 
     /// The quadrants of the middle half of a square, or `None` if the square has cells outside it.

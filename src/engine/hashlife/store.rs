@@ -8,22 +8,20 @@ use super::node::{BranchNode, Id, LEAF, PENDING, UNKNOWN};
 use super::pause::Pause;
 use super::table::{Inserter, InternTable};
 use super::value::{AtomicWords, TableValue};
-use crate::kernel::{Drift, Leaf};
-use crate::system::{Pages, Workers};
+use crate::kernel::Leaf;
+use crate::system::Workers;
 
 /// The most values in a table. The top two bits of an [`Id`] mark leaves and literals, which leaves 30 for a
 /// number.
 const MAX_VALUES: usize = 1 << 30;
 
 pub(super) const LEAF_WORDS: usize = size_of::<Leaf>() / size_of::<u64>();
-const DRIFT_WORDS: usize = size_of::<Drift>() / size_of::<u64>();
 
 /// One thread's [`Inserter`] for each table of the store.
 #[derive(Default)]
 pub(super) struct Inserters {
     pub(super) branches: Inserter,
     pub(super) leaves: Inserter,
-    pub(super) drifts: Inserter,
 }
 
 /// The hash-consing tables, and the memory that they may use.
@@ -31,31 +29,18 @@ pub(super) struct Store {
     /// The squares above the leaves, and the key nodes.
     pub(super) branches: InternTable<BranchNode>,
     pub(super) leaves: InternTable<AtomicWords<LEAF_WORDS>>,
-    /// Each distinct [`Drift`]. Only StreamLife has any.
-    pub(super) drifts: InternTable<AtomicWords<DRIFT_WORDS>>,
-    /// For each branch, the number of its drift plus 1, or 0 if the drift has not been computed.
-    pub(super) drift_of: Pages<AtomicU32>,
     /// The most bytes that the store should use.
     pub(super) budget: usize,
 }
 
 impl Store {
     pub(super) fn new(budget: usize) -> crate::Result<Self> {
-        let branches = InternTable::new()?;
-        let leaves = InternTable::new()?;
-        let drifts = InternTable::new()?;
-        let drift_of = Pages::zeroed(branches.next_capacity())?;
-        Ok(Self { branches, leaves, drifts, drift_of, budget })
+        Ok(Self { branches: InternTable::new()?, leaves: InternTable::new()?, budget })
     }
 
     /// The memory that will be in use once the tables that are full have grown.
     pub(super) fn bytes(&self) -> usize {
-        // Plain HashLife never writes to `drift_of`, and untouched pages cost nothing.
-        let drift_entries = if self.drifts.len() > 1 { self.branches.len() } else { 0 };
-        self.branches.bytes()
-            + self.leaves.bytes()
-            + self.drifts.bytes()
-            + drift_entries * size_of::<AtomicU32>()
+        self.branches.bytes() + self.leaves.bytes()
     }
 
     pub(super) fn is_over_budget(&self) -> bool {
@@ -68,19 +53,14 @@ impl Store {
         if self.is_over_budget() || self.branches.len().max(self.leaves.len()) >= MAX_VALUES {
             return Err(Pause::Full);
         }
-        // `drift_of` grows first, so that it covers every branch even if the system refuses.
-        let drift_of = self.drift_of.resize(self.branches.next_capacity().max(self.drift_of.len()));
-        let branches = drift_of.and_then(|()| self.branches.grow_if_full());
+        let branches = self.branches.grow_if_full();
         let leaves = self.leaves.grow_if_full();
-        let drifts = self.drifts.grow_if_full();
-        branches.and(leaves).and(drifts).map_err(|_| Pause::Full)
+        branches.and(leaves).map_err(|_| Pause::Full)
     }
 
     /// Rebuilds the tables' indexes, until `deadline`. Returns whether all are complete.
     pub(super) fn rebuild_indexes(&mut self, workers: Workers, deadline: Option<Instant>) -> bool {
-        self.drifts.rebuild_index(workers, deadline)
-            && self.leaves.rebuild_index(workers, deadline)
-            && self.branches.rebuild_index(workers, deadline)
+        self.leaves.rebuild_index(workers, deadline) && self.branches.rebuild_index(workers, deadline)
     }
 
     /// Resets every pending memo to unknown, after a panic. No thread may be at work.

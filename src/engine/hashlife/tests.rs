@@ -1,4 +1,4 @@
-//! Tests of threads, StreamLife and garbage collection, with the tile engine as the reference.
+//! Tests of threads and garbage collection, with the tile engine as the reference.
 
 use std::panic::{self, AssertUnwindSafe};
 
@@ -28,46 +28,26 @@ fn has_shared_work(life: &HashLife) -> bool {
     life.worker_states.iter().filter(|state| state.squares_computed > 0).count() > 1
 }
 
-fn squares_computed(life: &HashLife) -> u64 {
-    life.worker_states.iter().map(|state| state.squares_computed).sum()
-}
-
-/// Two irregular streams of `ship` that run towards and past each other, `gap` cells aside.
-fn passing_streams(ship: &str, (dx, dy): (i64, i64), gap: i64, seed: u64, count: usize) -> Pattern {
-    let ship = ship.parse::<Pattern>().unwrap();
-    let mut random = fastrand::Rng::with_seed(seed);
-    let mut stream = || {
-        let mut ships = Pattern::new();
-        let mut distance = 9;
-        for _ in 0..count {
-            ships = ships.union(&ship.shift(-dx * distance, -dy * distance));
-            distance += random.i64(10..40);
-        }
-        ships
-    };
-    stream().union(&stream().rotate_clockwise().rotate_clockwise().shift(-gap * dy, gap * dx))
-}
-
 proptest! {
     #![proptest_config(config(6))]
 
     #[test]
-    fn a_tiny_memory_limit_changes_nothing(seed: u64, generations in 2000u64..6000, is_layered: bool) {
+    fn a_tiny_memory_limit_changes_nothing(seed: u64, generations in 2000u64..6000) {
         let soup = Pattern::soup(150, 150, 0.4, seed).unwrap();
         let setup = Setup::new(Rule::LIFE, 1, Some(1 << 20));
-        let mut life = HashLife::from_tree(&soup.tree, &setup).unwrap().layered(is_layered);
+        let mut life = HashLife::from_tree(&soup.tree, &setup).unwrap();
         advance(&mut life, generations).unwrap();
         prop_assert!(life.store.bytes() < 1 << 20);
         prop_assert_eq!(Pattern::from_tree(life.tree()), on_tiles(&soup, generations));
     }
 
     #[test]
-    fn more_threads_than_cores_change_nothing(seed: u64, threads in 2usize..9, is_layered: bool, is_tight: bool) {
+    fn more_threads_than_cores_change_nothing(seed: u64, threads in 2usize..9, is_tight: bool) {
         let soup = Pattern::soup(400, 400, 0.4, seed).unwrap();
         // The other threads may be late, or busy with other tests. So the run goes on until they have had a
         // part, and starts again if the soup has died down by then.
         let attempt = |_| {
-            let mut life = on_threads(&soup, threads).layered(is_layered);
+            let mut life = on_threads(&soup, threads);
             life.setup.memory = if is_tight { 3 << 20 } else { 1 << 30 };
             life.review_budget();
             let generations = (1024..=1 << 16).step_by(1024).find(|_| {
@@ -118,40 +98,6 @@ fn a_panic_on_one_thread_ends_the_step_on_all() {
     assert_eq!(receiver.recv_timeout(std::time::Duration::from_secs(120)), Ok(on_tiles(&soup, 64)));
 }
 
-#[test]
-fn streams_that_graze_each_other_are_not_taken_to_pass() {
-    let ships = [("bo$2bo$3o!", (1, 1)), ("bo$o$3o!", (-1, 1)), ("o2bo$4bo$o3bo$b4o!", (1, 0))];
-    for ((ship, heading), gap) in ships.into_iter().flat_map(|ship| (-12..=14).map(move |gap| (ship, gap))) {
-        let start = passing_streams(ship, heading, gap, gap as u64, 3).shift(gap, 0);
-        let mut life =
-            HashLife::from_tree(&start.tree, &Setup::new(Rule::LIFE, 1, None)).unwrap().layered(true);
-        advance(&mut life, 512).unwrap();
-        assert_eq!(Pattern::from_tree(life.tree()), on_tiles(&start, 512), "{ship} at {gap}");
-    }
-}
-
-#[test]
-fn layers_save_most_of_the_work_on_passing_streams() {
-    let start = passing_streams("bo$2bo$3o!", (1, 1), 20, 1, 400);
-    let is_offered_layers = |pattern: &Pattern, generations| {
-        let mut life = HashLife::from_tree(&pattern.tree, &Setup::new(Rule::LIFE, 1, None)).unwrap();
-        advance(&mut life, generations).unwrap();
-        life.has_passing_streams()
-    };
-    assert!(is_offered_layers(&start, 1 << 14));
-    assert!(!is_offered_layers(&Pattern::soup(300, 300, 0.3, 1).unwrap(), 256));
-    let run = |is_layered| {
-        let mut life =
-            HashLife::from_tree(&start.tree, &Setup::new(Rule::LIFE, 1, None)).unwrap().layered(is_layered);
-        advance(&mut life, 1 << 16).unwrap();
-        (Pattern::from_tree(life.tree()), squares_computed(&life))
-    };
-    let (plain, plain_squares) = run(false);
-    let (layered, layered_squares) = run(true);
-    assert!(plain == layered, "the boards differ");
-    assert!(plain_squares > 3 * layered_squares, "{plain_squares} and {layered_squares} squares");
-}
-
 /// With no limit on their size, each batch is a stage that needs the one before, so their number bounds the
 /// critical path.
 #[test]
@@ -165,5 +111,6 @@ fn work_and_critical_path() {
     life.run(&mut countdown, Instant::now() + std::time::Duration::from_secs(3600)).unwrap();
     assert!(countdown.is_done());
     let stages: u64 = life.worker_states.iter().map(|state| state.batches_computed).sum();
-    println!("(squares, stages) = ({}, {stages})", squares_computed(&life));
+    let squares: u64 = life.worker_states.iter().map(|state| state.squares_computed).sum();
+    println!("(squares, stages) = ({squares}, {stages})");
 }

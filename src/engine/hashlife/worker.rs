@@ -1,12 +1,12 @@
 //! One thread's part in a step: its private state, its hash-consing of batches, and its checks for a pause.
 //!
-//! [`StepWorker`] has its other methods in `memo` (look-ups and claims), `advance` (the recursion),
-//! `stealing` and `streamlife`.
+//! [`StepWorker`] has its other methods in `memo` (look-ups and claims), `advance` (the recursion) and
+//! `stealing`.
 
 use std::time::Instant;
 
 use super::filter::PositionFilter;
-use super::node::{EMPTY, Id, LITERAL, MemoKind, leaf_id};
+use super::node::{EMPTY, Id, LITERAL, leaf_id};
 use super::pause::Pause;
 use super::scheduler::StepScheduler;
 use super::store::{Inserters, LEAF_WORDS, Store};
@@ -75,8 +75,8 @@ pub(super) struct StepWorker<'a> {
 
 impl<'a> StepWorker<'a> {
     pub(super) fn new(context: StepContext<'a>, thread: usize, state: &'a mut WorkerState) -> Self {
-        let Inserters { branches, leaves, drifts } = &mut state.inserters;
-        for inserter in [branches, leaves, drifts] {
+        let Inserters { branches, leaves } = &mut state.inserters;
+        for inserter in [branches, leaves] {
             inserter.id_block.is_shared = context.scheduler.is_shared();
         }
         state.pinned.clear();
@@ -88,14 +88,11 @@ impl<'a> StepWorker<'a> {
         level - 2 <= self.context.exponent
     }
 
-    /// The children of the key node whose memo is this step's result for one square, or for a pair of layers.
-    fn key_node(&self, [first, second]: [Id; 2], kind: MemoKind) -> [Id; 4] {
-        // All steps that are full speed for this level give the same result, so they share a key.
-        let exponent = self.context.exponent.min(kind.level - 2);
-        let step = 2 * exponent + u32::from(self.context.starts_odd);
-        let key = [first, second, LITERAL + u32::from(kind.is_layered), LITERAL + step];
+    /// The children of the key node whose memo is this step's result for `square`.
+    fn key_node(&self, square: Id) -> [Id; 4] {
+        let step = 2 * self.context.exponent + u32::from(self.context.starts_odd);
         // Empty space needs no key: the memo of the empty node is already the right answer for any step.
-        if first | second == EMPTY { [EMPTY; 4] } else { key }
+        if square == EMPTY { [EMPTY; 4] } else { [square, EMPTY, EMPTY, LITERAL + step] }
     }
 
     /// Takes an empty vector from the pool.
@@ -161,16 +158,11 @@ impl<'a> StepWorker<'a> {
         outcome
     }
 
-    /// Sets `ids` to the key node of each of `pairs`. A pair is two layers, or one square and [`EMPTY`].
-    pub(super) fn join_keys(
-        &mut self,
-        pairs: impl ExactSizeIterator<Item = [Id; 2]>,
-        kind: MemoKind,
-        ids: &mut Vec<Id>,
-    ) -> Result<(), Pause> {
-        self.join_filled(pairs.len(), ids, |worker, keys| {
-            for (key, pair) in keys.iter_mut().zip(pairs) {
-                *key = worker.key_node(pair, kind);
+    /// Sets `ids` to the key node of each of `squares`.
+    pub(super) fn join_keys(&mut self, squares: &[Id], ids: &mut Vec<Id>) -> Result<(), Pause> {
+        self.join_filled(squares.len(), ids, |worker, keys| {
+            for (key, &square) in keys.iter_mut().zip(squares) {
+                *key = worker.key_node(square);
             }
         })
     }
