@@ -31,6 +31,7 @@
 mod choice;
 mod countdown;
 mod dense;
+mod filter;
 mod flight;
 mod hashing;
 mod hashlife;

@@ -132,7 +132,6 @@
 
 mod advance;
 mod cells;
-mod filter;
 mod gc;
 mod index;
 mod memo;

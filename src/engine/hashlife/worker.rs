@@ -5,11 +5,11 @@
 
 use std::time::Instant;
 
-use super::filter::PositionFilter;
 use super::node::{EMPTY, Id, LITERAL, leaf_id};
 use super::pause::Pause;
 use super::scheduler::StepScheduler;
 use super::store::{Inserters, LEAF_WORDS, Store};
+use crate::engine::filter::PositionFilter;
 use crate::kernel::{Kernel, LeafBatch};
 
 /// The most squares in a batch. It is a judgement: enough to keep many cache misses in flight, and few enough

@@ -1,6 +1,6 @@
 //! A branch-free filter for the items of a batch.
 //!
-//! Whether a look-up hits or misses is too irregular for the processor to predict. So the batch is first
+//! An outcome such as whether a look-up misses is too irregular for the processor to predict. So the batch is first
 //! reduced, without a branch, to the positions of its misses, and those are then handled in a loop of their
 //! own.
 
