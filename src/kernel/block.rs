@@ -48,7 +48,7 @@ impl Block {
 }
 
 /// A number of consecutive generations to run, and the parity of the first, which matters under B0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct GenerationSpan {
     pub(crate) generations: u32,
     pub(crate) starts_odd: bool,
@@ -125,6 +125,20 @@ impl Kernel {
         debug_assert!(span.generations as usize <= margin && blocks.len() == envelopes.len());
         with_circuit!(self, circuit => advance::<_, true>(circuit, blocks, envelopes, SIDE, span, margin))
     }
+
+    /// Advances one block, and copies it to `history` before each generation.
+    pub(super) fn record_block(&self, block: &mut Block, history: &mut [Block], span: GenerationSpan) {
+        with_circuit!(self, circuit => advance_in_strips(circuit, block, Trace::History(history), span))
+    }
+}
+
+/// What is kept of the generations that a lone block passes through.
+enum Trace<'a> {
+    Nothing,
+    /// The cells that are alive in any of them.
+    Envelope(&'a mut Block),
+    /// Each of them.
+    History(&'a mut [Block]),
 }
 
 /// Advances the blocks in groups of one for each lane, each group in whichever way sweeps fewer rows.
@@ -149,7 +163,8 @@ fn advance<S: Simd, const TRACES: bool>(
         let rows_side_by_side = height - margin;
         if rows_in_strips < rows_side_by_side {
             for (i, block) in group.iter_mut().enumerate() {
-                advance_in_strips(circuit, block, TRACES.then(|| &mut envelopes[i]), span);
+                let trace = if TRACES { Trace::Envelope(&mut envelopes[i]) } else { Trace::Nothing };
+                advance_in_strips(circuit, block, trace, span);
             }
             continue;
         }
@@ -198,7 +213,7 @@ fn advance_side_by_side<S: Simd>(
 fn advance_in_strips<S: Simd>(
     circuit: &impl Circuit<S>,
     block: &mut Block,
-    envelope: Option<&mut Block>,
+    mut trace: Trace,
     span: GenerationSpan,
 ) {
     let simd = circuit.simd();
@@ -208,8 +223,16 @@ fn advance_in_strips<S: Simd>(
     interleave(simd, registers::<S>(&block.0), &starts, &mut rows[1..=height]);
     let mut envelope_rows = [simd.splat(0); SIDE];
     for done in 0..span.generations as usize {
-        if envelope.is_some() {
-            include_rows(simd, &mut envelope_rows[..height], &rows[1..=height]);
+        match &mut trace {
+            Trace::Nothing => {}
+            Trace::Envelope(_) => include_rows(simd, &mut envelope_rows[..height], &rows[1..=height]),
+            Trace::History(blocks) => deinterleave(
+                simd,
+                &rows[1..=height],
+                0..height,
+                &starts,
+                registers_mut::<S>(&mut blocks[done].0),
+            ),
         }
         // A strip's halo rows are the end rows of the strips in the adjacent lanes. The rotation also joins
         // the block's top to its bottom, which affects only the border that is invalid anyway.
@@ -218,7 +241,7 @@ fn advance_in_strips<S: Simd>(
         circuit.sweep(&mut BlockRows { simd, rows: &mut rows[..height + 2] }, span.is_odd_after(done));
     }
     deinterleave(simd, &rows[1..=height], 0..height, &starts, registers_mut::<S>(&mut block.0));
-    if let Some(envelope) = envelope {
+    if let Trace::Envelope(envelope) = trace {
         deinterleave(simd, &envelope_rows[..height], 0..height, &starts, registers_mut::<S>(&mut envelope.0));
     }
 }

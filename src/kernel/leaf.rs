@@ -80,6 +80,13 @@ pub(crate) struct LeafBatch {
     envelopes: [Block; BLOCK_BATCH],
 }
 
+/// The scratch space and the output of [`Kernel::centre_history`].
+#[derive(Default)]
+pub(crate) struct LeafHistory {
+    blocks: [Block; MARGIN],
+    centres: [Leaf; MARGIN],
+}
+
 impl Kernel {
     /// Advances the first `centres.len()` squares of `batch` by `span`, which is at most 16 generations, and
     /// writes their centres to `centres`.
@@ -112,22 +119,18 @@ impl Kernel {
     }
 
     /// The centre of four leaves in each generation of `span` but the last.
-    pub(crate) fn centre_history(
+    pub(crate) fn centre_history<'a>(
         &self,
+        history: &'a mut LeafHistory,
         quadrants: &[Leaf; 4],
         span: GenerationSpan,
-    ) -> impl Iterator<Item = Leaf> + use<'_> {
-        let mut block = [Block::default()];
-        self.join_leaves(quadrants, &mut block[0]);
-        (0..span.generations as usize).map(move |done| {
-            if let Some(before) = done.checked_sub(1) {
-                let one_generation = GenerationSpan { generations: 1, starts_odd: span.is_odd_after(before) };
-                self.advance_blocks(&mut block, one_generation, 1);
-            }
-            let mut centre = [Leaf::EMPTY];
-            self.cut_centres(&block, &mut centre);
-            centre[0]
-        })
+    ) -> &'a [Leaf] {
+        let generations = span.generations as usize;
+        let mut block = Block::default();
+        self.join_leaves(quadrants, &mut block);
+        self.record_block(&mut block, &mut history.blocks[..generations], span);
+        self.cut_centres(&history.blocks[..generations], &mut history.centres);
+        &history.centres[..generations]
     }
 
     /// Copies four leaves into one block.

@@ -131,7 +131,7 @@ use std::sync::Arc;
 
 pub(crate) use block::{BLOCK_BATCH, Block, GenerationSpan};
 pub(crate) use columns::Columns;
-pub(crate) use leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf, LeafBatch};
+pub(crate) use leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf, LeafBatch, LeafHistory};
 pub(crate) use packing::ArrayCell;
 pub(crate) use rows::{ArrayRows, STRIP_WIDTH};
 pub(crate) use simd::{InstructionSet, prefetch, prefetch_element};
