@@ -122,6 +122,11 @@ pub(crate) fn dot(axis: Cell, (x, y): Cell) -> i64 {
     axis.0 * x + axis.1 * y
 }
 
+/// The direction at right angles to another, to the right of a ship that flies along it.
+pub(crate) fn across(forward: Cell) -> Cell {
+    (-forward.1, forward.0)
+}
+
 /// What a hull covers along an axis, for values that fit in `i64`.
 #[inline]
 pub(crate) fn span_of(hull: &Hull, axis: Cell) -> Span {
@@ -135,7 +140,7 @@ impl ShipKind {
         let motion = object.motion();
         let common = motion.dx.gcd(&motion.dy);
         let forward = (motion.dx / common, motion.dy / common);
-        let across = (-forward.1, forward.0);
+        let across = across(forward);
         let hull = object.hull();
         let phases: Vec<_> = (0..motion.period as i64).map(|time| ShipPhase::of(object, time)).collect();
         let sides = phases.iter().flat_map(|phase| phase.hull.extent());
@@ -177,7 +182,7 @@ impl ShipKind {
     }
 
     /// `leaf`, whose corner is at (0, 0), with the cells of the ship at time 0 flipped.
-    pub(crate) fn toggled(&self, ship: Ship, leaf: &Leaf) -> Leaf {
+    pub(super) fn toggled(&self, ship: Ship, leaf: &Leaf) -> Leaf {
         let mut toggled = *leaf;
         for (y, cells) in rows_in_leaf(&self.phases[ship.phase].cells, self.extent(ship)) {
             toggled.0[y] ^= cells;

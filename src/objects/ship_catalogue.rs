@@ -18,6 +18,9 @@ use crate::system::Control;
 
 /// The greatest width and height of any phase of a ship. With its reach on both sides, it is half a leaf.
 pub(crate) const MAX_SHIP_SIDE: usize = LEAF_SIDE / 2 - 2 * REACH as usize;
+/// The greatest width and height of the path that a ship covers in 16 generations. It rules out only ships that are
+/// both large and fast.
+pub(crate) const MAX_PATH_SIDE: i64 = 25;
 /// The longest period of a ship.
 const MAX_PERIOD: u64 = 32;
 /// No ship is learned once there are this many kinds.
@@ -49,6 +52,11 @@ impl ShipCatalogue {
 
     pub(crate) fn kinds(&self) -> &[ShipKind] {
         &self.kinds
+    }
+
+    /// `leaf`, whose corner is at (0, 0), with the cells of the ship at time 0 flipped.
+    pub(crate) fn toggled(&self, ship: Ship, leaf: &Leaf) -> Leaf {
+        self.kinds[ship.kind].toggled(ship, leaf)
     }
 
     /// The known ships among the clusters of `leaf`, which is at time 0 and has its corner at (0, 0).
@@ -110,16 +118,12 @@ impl ShipCatalogue {
     }
 }
 
-/// Whether an object moves and is small. All that it comes within reach of in 16 generations must also fit in a
-/// leaf, which rules out only ships that are both fast and irregular.
 fn is_small_ship(object: &Object) -> bool {
     let motion = object.motion();
     let fits = |area: Extent, side: i64| area.iter().all(|(least, most)| most - least < side);
     let is_small_at = |time: i64| fits(extent(object.placed_phase(time).0), MAX_SHIP_SIDE as i64);
-    let path = object.hull().union(object.hull().rewound(motion, LEAF_SIDE as i64 / 2));
-    motion.is_moving()
-        && (0..motion.period as i64).all(is_small_at)
-        && fits(path.extent(), LEAF_SIDE as i64 - 2 * REACH)
+    let path = object.hull().union(object.hull().rewound(motion, 16));
+    motion.is_moving() && (0..motion.period as i64).all(is_small_at) && fits(path.extent(), MAX_PATH_SIDE)
 }
 
 fn shape_of(phase: &ShipPhase) -> ClusterShape {

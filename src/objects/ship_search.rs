@@ -45,9 +45,7 @@ impl ShipCatalogue {
             let corner = &tree.origin + &Point::new(x - SIDE / 2, y - SIDE / 2);
             let window = tree.view_root(&corner, LEAF_LEVEL).view().leaf();
             self.learn_from(&window);
-            let rest = self
-                .ships_in(&window)
-                .fold(window, |rest, ship| self.kinds()[ship.kind].toggled(ship, &rest));
+            let rest = self.ships_in(&window).fold(window, |rest, ship| self.toggled(ship, &rest));
             in_ships += usize::from(!rest.get(LEAF_SIDE / 2, LEAF_SIDE / 2));
         }
         in_ships as f64 / SAMPLED_CELLS as f64
@@ -132,7 +130,7 @@ impl ShipCatalogue {
 
     /// What is left of a leaf without the cells of `ship`, whose position counts from the leaf's corner.
     fn without(&self, leaf: &Node, ship: Ship) -> Node {
-        Node::from_leaf(self.kinds()[ship.kind].toggled(ship, leaf.leaf()))
+        Node::from_leaf(self.toggled(ship, leaf.leaf()))
     }
 }
 

@@ -41,6 +41,8 @@ impl Flight {
             repeats: Default::default(),
             upkeep: Default::default(),
             overflights: Vec::new(),
+            close_passes: Vec::new(),
+            filter: Default::default(),
             setup: setup.clone(),
         };
         if !(is_odd && setup.rule.alternates()) {

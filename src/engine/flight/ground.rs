@@ -10,23 +10,17 @@
 
 use hashbrown::HashMap;
 
+use super::envelope::CoarseMap;
 use super::leaves::{LeafId, LeafStore};
 use super::memo::{GroundMemo, Miss};
-use super::results::{Block, BlockResult, NO_ENVELOPE};
+use super::results::{BlockResult, Key};
 use super::squares::{SquareId, Squares, corners_in};
+use crate::engine::filter::PositionFilter;
 use crate::error::Result;
 use crate::kernel::{GenerationSpan, Kernel, Leaf};
 use crate::objects::cell_list::Extent;
 use crate::objects::ship_catalogue::ShipCatalogue;
 use crate::rule::Cell;
-
-/// A square that is about to be computed, its block, and the slot at which the search for the result starts.
-#[derive(Clone, Copy)]
-struct Visit {
-    square: SquareId,
-    block: Block,
-    slot: u32,
-}
 
 pub(super) struct Ground {
     pub(super) squares: Squares,
@@ -42,8 +36,9 @@ pub(super) struct Ground {
     /// The computed squares in which a ship was recognised, for the caller to drain.
     pub(super) with_ships: Vec<SquareId>,
     /// Scratch for the squares that are being computed, and for those whose results are not memoised.
-    visits: Vec<Visit>,
+    visits: Vec<(SquareId, Key)>,
     misses: Vec<Miss>,
+    filter: PositionFilter,
 }
 
 impl Ground {
@@ -58,13 +53,14 @@ impl Ground {
             with_ships: Vec::new(),
             visits: Vec::new(),
             misses: Vec::new(),
+            filter: PositionFilter::default(),
         })
     }
 
     /// Its memory, without the memo.
     pub(super) fn bytes(&self) -> usize {
         self.squares.bytes()
-            + self.visits.capacity() * size_of::<Visit>()
+            + self.visits.capacity() * size_of::<(SquareId, Key)>()
             + self.misses.capacity() * size_of::<Miss>()
     }
 
@@ -157,11 +153,11 @@ impl Ground {
     /// overlap. [`Self::compute_awake`] must follow before any edit. Returns how many they are.
     #[inline(never)]
     pub(super) fn prefetch_awake(&mut self, span: GenerationSpan) -> usize {
-        let results = self.memo.results.reader(span);
         self.visits.clear();
         self.visits.extend(self.awake[1 - self.lattice].drain(..).map(|square| {
-            let block = self.squares.block(square);
-            Visit { square, block, slot: results.prefetch(block) }
+            let key = Key::new(self.squares.block(square), span);
+            self.memo.results.prefetch(key);
+            (square, key)
         }));
         self.visits.len()
     }
@@ -169,40 +165,48 @@ impl Ground {
     /// Computes those squares. After an edit, both calls may be repeated in the same step.
     #[inline(never)]
     pub(super) fn compute_awake(&mut self, span: GenerationSpan, catalogue: &ShipCatalogue) {
-        for i in 0..self.visits.len() {
-            let Visit { square, block, slot } = self.visits[i];
-            match self.memo.results.reader(span).get(block, slot) {
-                Some(result) => self.store(square, result),
-                None => {
-                    let miss = Miss { square, block, result: self.squares[square].contents };
-                    self.memo.prefetch_for(&miss);
-                    self.misses.push(miss);
-                }
-            }
+        // A branch on each outcome would be mispredicted. So this pass only notes which squares need more.
+        let squares = &mut self.squares;
+        let results = &self.memo.results;
+        let needs_more = self.visits.iter().map(|&(id, key)| {
+            let square = &mut squares[id];
+            let Some(result) = results.get(key) else {
+                self.misses.push(Miss { square: id, block: key.block(), result: square.contents });
+                return false;
+            };
+            square.store(result)
+        });
+        let mut filter = std::mem::take(&mut self.filter);
+        let unfinished = filter.positions(needs_more);
+        self.misses.iter().for_each(|miss| self.memo.prefetch_for(miss));
+        for &index in unfinished {
+            self.follow_up(self.visits[index as usize].0);
         }
+        self.filter = filter;
+
         if !self.misses.is_empty() {
             self.memo.compute(&mut self.misses, span, catalogue);
             while let Some(Miss { square, result, .. }) = self.misses.pop() {
-                self.store(square, result);
+                if self.squares[square].store(result) {
+                    self.follow_up(square);
+                }
             }
         }
     }
 
+    /// Passes on the news from a square that has just been computed.
     #[inline(always)]
-    fn store(&mut self, id: SquareId, result: BlockResult) {
+    fn follow_up(&mut self, id: SquareId) {
         let square = &mut self.squares[id];
-        square.is_awake = false;
-        square.is_recent = true;
-        if !square.is_occupied & (result.envelope != NO_ENVELOPE) {
-            square.is_occupied = true;
+        if square.is_newly_occupied() {
+            square.occupied = CoarseMap::FULL;
             self.newly_occupied.push(square.corner);
         }
-        if result.leaf.has_ship() {
+        if square.contents.leaf.has_ship() {
+            self.memo.leaves.prefetch_ship(square.contents.leaf);
             self.with_ships.push(id);
         }
-        if std::mem::replace(&mut square.contents, result).leaf != result.leaf {
-            self.wake_readers(id, self.lattice);
-        }
+        self.wake_readers(id, self.lattice);
     }
 
     /// Ends a step, which makes the squares that it computed the present.
@@ -217,7 +221,7 @@ impl Ground {
         let new_ids = self.squares.retain(|square| {
             let was_used = std::mem::take(&mut square.is_recent);
             let is_kept = was_used || square.is_awake || square.contents != BlockResult::default();
-            if !is_kept && square.is_occupied {
+            if !is_kept && square.occupied != CoarseMap::EMPTY {
                 vacated(square.corner);
             }
             is_kept
@@ -236,7 +240,7 @@ impl Ground {
             let leaf = new_ids
                 .entry(old_id)
                 .or_insert_with(|| self.memo.leaves.intern(old_leaves.cells(old_id), catalogue));
-            square.contents = BlockResult { leaf: *leaf, envelope: NO_ENVELOPE };
+            square.contents = BlockResult { leaf: *leaf, ..BlockResult::default() };
         }
         // The envelopes are gone, so every square has to be computed again.
         self.last_spans = [None; 2];

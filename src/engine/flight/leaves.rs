@@ -1,12 +1,11 @@
-//! Each distinct square of cells, stored once, with the ships that were recognised in it.
+//! Each distinct square of cells, stored once, with a ship that was recognised in it.
 
 use std::hash::BuildHasher;
 
 use bytemuck::{Pod, Zeroable};
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
-use smallvec::SmallVec;
 
-use crate::kernel::Leaf;
+use crate::kernel::{Leaf, prefetch};
 use crate::objects::ship::Ship;
 use crate::objects::ship_catalogue::ShipCatalogue;
 
@@ -28,7 +27,7 @@ impl LeafId {
 }
 
 /// A ship in or beside a leaf, in one word. Its position counts from the leaf's corner.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct PackedShip(u32);
 
 impl PackedShip {
@@ -49,10 +48,10 @@ pub(super) struct LeafStore {
     cells: Vec<Leaf>,
     ids: HashTable<LeafId>,
     hasher: DefaultHashBuilder,
-    /// The ships in each leaf that has any.
-    ships: HashMap<LeafId, SmallVec<[PackedShip; 4]>>,
-    /// What a leaf becomes when a ship is lifted from it or lands on it.
-    toggles: HashMap<(LeafId, PackedShip), LeafId>,
+    /// For each leaf that has a ship, the first of them, and the leaf that is left without it.
+    ships: Vec<(PackedShip, LeafId)>,
+    /// What a leaf becomes when a ship lands on it.
+    landings: HashMap<(LeafId, PackedShip), LeafId>,
 }
 
 impl LeafStore {
@@ -61,15 +60,14 @@ impl LeafStore {
             cells: vec![Leaf::EMPTY],
             ids: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
-            ships: HashMap::new(),
-            toggles: HashMap::new(),
+            ships: vec![Default::default()],
+            landings: HashMap::new(),
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let tables =
-            self.ids.allocation_size() + self.ships.allocation_size() + self.toggles.allocation_size();
-        size_of_val(&self.cells[..]) + tables
+        let lists = size_of_val(&self.cells[..]) + size_of_val(&self.ships[..]);
+        lists + self.ids.allocation_size() + self.landings.allocation_size()
     }
 
     #[inline]
@@ -86,29 +84,37 @@ impl LeafStore {
         if let Some(&id) = self.ids.find(hash, |&id| self.cells(id) == leaf) {
             return id;
         }
-        let ships: SmallVec<_> = catalogue.ships_in(leaf).map(PackedShip::new).collect();
-        let id = LeafId((self.cells.len() as u32) << 1 | u32::from(!ships.is_empty()));
-        if id.has_ship() {
-            self.ships.insert(id, ships);
-        }
+        let ship = catalogue.ships_in(leaf).next();
+        let with_rest =
+            ship.map(|ship| (PackedShip::new(ship), self.intern(&catalogue.toggled(ship, leaf), catalogue)));
+        let id = LeafId((self.cells.len() as u32) << 1 | u32::from(ship.is_some()));
         self.cells.push(*leaf);
+        self.ships.push(with_rest.unwrap_or_default());
         self.ids.insert_unique(hash, id, |id| self.hasher.hash_one(self.cells[id.index()]));
         id
     }
 
-    /// The ships that were recognised in a leaf, with their positions counted from its corner.
-    pub(super) fn ships_in(&self, leaf: LeafId) -> impl Iterator<Item = Ship> + use<> {
-        self.ships.get(&leaf).cloned().unwrap_or_default().into_iter().map(PackedShip::unpack)
+    #[inline]
+    pub(super) fn prefetch_ship(&self, leaf: LeafId) {
+        prefetch(&self.ships[leaf.index()]);
     }
 
-    /// The leaf with the cells of `ship` flipped. The ship's position counts from the leaf's corner.
-    pub(super) fn toggled(&mut self, leaf: LeafId, ship: Ship, catalogue: &ShipCatalogue) -> LeafId {
+    /// A ship in the leaf, and what is left without it. The ship's position counts from the leaf's corner.
+    #[inline]
+    pub(super) fn ship_in(&self, leaf: LeafId) -> Option<(Ship, LeafId)> {
+        let (ship, rest) = self.ships[leaf.index()];
+        leaf.has_ship().then(|| (ship.unpack(), rest))
+    }
+
+    /// The leaf with the cells of `ship` added. The ship's position counts from the leaf's corner.
+    pub(super) fn with_ship(&mut self, leaf: LeafId, ship: Ship, catalogue: &ShipCatalogue) -> LeafId {
         let key = (leaf, PackedShip::new(ship));
-        if let Some(&known) = self.toggles.get(&key) {
+        if let Some(&known) = self.landings.get(&key) {
             return known;
         }
-        let toggled = self.intern(&catalogue.kinds()[ship.kind].toggled(ship, self.cells(leaf)), catalogue);
-        self.toggles.insert(key, toggled);
-        toggled
+        // The two have no cell in common, so flipping the ship's cells adds them.
+        let with_ship = self.intern(&catalogue.toggled(ship, self.cells(leaf)), catalogue);
+        self.landings.insert(key, with_ship);
+        with_ship
     }
 }

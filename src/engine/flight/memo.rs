@@ -5,12 +5,12 @@
 
 use hashbrown::HashMap;
 
-use super::envelope::Envelope;
+use super::envelope::FineMap;
 use super::leaves::{LeafId, LeafStore, PackedShip};
-use super::results::{Block, BlockResult, EnvelopeId, NO_ENVELOPE, ResultTable};
+use super::results::{Block, BlockResult, EMPTY_MAP, FineMapId, Key, ResultTable};
 use super::squares::SquareId;
 use crate::error::Result;
-use crate::kernel::{BLOCK_BATCH, GenerationSpan, Kernel, Leaf, LeafBatch, prefetch};
+use crate::kernel::{BLOCK_BATCH, GenerationSpan, Kernel, Leaf, LeafBatch, LeafHistory, prefetch};
 use crate::objects::ship::Ship;
 use crate::objects::ship_catalogue::ShipCatalogue;
 
@@ -26,6 +26,7 @@ pub(super) struct Miss {
 #[derive(Default)]
 struct Scratch {
     batch: LeafBatch,
+    history: LeafHistory,
     centres: [Leaf; BLOCK_BATCH],
     envelopes: [Leaf; BLOCK_BATCH],
 }
@@ -33,9 +34,9 @@ struct Scratch {
 pub(super) struct GroundMemo {
     pub(super) leaves: LeafStore,
     pub(super) results: ResultTable,
-    envelopes: Vec<Envelope>,
+    fine_maps: Vec<FineMap>,
     /// The answers of [`Self::touches`] that took a run of the kernel.
-    contacts: HashMap<(Block, GenerationSpan, PackedShip), bool>,
+    contacts: HashMap<(Key, PackedShip), bool>,
     kernel: Kernel,
     scratch: Box<Scratch>,
 }
@@ -45,7 +46,7 @@ impl GroundMemo {
         Ok(Self {
             leaves: LeafStore::new(),
             results: ResultTable::new()?,
-            envelopes: vec![Envelope::EMPTY],
+            fine_maps: vec![FineMap::EMPTY],
             contacts: HashMap::new(),
             kernel,
             scratch: Box::default(),
@@ -55,7 +56,7 @@ impl GroundMemo {
     pub(super) fn bytes(&self) -> usize {
         self.leaves.bytes()
             + self.results.bytes()
-            + size_of_val(&self.envelopes[..])
+            + size_of_val(&self.fine_maps[..])
             + self.contacts.allocation_size()
     }
 
@@ -65,23 +66,28 @@ impl GroundMemo {
     }
 
     #[inline]
-    pub(super) fn envelope(&self, id: EnvelopeId) -> &Envelope {
-        &self.envelopes[id as usize]
+    pub(super) fn fine_map(&self, id: FineMapId) -> &FineMap {
+        &self.fine_maps[id as usize]
+    }
+
+    /// Starts to load the leaf and the fine map of a result.
+    #[inline]
+    pub(super) fn prefetch_result(&self, result: BlockResult) {
+        prefetch(self.leaves.cells(result.leaf));
+        prefetch(self.fine_map(result.fine));
     }
 
     /// Starts to load what [`Self::compute`] will read.
     #[inline]
     pub(super) fn prefetch_for(&self, miss: &Miss) {
-        for id in miss.block.into_iter().chain([miss.result.leaf]) {
-            prefetch(self.leaves.cells(id));
-        }
-        prefetch(self.envelope(miss.result.envelope));
+        miss.block.into_iter().for_each(|id| prefetch(self.leaves.cells(id)));
+        self.prefetch_result(miss.result);
     }
 
     /// Computes and memoises the result of each block.
     #[inline(never)]
     pub(super) fn compute(&mut self, misses: &mut [Miss], span: GenerationSpan, catalogue: &ShipCatalogue) {
-        let Scratch { batch, centres, envelopes } = &mut *self.scratch;
+        let Scratch { batch, centres, envelopes, .. } = &mut *self.scratch;
         for misses in misses.chunks_mut(BLOCK_BATCH) {
             for (miss, quadrants) in misses.iter().zip(&mut batch.quadrants) {
                 for (leaf, id) in quadrants.iter_mut().zip(miss.block) {
@@ -99,14 +105,15 @@ impl GroundMemo {
                 if centres[i] != *self.leaves.cells(result.leaf) {
                     result.leaf = self.leaves.intern(&centres[i], catalogue);
                 }
-                let envelope = Envelope::of(&envelopes[i]);
-                if envelope == Envelope::EMPTY {
-                    result.envelope = NO_ENVELOPE;
-                } else if envelope != self.envelopes[result.envelope as usize] {
-                    result.envelope = self.envelopes.len() as EnvelopeId;
-                    self.envelopes.push(envelope);
+                let fine = FineMap::of(&envelopes[i]);
+                result.coarse = fine.coarse();
+                if fine == FineMap::EMPTY {
+                    result.fine = EMPTY_MAP;
+                } else if fine != self.fine_maps[result.fine as usize] {
+                    result.fine = self.fine_maps.len() as FineMapId;
+                    self.fine_maps.push(fine);
                 }
-                self.results.insert(*block, span, *result);
+                self.results.insert(Key::new(*block, span), *result);
             }
         }
     }
@@ -124,10 +131,10 @@ impl GroundMemo {
         let kind = &catalogue.kinds()[ship.kind];
         // A ship that hits something is usually still in contact at the end.
         kind.touches(ship, span.generations.into(), self.leaves.cells(result))
-            || *self.contacts.entry((block, span, PackedShip::new(ship))).or_insert_with(|| {
+            || *self.contacts.entry((Key::new(block, span), PackedShip::new(ship))).or_insert_with(|| {
                 let quadrants = block.map(|id| *self.leaves.cells(id));
-                let history = self.kernel.centre_history(&quadrants, span);
-                (0..).zip(history).any(|(time, centre)| kind.touches(ship, time, &centre))
+                let history = self.kernel.centre_history(&mut self.scratch.history, &quadrants, span);
+                (0..).zip(history).any(|(time, centre)| kind.touches(ship, time, centre))
             })
     }
 }

@@ -87,6 +87,7 @@ mod upkeep;
 
 use std::time::Instant;
 
+use super::filter::PositionFilter;
 use super::{Countdown, Engine, Setup, Stepper};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
@@ -124,8 +125,10 @@ pub(crate) struct Flight {
     work: u64,
     repeats: RepeatSearch,
     upkeep: Upkeep,
-    /// Scratch for the step.
+    /// Scratch for the step: where the near ships are, and the indices and sides of those that need a closer look.
     overflights: Vec<Overflight>,
+    close_passes: Vec<(usize, usize)>,
+    filter: PositionFilter,
     setup: Setup,
 }
 

@@ -5,6 +5,7 @@
 
 use bytemuck::Zeroable;
 
+use super::envelope::CoarseMap;
 use super::leaves::LeafId;
 use crate::engine::hashing::hash_pair;
 use crate::error::Result;
@@ -14,10 +15,10 @@ use crate::system::Pages;
 /// The entries of a new table. Any small power of two will do.
 const MIN_ENTRIES: usize = 256;
 
-/// The index of an envelope in the memo.
-pub(super) type EnvelopeId = u32;
-/// The envelope of a square that had no live cell.
-pub(super) const NO_ENVELOPE: EnvelopeId = 0;
+/// The index of a fine map in the memo.
+pub(super) type FineMapId = u32;
+/// The fine map of a square that had no live cell.
+pub(super) const EMPTY_MAP: FineMapId = 0;
 
 /// Four leaves: NW, NE, SW and SE.
 pub(super) type Block = [LeafId; 4];
@@ -26,26 +27,42 @@ pub(super) type Block = [LeafId; 4];
 #[derive(Clone, Copy, Default, PartialEq, Eq, Zeroable)]
 pub(super) struct BlockResult {
     pub(super) leaf: LeafId,
-    pub(super) envelope: EnvelopeId,
+    /// Its envelope, at both resolutions.
+    pub(super) fine: FineMapId,
+    pub(super) coarse: CoarseMap,
+}
+
+/// A block, with a span in the top two bits of its ids, which no id uses. No key is all zeros.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Zeroable)]
+pub(super) struct Key([u64; 2]);
+
+impl Key {
+    const VACANT: Self = Self([0; 2]);
+
+    #[inline]
+    pub(super) fn new(block: Block, span: GenerationSpan) -> Self {
+        let code = span.generations << 1 | u32::from(span.starts_odd);
+        let bits = |i: u32| u64::from(code >> (2 * i) & 3) << 30;
+        let [north, south]: [u64; 2] = bytemuck::cast(block);
+        Self([north | bits(0) | bits(1) << 32, south | bits(2)])
+    }
+
+    pub(super) fn block(self) -> Block {
+        bytemuck::cast(self.0.map(|ids| ids & 0x3fff_ffff_3fff_ffff))
+    }
 }
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(align(32))]
 struct Entry {
-    block: Block,
-    /// The [code](span_code) of the span, or 0 if the entry is vacant.
-    span: u32,
+    key: Key,
     result: BlockResult,
 }
 
 pub(super) struct ResultTable {
+    /// Their number is a power of two.
     entries: Pages<Entry>,
     len: usize,
-}
-
-#[inline]
-fn span_code(span: GenerationSpan) -> u32 {
-    span.generations << 1 | u32::from(span.starts_odd)
 }
 
 impl ResultTable {
@@ -58,75 +75,48 @@ impl ResultTable {
     }
 
     #[inline]
-    pub(super) fn reader(&self, span: GenerationSpan) -> ResultReader<'_> {
-        ResultReader { entries: &self.entries, span: span_code(span) }
+    pub(super) fn prefetch(&self, key: Key) {
+        prefetch_element(&self.entries, self.first_slot(key));
+    }
+
+    #[inline]
+    fn first_slot(&self, key: Key) -> usize {
+        hash_pair(key.0) as usize & (self.entries.len() - 1)
+    }
+
+    /// The slot of the entry for `key`, or of the vacancy where it belongs.
+    #[inline]
+    fn slot(&self, key: Key) -> usize {
+        let mut slot = self.first_slot(key);
+        while self.entries[slot].key != key && self.entries[slot].key != Key::VACANT {
+            slot = (slot + 1) & (self.entries.len() - 1);
+        }
+        slot
+    }
+
+    #[inline]
+    pub(super) fn get(&self, key: Key) -> Option<BlockResult> {
+        let entry = &self.entries[self.slot(key)];
+        (entry.key == key).then_some(entry.result)
     }
 
     /// Remembers a result, unless the table is full and the system has no memory for a larger one.
-    pub(super) fn insert(&mut self, block: Block, span: GenerationSpan, result: BlockResult) {
+    pub(super) fn insert(&mut self, key: Key, result: BlockResult) {
         let is_full = 4 * self.len >= 3 * self.entries.len();
         if !is_full || self.grow().is_ok() {
-            self.put(Entry { block, span: span_code(span), result });
+            let slot = self.slot(key);
+            self.len += usize::from(self.entries[slot].key == Key::VACANT);
+            self.entries[slot] = Entry { key, result };
         }
-    }
-
-    fn put(&mut self, entry: Entry) {
-        let reader = ResultReader { entries: &self.entries, span: entry.span };
-        let index = reader.position(entry.block, reader.first_slot(entry.block));
-        self.len += usize::from(self.entries[index].span == 0);
-        self.entries[index] = entry;
     }
 
     #[cold]
     fn grow(&mut self) -> Result<()> {
         let larger = Self { entries: Pages::zeroed(2 * self.entries.len())?, len: 0 };
         let old = std::mem::replace(self, larger);
-        for &entry in old.entries.iter().filter(|entry| entry.span != 0) {
-            self.put(entry);
+        for entry in old.entries.iter().filter(|entry| entry.key != Key::VACANT) {
+            self.insert(entry.key, entry.result);
         }
         Ok(())
-    }
-}
-
-/// The table, for looking up the results of one span.
-#[derive(Clone, Copy)]
-pub(super) struct ResultReader<'a> {
-    entries: &'a [Entry],
-    span: u32,
-}
-
-impl ResultReader<'_> {
-    #[inline]
-    fn first_slot(self, block: Block) -> usize {
-        let [north, south]: [u64; 2] = bytemuck::cast(block);
-        hash_pair([north, south ^ u64::from(self.span).rotate_right(8)]) as usize & (self.entries.len() - 1)
-    }
-
-    /// Starts to load the slot at which the search for `block` begins, and returns that slot.
-    #[inline]
-    pub(super) fn prefetch(self, block: Block) -> u32 {
-        let slot = self.first_slot(block);
-        prefetch_element(self.entries, slot);
-        slot as u32
-    }
-
-    /// The slot of the entry for `block`, or of the vacancy where it belongs.
-    #[inline]
-    fn position(self, block: Block, mut slot: usize) -> usize {
-        loop {
-            let entry = &self.entries[slot];
-            let is_same = bytemuck::cast::<_, u128>(entry.block) == bytemuck::cast(block);
-            if (is_same & (entry.span == self.span)) || entry.span == 0 {
-                return slot;
-            }
-            slot = (slot + 1) & (self.entries.len() - 1);
-        }
-    }
-
-    /// The result of `block`, given the slot that [`Self::prefetch`] returned for it.
-    #[inline]
-    pub(super) fn get(self, block: Block, slot: u32) -> Option<BlockResult> {
-        let entry = &self.entries[self.position(block, slot as usize)];
-        (entry.span != 0).then_some(entry.result)
     }
 }

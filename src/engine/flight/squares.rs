@@ -17,6 +17,7 @@ use std::ops::{Index, IndexMut};
 
 use hashbrown::HashTable;
 
+use super::envelope::CoarseMap;
 use super::results::{Block, BlockResult};
 use crate::engine::hashing::hash_pair;
 use crate::kernel::LEAF_SIDE;
@@ -43,13 +44,28 @@ pub(super) struct Square {
     /// Its cells, and where it had live cells during the step that led to them.
     pub(super) contents: BlockResult,
     pub(super) is_awake: bool,
-    /// Whether it has ever had an envelope, which makes it an obstacle to ships.
-    pub(super) is_occupied: bool,
+    /// The whole square once it has had an envelope, which makes it an obstacle to ships. Until then it is empty.
+    pub(super) occupied: CoarseMap,
     /// Whether it has been used since empty squares were last dropped.
     pub(super) is_recent: bool,
 }
 
 impl Square {
+    /// Gives it the result of its block. Returns whether its cells have changed or hold a ship, or it is newly
+    /// occupied.
+    #[inline(always)]
+    pub(super) fn store(&mut self, result: BlockResult) -> bool {
+        self.is_awake = false;
+        self.is_recent = true;
+        let has_changed = std::mem::replace(&mut self.contents, result).leaf != result.leaf;
+        has_changed | result.leaf.has_ship() | self.is_newly_occupied()
+    }
+
+    #[inline(always)]
+    pub(super) fn is_newly_occupied(&self) -> bool {
+        !self.contents.coarse.is_within(self.occupied)
+    }
+
     /// 0 for the lattice through (0, 0), or else 1.
     pub(super) fn lattice(&self) -> usize {
         usize::from(self.corner.0 % SIDE != 0)

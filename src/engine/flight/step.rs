@@ -3,9 +3,10 @@
 use std::hint::select_unpredictable;
 
 use super::Flight;
+use super::envelope::CoarseMap;
 use super::fleet::ShipId;
-use super::results::{BlockResult, EnvelopeId, NO_ENVELOPE};
-use super::squares::{STAGGER, Square, SquareId};
+use super::results::{EMPTY_MAP, FineMapId};
+use super::squares::{Square, SquareId};
 use crate::kernel::{GenerationSpan, set_bits};
 use crate::objects::cell_list::shifted;
 use crate::objects::ship::Ship;
@@ -17,10 +18,10 @@ pub(super) struct Overflight {
     ship: Ship,
     /// The present square whose four links cover all that the ship comes within reach of.
     home: SquareId,
-    /// A bit for each of those links that it passes over. There are none once it has landed.
-    sides: u8,
-    /// For each link, an envelope that the ship is known to miss.
-    missed: [EnvelopeId; 4],
+    /// Its sweep in each of those links. They are all empty once it has landed.
+    sweeps: [CoarseMap; 4],
+    /// For each link, a fine map that its sweep is known to miss.
+    missed: [FineMapId; 4],
 }
 
 /// A bit for each of the four sides for which `holds`. Unlike a branch on each, it cannot be mispredicted.
@@ -70,7 +71,7 @@ impl Flight {
             let kind = &self.catalogue.kinds()[ship.kind];
             let ship = kind.at(ship, self.now);
             self.ground.edit(kind.extent(ship), |leaves, leaf, corner| {
-                leaves.toggled(leaf, ship.relative_to(corner), &self.catalogue)
+                leaves.with_ship(leaf, ship.relative_to(corner), &self.catalogue)
             });
             self.repeats.reset();
         }
@@ -91,23 +92,19 @@ impl Flight {
         self.overflights.clear();
         for near in &mut self.schedule.near {
             let ship = self.catalogue.kinds()[near.ship.kind].at(near.ship, self.now);
-            let area = shifted(self.sweeps[ship.kind][ship.phase].extent, ship.origin);
-            near.home = squares.around(area, self.ground.lattice, near.home);
+            let sweep = &self.sweeps[ship.kind][ship.phase];
+            near.home = squares.around(shifted(sweep.extent, ship.origin), self.ground.lattice, near.home);
 
             let Square { corner, links, .. } = squares[near.home];
-            let [(_, right), (_, bottom)] = area;
-            let reaches_east = right >= corner.0 + STAGGER;
-            let reaches_south = bottom >= corner.1 + STAGGER;
-            let sides =
-                sides_where(|side| [true, reaches_east, reaches_south, reaches_east & reaches_south][side]);
-            let is_over_ground = sides & sides_where(|side| squares[links[side]].is_occupied) != 0;
+            let sweeps = sweep.coarse_maps(ship.relative_to(corner).origin);
+            let is_over_ground = CoarseMap::any_overlap(sweeps, links.map(|link| squares[link].occupied));
             near.last_over_ground = select_unpredictable(is_over_ground, self.now, near.last_over_ground);
             self.overflights.push(Overflight {
                 id: near.id,
                 ship,
                 home: near.home,
-                sides,
-                missed: [NO_ENVELOPE; 4],
+                sweeps,
+                missed: [EMPTY_MAP; 4],
             });
         }
     }
@@ -117,34 +114,49 @@ impl Flight {
     fn land_touched(&mut self, span: GenerationSpan) {
         let squares = &self.ground.squares;
         let memo = &mut self.ground.memo;
-        for Overflight { id, ship, home, sides, missed } in &mut self.overflights {
-            let links = squares[*home].links;
-            let untested = sides_where(|side| squares[links[side]].contents.envelope != missed[side]);
-            for side in set_bits((*sides & untested).into()) {
-                let Square { corner, contents: BlockResult { leaf, envelope }, .. } = squares[links[side]];
-                let ship = ship.relative_to(corner);
-                if !self.sweeps[ship.kind][ship.phase].overlaps(ship.origin, memo.envelope(envelope)) {
-                    missed[side] = envelope;
-                } else if memo.touches((squares.block(links[side]), leaf), span, ship, &self.catalogue) {
-                    self.schedule.land(*id, self.catalogue.kinds());
-                    *sides = 0;
-                    break;
-                }
+        // The coarse test comes first for all of them, so that the cache misses of the others overlap.
+        let is_any_close = self.overflights.iter().map(|Overflight { home, sweeps, .. }| {
+            CoarseMap::any_overlap(*sweeps, squares[*home].links.map(|link| squares[link].contents.coarse))
+        });
+        for &index in self.filter.positions(is_any_close) {
+            let Overflight { home, sweeps, missed, .. } = &self.overflights[index as usize];
+            let contents = |side: usize| &squares[squares[*home].links[side]].contents;
+            let is_close = |side: usize| {
+                sweeps[side].overlaps(contents(side).coarse) & (contents(side).fine != missed[side])
+            };
+            for side in set_bits(sides_where(is_close).into()) {
+                memo.prefetch_result(*contents(side));
+                self.close_passes.push((index as usize, side));
+            }
+        }
+
+        for (index, side) in self.close_passes.drain(..) {
+            let Overflight { id, ship, home, sweeps, missed } = &mut self.overflights[index];
+            if sweeps[side] == CoarseMap::EMPTY {
+                continue;
+            }
+            let square = squares[*home].links[side];
+            let Square { corner, contents, .. } = squares[square];
+            let ship = ship.relative_to(corner);
+            if !self.sweeps[ship.kind][ship.phase].overlaps(ship.origin, memo.fine_map(contents.fine)) {
+                missed[side] = contents.fine;
+            } else if memo.touches((squares.block(square), contents.leaf), span, ship, &self.catalogue) {
+                self.schedule.land(*id, self.catalogue.kinds());
+                *sweeps = [CoarseMap::EMPTY; 4];
             }
         }
     }
 
-    /// Moves the ships in a square of the ground to the fleet.
+    /// Moves the ships in a square of the ground to the fleet, up to the first that is about to meet another.
     #[inline(never)]
     fn lift_from(&mut self, id: SquareId) {
         let kinds = self.catalogue.kinds();
-        let leaves = &mut self.ground.memo.leaves;
-        let Square { corner, contents: BlockResult { mut leaf, .. }, .. } = self.ground.squares[id];
-        for ship in leaves.ships_in(leaf) {
-            let record = kinds[ship.kind].at(ship.shifted(corner), -self.now);
-            if self.schedule.lift(record, self.now, kinds) {
-                leaf = leaves.toggled(leaf, ship, &self.catalogue);
-            }
+        let Square { corner, contents, .. } = self.ground.squares[id];
+        let mut leaf = contents.leaf;
+        while let Some((ship, rest)) = self.ground.memo.leaves.ship_in(leaf)
+            && self.schedule.lift(kinds[ship.kind].at(ship.shifted(corner), -self.now), self.now, kinds)
+        {
+            leaf = rest;
         }
         self.ground.replace(id, leaf);
     }
