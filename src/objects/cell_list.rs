@@ -1,5 +1,6 @@
 //! Live cells as a sorted list, the form in which the analyses take a board apart.
 
+use crate::kernel::{Leaf, set_bits};
 use crate::rule::Cell;
 
 /// The live cells of one generation of a board, or of a part of one.
@@ -25,6 +26,13 @@ pub(crate) fn in_reading_order(cells: impl Iterator<Item = Cell>) -> Vec<Cell> {
     cells.sort_unstable_by_key(reading_order);
     cells.dedup();
     cells
+}
+
+/// The live cells of a leaf whose top-left cell is `corner`, in reading order.
+pub(crate) fn cells_of(leaf: &Leaf, corner: Cell) -> impl Iterator<Item = Cell> + use<> {
+    (corner.1..)
+        .zip(leaf.0)
+        .flat_map(move |(y, row)| set_bits(row.into()).map(move |x| (corner.0 + x as i64, y)))
 }
 
 /// The index of `cell` in a list that is in reading order.

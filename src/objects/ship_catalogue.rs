@@ -7,7 +7,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::cell_list::{CellList, Extent, extent, in_reading_order};
-use super::list_stepper::background_period;
+use super::list_stepper::{ListStepper, background_period};
 use super::orbit::{Object, OrbitCache};
 use super::ship::{REACH, Ship, ShipKind, ShipPhase};
 use crate::kernel::{LEAF_SIDE, Leaf, set_bits};
@@ -54,6 +54,10 @@ impl ShipCatalogue {
         &self.kinds
     }
 
+    pub(super) fn stepper(&self) -> &ListStepper {
+        &self.orbits.stepper
+    }
+
     /// `leaf`, whose corner is at (0, 0), with the cells of the ship at time 0 flipped.
     pub(crate) fn toggled(&self, ship: Ship, leaf: &Leaf) -> Leaf {
         self.kinds[ship.kind].toggled(ship, leaf)
@@ -87,7 +91,7 @@ impl ShipCatalogue {
             let cells: Vec<Cell> =
                 rows.flat_map(|(y, row)| set_bits(row.into()).map(move |x| (x as i64, y))).collect();
             if self.learn(cells.clone()) {
-                for symmetry in self.orbits.stepper.symmetries().to_vec() {
+                for symmetry in self.stepper().symmetries().to_vec() {
                     self.learn(symmetry.image(&cells));
                 }
             } else {
@@ -109,7 +113,7 @@ impl ShipCatalogue {
         let Some(ship) = object.filter(is_small_ship) else { return false };
         let kind = ShipKind::of(&ship);
         if !self.known.contains_key(&shape_of(&kind.phases[0])) {
-            let spacing = background_period(self.orbits.stepper.rule) as usize;
+            let spacing = background_period(self.stepper().rule) as usize;
             let phases = kind.phases.iter().enumerate().step_by(spacing);
             self.known.extend(phases.map(|(index, phase)| (shape_of(phase), (self.kinds.len(), index))));
             self.kinds.push(kind);

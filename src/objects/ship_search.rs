@@ -6,17 +6,25 @@
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::cell_list::{cells_of, chebyshev_length};
 use super::ship::{REACH, Ship};
 use super::ship_catalogue::ShipCatalogue;
 use crate::geometry::Point;
-use crate::kernel::{LEAF_LEVEL, LEAF_SIDE, Leaf, set_bits};
+use crate::kernel::{LEAF_LEVEL, LEAF_SIDE, Leaf};
 use crate::pattern::tree::{Memo, Node, Tree};
-use crate::rule::Cell;
+use crate::rule::{Cell, Grid};
 
 const SIDE: i64 = LEAF_SIDE as i64;
-/// The live cells in a sample. It is a judgement: more would steady the estimate and find rarer ships, but each new
-/// shape around them has to be run.
-const SAMPLED_CELLS: usize = 64;
+/// A sampled cell is *reacting* if a cell this near to it differs two generations later.
+const REACTION_RADIUS: i64 = 1;
+
+/// What a sample of a board's live cells are part of, as shares of the sample.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Composition {
+    pub(crate) in_ships: f64,
+    /// The cells that are in no ship, and do not look like part of a still life or a blinker.
+    pub(crate) reacting: f64,
+}
 
 /// A board as ships, and leaves with the other cells. Positions count from the origin of the board's tree.
 #[derive(Default)]
@@ -34,21 +42,34 @@ fn leaves_under((x, y): Cell) -> [Cell; 4] {
 }
 
 impl ShipCatalogue {
-    /// Learns the ships around a sample of the tree's live cells, and returns the share of those that are in a ship.
+    /// Learns the ships around so many of the tree's live cells, spread evenly, and says what those are part of.
     /// The tree's side must fit in `i64`.
-    pub(crate) fn learn_from_sample(&mut self, tree: &Tree) -> f64 {
-        let mut in_ships = 0;
-        for i in 0..SAMPLED_CELLS {
-            let Some((x, y)) = cell_at_fraction(tree, (i as f64 + 0.5) / SAMPLED_CELLS as f64) else {
-                continue;
-            };
+    pub(crate) fn learn_from_sample(&mut self, tree: &Tree, cells: u32) -> Composition {
+        let share = 1.0 / f64::from(cells);
+        let mut composition = Composition::default();
+        for (x, y) in (0..cells).filter_map(|i| cell_at_fraction(tree, (f64::from(i) + 0.5) * share)) {
             let corner = &tree.origin + &Point::new(x - SIDE / 2, y - SIDE / 2);
             let window = tree.view_root(&corner, LEAF_LEVEL).view().leaf();
             self.learn_from(&window);
             let rest = self.ships_in(&window).fold(window, |rest, ship| self.toggled(ship, &rest));
-            in_ships += usize::from(!rest.get(LEAF_SIDE / 2, LEAF_SIDE / 2));
+            if !rest.get(LEAF_SIDE / 2, LEAF_SIDE / 2) {
+                composition.in_ships += share;
+            } else if self.is_reacting(&window) {
+                composition.reacting += share;
+            }
         }
-        in_ships as f64 / SAMPLED_CELLS as f64
+        composition
+    }
+
+    /// Whether the middle of a window changes in two generations.
+    fn is_reacting(&self, window: &Leaf) -> bool {
+        let within = |radius: i64, cells: &[Cell]| -> Vec<Cell> {
+            cells.iter().copied().filter(|&cell| chebyshev_length(cell) <= radius as u64).collect()
+        };
+        let cells =
+            within(REACTION_RADIUS + 2, &cells_of(window, (-SIDE / 2, -SIDE / 2)).collect::<Vec<_>>());
+        let later = self.stepper().phases(Grid::PLANE, &cells, false).nth(2);
+        later.is_some_and(|later| within(REACTION_RADIUS, &later.cells) != within(REACTION_RADIUS, &cells))
     }
 
     /// Separates the known ships from the rest of a board at time 0. The tree's side must fit in `i64`.
@@ -146,9 +167,7 @@ fn cell_at_fraction(tree: &Tree, fraction: f64) -> Option<Cell> {
             is_here
         })?;
     }
-    let rows = (corner.1..).zip(node.leaf().0);
-    rows.flat_map(|(y, row)| set_bits(row.into()).map(move |x| (corner.0 + x as i64, y)))
-        .nth(to_skip as usize)
+    cells_of(node.leaf(), corner).nth(to_skip as usize)
 }
 
 /// The children of a node of `level` at this corner, each with its own corner.

@@ -63,10 +63,10 @@ use crate::rule::Cell;
 
 /// The engines, in the order in which a review considers them.
 const CANDIDATES: [CandidateEngine; 4] = [
-    CandidateEngine { engine: Engine::HashLife, has_memos: true },
-    CandidateEngine { engine: Engine::Tiles, has_memos: false },
-    CandidateEngine { engine: Engine::Window, has_memos: false },
-    CandidateEngine { engine: Engine::Flight, has_memos: true },
+    CandidateEngine { engine: Engine::HashLife, has_memos: true, may_leap: true },
+    CandidateEngine { engine: Engine::Tiles, has_memos: false, may_leap: false },
+    CandidateEngine { engine: Engine::Window, has_memos: false, may_leap: false },
+    CandidateEngine { engine: Engine::Flight, has_memos: true, may_leap: false },
 ];
 /// A board starts in HashLife if it has more than this many leaves for each one that its tree stores. This is
 /// a judgement: a lower ratio would start more chaos in HashLife, and a higher one would write out more large
@@ -184,7 +184,12 @@ impl PlaneState {
             (Engine::Window, _) => {
                 baseline == Some(Engine::Window) && Tiles::might_hold(&self.board().tree(), setup)
             }
-            (Engine::Flight, Self::HashLife(life)) => Flight::suits(&life.tree(), countdown.is_odd(), setup),
+            (Engine::Flight, Self::HashLife(life)) => {
+                // Flight would win a trial against a HashLife that is still filling its memos, and so end the one
+                // chance of a leap.
+                let is_warming_up = baseline == Some(Engine::Flight) && has_small_memos(life, setup);
+                !is_warming_up && Flight::suits(&life.tree(), countdown.is_odd(), setup)
+            }
             (Engine::Flight, _) => false,
             _ => true,
         }
@@ -215,8 +220,7 @@ impl Plane {
         let tree = self.tree();
         let stopped = std::mem::replace(&mut self.state, PlaneState::Stopped(tree.clone()));
         if let PlaneState::HashLife(life) = stopped {
-            let keeps_memos = life.bytes() <= IDLE_MEMO_SHARE * self.setup.memory as f64;
-            self.idle_hashlife = keeps_memos.then_some(life);
+            self.idle_hashlife = has_small_memos(&life, &self.setup).then_some(life);
         }
         tree
     }
@@ -333,6 +337,10 @@ impl Plane {
         let cost = measure_cost(PROBE_GENERATIONS)?;
         Ok(self.selector.record_probe(engine, cost, tree.root.leaf_count(), probe_started.elapsed()))
     }
+}
+
+fn has_small_memos(life: &HashLife, setup: &Setup) -> bool {
+    life.bytes() <= IDLE_MEMO_SHARE * setup.memory as f64
 }
 
 /// The engine to try when `engine` has failed. HashLife and the others run out of memory on different boards.

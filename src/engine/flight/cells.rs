@@ -19,6 +19,9 @@ use crate::rule::Cell;
 /// on each lattice, with their cells and results.
 const BYTES_PER_SHIP: f64 = 150.0;
 const BYTES_PER_GROUND_LEAF: f64 = 700.0;
+/// The ships around this many cells are learned before a board is loaded. It is a judgement: a ship that they miss is
+/// too rare to matter much, and is learned during the run.
+const CELLS_SAMPLED_ON_LOADING: u32 = 64;
 /// A box of just the cell (0, 0).
 const ONE_CELL: Extent = [(0, 0); 2];
 
@@ -38,6 +41,7 @@ impl Flight {
             now: 0,
             origin: tree.origin.clone(),
             work: 0,
+            loaded_ships: 0,
             repeats: Default::default(),
             upkeep: Default::default(),
             overflights: Vec::new(),
@@ -46,7 +50,7 @@ impl Flight {
             setup: setup.clone(),
         };
         if !(is_odd && setup.rule.alternates()) {
-            flight.catalogue.learn_from_sample(&tree);
+            flight.catalogue.learn_from_sample(&tree, CELLS_SAMPLED_ON_LOADING);
             flight.add_kinds();
         }
         let ShipsAndRest { ships, rest } = flight.catalogue.split(&tree);
@@ -58,6 +62,7 @@ impl Flight {
                 leaves.intern(leaf.leaf(), &flight.catalogue)
             });
         }
+        flight.loaded_ships = ships.len();
         for ship in ships {
             flight.schedule.load(ship, flight.catalogue.kinds());
         }

@@ -13,8 +13,8 @@ use bytemuck::Zeroable;
 
 use super::STEP;
 use super::squares::STAGGER;
-use crate::kernel::{LEAF_SIDE, Leaf, set_bits};
-use crate::objects::cell_list::{Extent, extent};
+use crate::kernel::{LEAF_SIDE, Leaf};
+use crate::objects::cell_list::{Extent, cells_of, extent};
 use crate::objects::ship::{REACH, Ship, ShipKind};
 use crate::objects::ship_catalogue::MAX_PATH_SIDE;
 use crate::rule::Cell;
@@ -94,9 +94,7 @@ impl Sweep {
         for time in 0..STEP {
             let Ship { phase, origin, .. } = kind.at(Ship { kind: 0, phase, origin: (0, 0) }, time);
             let (left, top) = kind.phases[phase].corner(origin);
-            for (y, &row) in (top - REACH..).zip(&kind.phases[phase].halo.0) {
-                cells.extend(set_bits(row.into()).map(|x| (left - REACH + x as i64, y)));
-            }
+            cells.extend(cells_of(&kind.phases[phase].halo, (left - REACH, top - REACH)));
         }
         let extent = extent(&cells);
         let mut shape = Leaf::EMPTY;

@@ -123,6 +123,8 @@ pub(crate) struct Flight {
     origin: Point,
     /// A count of the steps, the squares computed and the ships tested, by which other jobs are paced.
     work: u64,
+    /// The ships that the board had when it was loaded.
+    loaded_ships: usize,
     repeats: RepeatSearch,
     upkeep: Upkeep,
     /// Scratch for the step: where the near ships are, and the indices and sides of those that need a closer look.

@@ -43,12 +43,12 @@ const PROBE_BACKOFF: f64 = 2.0;
 /// An engine whose last cost was this many times the running engine's is too far behind to be worth a probe.
 const HOPELESS_COST_RATIO: f64 = 16.0;
 
-/// A direct engine's cost is trusted to hold for this many times as long as the run has taken so far. Without
+/// A steady cost is trusted to hold for this many times as long as the run has taken so far. Without
 /// a limit, a run of 10^12 generations would grant a practically endless trial on the strength of its first
 /// few.
-const DIRECT_HORIZON: f64 = 1000.0;
-/// The same limit for a memoising engine, whose cost can collapse at any step.
-const MEMOISING_HORIZON: f64 = 3.0;
+const STEADY_HORIZON: f64 = 1000.0;
+/// The same limit for an engine whose cost can collapse at any step.
+const LEAPING_HORIZON: f64 = 3.0;
 /// While the board is dying down, this share of the time so far stands in for the expected time, to keep
 /// trials short.
 const DYING_DOWN_SHARE: f64 = 1.0 / 4.0;
@@ -135,7 +135,7 @@ impl Selector {
         let elapsed = self.total.seconds;
         // A caller who has asked for many generations, a few at a time, will likely ask for as many again.
         let rest_of_run = (stats.generations_left + self.earlier_generations) * cost;
-        let horizon = if self.is_running_direct() { DIRECT_HORIZON } else { MEMOISING_HORIZON };
+        let horizon = if self.records[self.running].may_leap { LEAPING_HORIZON } else { STEADY_HORIZON };
         let expected_total = if self.trend.is_sustained {
             elapsed + rest_of_run.min(horizon * elapsed)
         } else {
@@ -214,7 +214,7 @@ impl Selector {
     fn min_rest_of_run(&self, budget: f64) -> f64 {
         if !self.is_running_direct() {
             // The new engine's memos take a while to catch up with those of the running one.
-            MEMOISING_HORIZON * self.total.seconds
+            LEAPING_HORIZON * self.total.seconds
         } else if self.trend.is_sustained {
             MIN_TRIAL_PAYOFF * budget
         } else {

@@ -43,8 +43,8 @@
 //!
 //! ```text
 //! budget   = 8% of expected - the time lost to earlier trials and switches
-//! expected = elapsed + min(forecast, 1000 * elapsed)    if a direct engine runs
-//!            elapsed + min(forecast, 3 * elapsed)       if a memoising engine runs
+//! expected = elapsed + min(forecast, 1000 * elapsed)    if a direct engine or flight runs
+//!            elapsed + min(forecast, 3 * elapsed)       if HashLife runs
 //!            elapsed / 4                                if the board may be dying down
 //! ```
 //!
@@ -140,6 +140,8 @@ pub(super) struct CandidateEngine {
     pub(super) engine: Engine,
     /// Whether it is a memoising engine, as opposed to a direct one.
     pub(super) has_memos: bool,
+    /// Whether its cost may fall a billionfold at any step, as HashLife's may, so that no forecast holds for long.
+    pub(super) may_leap: bool,
 }
 
 /// What a review needs to know about the board.
@@ -182,6 +184,7 @@ struct TimedSwitch {
 struct EngineRecord {
     engine: Engine,
     has_memos: bool,
+    may_leap: bool,
     /// Seconds per generation, once that has been measured.
     cost: Option<f64>,
     /// The size of the board to which `cost` applies.
@@ -220,9 +223,10 @@ impl Selector {
     /// The `candidates` are considered in the order given. Call [`Self::record_switch`] with the first choice
     /// next.
     pub(super) fn new(candidates: &[CandidateEngine]) -> Self {
-        let unmeasured = |&CandidateEngine { engine, has_memos }| EngineRecord {
+        let unmeasured = |&CandidateEngine { engine, has_memos, may_leap }| EngineRecord {
             engine,
             has_memos,
+            may_leap,
             cost: None,
             leaves_at_cost: 0.0,
             last_trial_budget: 0.0,

@@ -20,8 +20,14 @@ const STEP_SECONDS: f64 = 0.005;
 fn simulate(engines: &[(Engine, CostModel)], generations: f64, slowdown: f64) -> (f64, Engine) {
     let has_memos = |engine| matches!(engine, HashLife | Flight);
     let duration = |seconds: f64| Duration::from_secs_f64(seconds * slowdown);
-    let candidates: Vec<_> =
-        engines.iter().map(|&(engine, _)| CandidateEngine { engine, has_memos: has_memos(engine) }).collect();
+    let candidates: Vec<_> = engines
+        .iter()
+        .map(|&(engine, _)| CandidateEngine {
+            engine,
+            has_memos: has_memos(engine),
+            may_leap: engine == HashLife,
+        })
+        .collect();
     let mut selector = Selector::new(&candidates);
     let mut spent = vec![0.0; engines.len()];
     let mut running = 0;
