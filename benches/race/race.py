@@ -142,6 +142,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="workload names or groups (default: all)")
     parser.add_argument("--engine", default="auto", help="force one of our engines on the plane")
+    parser.add_argument("--machines", type=Path, help=f"a folder of the glider machines at {inputs.MACHINES_URL}")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--limit", type=float, default=60, help="seconds for one run")
     parser.add_argument("--all-peers", action="store_true", help="try every peer, not just the known fastest")
@@ -162,6 +163,12 @@ def main() -> None:
     rows = [row for row in rows if not args.only or {row["name"], row["group"]} & set(args.only)]
     if not rows:
         raise SystemExit("no such workload")
+    sources = [inputs.machine_source(row["source"], args.machines) for row in rows]
+    missing = [row["source"].removeprefix("machine:") for row, source in zip(rows, sources) if not source]
+    if missing:
+        print(f"Skipping {', '.join(missing)}.", file=sys.stderr)
+        print(f"Download them from {inputs.MACHINES_URL}, and name their folder with --machines.", file=sys.stderr)
+    rows = [row | {"source": source} for row, source in zip(rows, sources) if source]
     print(
         "| Workload | Generations | Fastest peer | Peer, s | lifeplane, s | Times faster | Peer, MiB | lifeplane, MiB |"
     )
