@@ -11,7 +11,7 @@ from ._answers import Identity, Rect
 from ._pattern import Pattern, Settlement, settle
 from ._progress import Progress, reporting
 
-Engine: TypeAlias = Literal["auto", "sparse", "window", "dense", "tiles", "hashlife", "streamlife"]
+Engine: TypeAlias = Literal["auto", "sparse", "window", "dense", "tiles", "hashlife", "streamlife", "flight"]
 
 _COLUMNS = ("generation", "population", "x", "y", "width", "height")
 
