@@ -51,11 +51,11 @@ impl Flight {
         self.schedule.fleet.len() >= MIN_SHIPS_PER_AWAKE_SQUARE * self.ground.awake().len()
     }
 
-    /// Whether so many more `generations` are a long run. The ground is then probably repeating itself, which only
+    /// Whether so many more `generations` make this a long run. The ground is then probably repeating itself, which only
     /// HashLife gains from.
     pub(crate) fn is_long_run(&self, generations: f64) -> bool {
         let work_per_ship = self.work as f64 / self.loaded_ships.max(1) as f64;
-        let forecast = work_per_ship * generations / self.now.max(1) as f64;
+        let forecast = work_per_ship * (self.now as f64 + generations) / self.now.max(1) as f64;
         work_per_ship > MIN_WORK_PER_SHIP_FOR_FORECAST && forecast > LONG_RUN_WORK_PER_SHIP
     }
 
