@@ -6,8 +6,15 @@ use crate::common::{after, on, oracle, pattern, table};
 use lifeplane::{CancelToken, Count, Edges, Engine, ErrorKind, Options, Pattern, Rect, Rule, Universe};
 use proptest::prelude::*;
 
-const PLANE_ENGINES: [Engine; 6] =
-    [Engine::Auto, Engine::Sparse, Engine::Window, Engine::Tiles, Engine::HashLife, Engine::StreamLife];
+const PLANE_ENGINES: [Engine; 7] = [
+    Engine::Auto,
+    Engine::Sparse,
+    Engine::Window,
+    Engine::Tiles,
+    Engine::HashLife,
+    Engine::StreamLife,
+    Engine::Flight,
+];
 
 #[test]
 fn matches_bgolly() {
@@ -95,6 +102,39 @@ fn a_soup_starts_on_tiles_and_says_why() {
     let mut forced = on(Engine::HashLife, &soup);
     forced.advance(1 << 40).unwrap();
     assert_eq!((life.to_pattern(), forced.engine_reason()), (forced.to_pattern(), "it was asked for"));
+}
+
+/// A tape of gliders with irregular gaps that runs into an eater.
+fn tape_and_eater() -> Pattern {
+    let mut random = fastrand::Rng::with_seed(1);
+    let glider: Vec<_> = pattern("bo$2bo$3o!").cells().unwrap().collect();
+    let mut distance = 0;
+    let mut cells = Vec::new();
+    for _ in 0..1000 {
+        distance += random.i64(10..60);
+        cells.extend(glider.iter().map(|(x, y)| (x - distance, y - distance)));
+    }
+    Pattern::from_cells(cells).union(&pattern("2o$obo$2bo$2b2o!").shift(4, 4))
+}
+
+#[test]
+fn a_tape_starts_in_flight_and_goes_on_past_its_range() {
+    let mut life = Universe::new(tape_and_eater());
+    life.advance(100).unwrap();
+    assert_eq!((life.engine(), life.engine_reason()), (Engine::Flight, "the board is mostly ships"));
+    life.advance(Count::power_of_two(100)).unwrap();
+    assert_eq!(life.to_pattern(), pattern("2o$obo$2bo$2b2o!").shift(4, 4));
+
+    let mut forced = on(Engine::Flight, &tape_and_eater());
+    assert_eq!(forced.advance(Count::power_of_two(100)).unwrap_err().kind(), ErrorKind::OutOfRange);
+    assert_eq!((forced.generation(), forced.population()), (Count::power_of_two(46), 7.into()));
+}
+
+#[test]
+fn streamlife_keeps_its_name_and_takes_a_gun_to_any_generation() {
+    let mut life = on(Engine::StreamLife, &pattern("gosper-gun"));
+    life.advance(1_000_000_000_000).unwrap();
+    assert_eq!((life.engine(), life.population()), (Engine::StreamLife, 166_666_666_713u64.into()));
 }
 
 /// Without memos this would take days.
