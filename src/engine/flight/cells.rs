@@ -8,6 +8,7 @@ use crate::count::Count;
 use crate::engine::{Board, Setup};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
+use crate::kernel::Leaf;
 use crate::objects::cell_list::{Extent, shifted};
 use crate::objects::ship::dot;
 use crate::objects::ship_catalogue::{MAX_SHIP_SIDE, ShipCatalogue};
@@ -110,13 +111,17 @@ impl Flight {
 
 impl Board for Flight {
     fn tree(&self) -> Tree {
+        let kinds = self.catalogue.kinds();
+        let ships = self.schedule.fleet.ships().map(|ship| kinds[ship.kind].cells_at(ship, self.now));
+        let mut parts: Vec<(&Leaf, Cell)> =
+            self.ground.leaves().map(|(corner, leaf)| (leaf, corner)).chain(ships).collect();
+        // In this order the builder's batches hardly overlap, so uniting them costs little. Each lane is in order
+        // already, which the stable sort gains from.
+        parts.sort_by_key(|&(_, (_, y))| y);
         let mut builder = Builder::default();
-        for ((x, y), leaf) in self.ground.leaves() {
-            builder.rows(x, y, &leaf.0.map(u64::from));
-        }
-        for ship in self.schedule.fleet.ships() {
-            let (cells, (x, y)) = self.catalogue.kinds()[ship.kind].cells_at(ship, self.now);
-            builder.rows(x, y, &cells.0.map(u64::from)[..MAX_SHIP_SIDE]);
+        for (cells, (x, y)) in parts {
+            let height = cells.0.iter().rposition(|&row| row != 0).map_or(0, |last| last + 1);
+            builder.rows(x, y, &cells.0.map(u64::from)[..height]);
         }
         builder.finish().shifted(&self.origin)
     }
