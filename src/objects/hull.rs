@@ -38,9 +38,12 @@ pub(crate) fn along(axis: Cell, (x, y): Cell) -> i128 {
     i128::from(axis.0) * i128::from(x) + i128::from(axis.1) * i128::from(y)
 }
 
+/// The greatest distance along x or y at which two cells share a neighbour, and so can affect the same cell.
+pub(crate) const REACH: i64 = 2;
+
 /// How far apart along an axis two cells can be and still share a neighbour. Such cells are "within reach".
 pub(crate) fn reach(axis: Cell) -> i128 {
-    2 * i128::from(axis.0.abs() + axis.1.abs())
+    i128::from(REACH * (axis.0.abs() + axis.1.abs()))
 }
 
 /// A bounding octagon at time 0: the least and greatest position along each of the [`AXES`].

@@ -1,5 +1,6 @@
 //! Still lifes, oscillators and spaceships as lists of cells: what they are, where they go, and whether they
-//! meet. The analyses, the soup search, `find` and the pictures all ask these questions here.
+//! meet. The analyses, the soup search, `find`, the pictures and the flight engine ask these
+//! questions here.
 //!
 //! Nothing here runs an engine. The cells are few, so they are stepped as lists.
 
@@ -19,6 +20,13 @@
 //   object_model    A whole board is objects that never interact again
 //   disturbance     Since when that has been so
 //   census          Counting them
+//
+// Small ships in free flight
+//   ship            A ship as a record, with its lane and timing
+//   ship_contact    When two of them first come within reach
+//   ship_catalogue  Learning a rule's ships, and recognising them
+//   ship_search     Taking a board apart into ships and the rest
+//   ship_sample     How much of a board is ships
 //
 // Foundations
 //   cell_list       Live cells as a sorted list
@@ -43,6 +51,8 @@ pub(crate) mod parts;
 pub(crate) mod separate;
 pub(crate) mod ship;
 pub(crate) mod ship_catalogue;
+pub(crate) mod ship_contact;
+pub(crate) mod ship_sample;
 pub(crate) mod ship_search;
 mod signal_paths;
 pub(crate) mod symmetry;

@@ -23,13 +23,10 @@ use num_integer::Integer;
 
 use super::Motion;
 use super::cell_list::{Extent, extent, shifted};
-use super::hull::{ALL_AXES, Hull, TimeInterval, reach};
+use super::hull::{Hull, REACH, reach};
 use super::orbit::Object;
 use crate::kernel::{LEAF_SIDE, Leaf};
 use crate::rule::Cell;
-
-/// The greatest distance at which two cells share a neighbour, and so can affect the same cell.
-pub(crate) const REACH: i64 = 2;
 
 /// The least and the greatest position along some axis.
 pub(crate) type Span = (i64, i64);
@@ -82,7 +79,7 @@ pub(crate) struct ShipKind {
     length: Span,
     width: Span,
     /// The furthest that its hull reaches from its origin along x or y, in any phase.
-    radius: i64,
+    pub(super) radius: i64,
 }
 
 /// A ship, as it is at time 0.
@@ -156,7 +153,7 @@ impl ShipKind {
         }
     }
 
-    fn period(&self) -> i64 {
+    pub(super) fn period(&self) -> i64 {
         self.motion.period as i64
     }
 
@@ -256,73 +253,4 @@ fn rows_in_leaf(shape: &Leaf, [(left, _), (top, bottom)]: Extent) -> impl Iterat
     let side = LEAF_SIDE as i64;
     let rows = if left.abs() < side { top.max(0)..side.min(bottom + 1) } else { 0..0 };
     rows.map(move |y| (y as usize, shape.0[(y - top) as usize] << left.max(0) >> (-left).max(0)))
-}
-
-/// How two kinds of ship move relative to each other.
-#[derive(Clone, Copy)]
-pub(crate) enum Course {
-    /// They have the same velocity.
-    Together,
-    /// They fly head-on, or one overtakes the other.
-    Parallel,
-    /// Their paths cross. They keep their distance along this axis.
-    Crossing(Cell),
-}
-
-impl Course {
-    pub(crate) fn between(a: Motion, b: Motion) -> Self {
-        let (dx, dy) = relative_shift(a, b);
-        if (dx, dy) == (0, 0) {
-            Self::Together
-        } else if a.dx * b.dy == a.dy * b.dx {
-            Self::Parallel
-        } else {
-            // The sign is fixed, so that opposite relative velocities give the same axis.
-            let common = if (dy, -dx) > (0, 0) { dx.gcd(&dy) } else { -dx.gcd(&dy) };
-            Self::Crossing((dy / common, -dx / common))
-        }
-    }
-}
-
-/// How far `b` moves relative to `a` in the product of their periods.
-#[inline]
-fn relative_shift(a: Motion, b: Motion) -> Cell {
-    let [a_period, b_period] = [a.period as i64, b.period as i64];
-    (b.dx * a_period - a.dx * b_period, b.dy * a_period - a.dy * b_period)
-}
-
-/// The first of `times` at which a cell of one ship is within reach of a cell of the other.
-///
-/// It tries each generation in which their hulls are within reach, so there must not be too many of those.
-#[inline]
-pub(crate) fn first_contact(a: (Ship, &ShipKind), b: (Ship, &ShipKind), times: TimeInterval) -> Option<i64> {
-    if !may_be_close(a, b, times) {
-        return None;
-    }
-    let ((a, a_kind), (b, b_kind)) = (a, b);
-    let close = times.while_within_reach(
-        (&a_kind.hull(a), a_kind.motion),
-        (&b_kind.hull(b), b_kind.motion),
-        &ALL_AXES,
-    )?;
-    (close.first..=close.last).find(|&time| {
-        let (cells, corner) = b_kind.cells_at(b, time);
-        a_kind.touches(a.relative_to(corner), time, cells)
-    })
-}
-
-/// A test without a division that rules out most pairs: whether their origins, moving steadily, come close along x
-/// and along y during `times`.
-#[inline]
-fn may_be_close((a, a_kind): (Ship, &ShipKind), (b, b_kind): (Ship, &ShipKind), times: TimeInterval) -> bool {
-    // Distances are scaled by the two periods, which makes them whole numbers.
-    let scale = a_kind.period() * b_kind.period();
-    let margin = i128::from(scale * (a_kind.radius + b_kind.radius + REACH));
-    let closes = |gap: i64, widening: i64| {
-        let gap_at = |time: i64| i128::from(gap * scale) + i128::from(widening) * i128::from(time);
-        let [first, last] = [times.first, times.last].map(gap_at);
-        first.min(last) <= margin && first.max(last) >= -margin
-    };
-    let (dx, dy) = relative_shift(a_kind.motion, b_kind.motion);
-    times.first <= times.last && closes(b.origin.0 - a.origin.0, dx) && closes(b.origin.1 - a.origin.1, dy)
 }

@@ -7,9 +7,10 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::cell_list::{CellList, Extent, extent, in_reading_order};
+use super::hull::REACH;
 use super::list_stepper::{ListStepper, background_period};
 use super::orbit::{Object, OrbitCache};
-use super::ship::{REACH, Ship, ShipKind, ShipPhase};
+use super::ship::{Ship, ShipKind, ShipPhase};
 use crate::kernel::{LEAF_SIDE, Leaf, set_bits};
 use crate::rule::{Cell, Rule};
 use crate::system::Control;
@@ -18,9 +19,10 @@ use crate::system::Control;
 
 /// The greatest width and height of any phase of a ship. With its reach on both sides, it is half a leaf.
 pub(crate) const MAX_SHIP_SIDE: usize = LEAF_SIDE / 2 - 2 * REACH as usize;
-/// The greatest width and height of the path that a ship covers in 16 generations. It rules out only ships that are
-/// both large and fast.
+/// The greatest width and height of the path that a ship covers in so many generations. It rules out only ships
+/// that are both large and fast.
 pub(crate) const MAX_PATH_SIDE: i64 = 25;
+pub(crate) const PATH_GENERATIONS: i64 = 16;
 /// The longest period of a ship.
 const MAX_PERIOD: u64 = 32;
 /// No ship is learned once there are this many kinds.
@@ -126,7 +128,7 @@ fn is_small_ship(object: &Object) -> bool {
     let motion = object.motion();
     let fits = |area: Extent, side: i64| area.iter().all(|(least, most)| most - least < side);
     let is_small_at = |time: i64| fits(extent(object.placed_phase(time).0), MAX_SHIP_SIDE as i64);
-    let path = object.hull().union(object.hull().rewound(motion, 16));
+    let path = object.hull().union(object.hull().rewound(motion, PATH_GENERATIONS));
     motion.is_moving() && (0..motion.period as i64).all(is_small_at) && fits(path.extent(), MAX_PATH_SIDE)
 }
 

@@ -15,8 +15,9 @@ use super::STEP;
 use super::squares::STAGGER;
 use crate::kernel::{LEAF_SIDE, Leaf};
 use crate::objects::cell_list::{Extent, cells_of, extent};
-use crate::objects::ship::{REACH, Ship, ShipKind};
-use crate::objects::ship_catalogue::MAX_PATH_SIDE;
+use crate::objects::hull::REACH;
+use crate::objects::ship::{Ship, ShipKind};
+use crate::objects::ship_catalogue::{MAX_PATH_SIDE, PATH_GENERATIONS};
 use crate::rule::Cell;
 
 const FINE_ROWS: usize = LEAF_SIDE / 2;
@@ -89,7 +90,8 @@ pub(super) struct Sweep {
 
 impl Sweep {
     pub(super) fn of(kind: &ShipKind, phase: usize) -> Self {
-        const { assert!(MAX_PATH_SIDE + 2 * REACH + 3 <= LEAF_SIDE as i64, "it fits in a square however it lies") };
+        // The sweep must fit in a square even when it starts three cells into a coarse patch.
+        const { assert!(STEP <= PATH_GENERATIONS && MAX_PATH_SIDE + 2 * REACH + 3 <= LEAF_SIDE as i64) };
         let mut cells = Vec::new();
         for time in 0..STEP {
             let Ship { phase, origin, .. } = kind.at(Ship { kind: 0, phase, origin: (0, 0) }, time);

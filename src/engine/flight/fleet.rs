@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use super::crossing::CrossingIndex;
-use crate::objects::ship::{Course, Lane, Ship, ShipKind, Span};
+use crate::objects::ship::{Lane, Ship, ShipKind, Span};
+use crate::objects::ship_contact::Course;
 use crate::rule::Cell;
 
 /// The index of a ship in the fleet. It is used again once the ship has landed.

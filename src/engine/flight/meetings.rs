@@ -13,7 +13,8 @@ use num_integer::Integer;
 
 use super::fleet::{Fleet, KindGroup, ShipId};
 use crate::objects::hull::TimeInterval;
-use crate::objects::ship::{Course, Ship, ShipKind, first_contact, span_of};
+use crate::objects::ship::{Ship, ShipKind, span_of};
+use crate::objects::ship_contact::{Course, first_contact};
 
 /// A search for the first meeting of one ship.
 struct Search<'a> {

@@ -5,7 +5,7 @@
 use super::{Flight, RANGE_BITS};
 use crate::engine::Setup;
 use crate::objects::ship_catalogue::ShipCatalogue;
-use crate::objects::ship_search::Composition;
+use crate::objects::ship_sample::Composition;
 use crate::pattern::tree::Tree;
 
 /// A board of fewer leaves than this is quick in any engine, and is not worth the sample.

@@ -6,11 +6,11 @@ use super::GENERATIONS_PER_INSPECTION;
 use super::scratch::PlacedShapes;
 use crate::kernel::soup::{Area, Shape};
 use crate::objects::Motion;
-use crate::objects::hull::{ALL_AXES, Hull, TimeInterval};
+use crate::objects::hull::{self, ALL_AXES, Hull, TimeInterval};
 use crate::objects::orbit::Object;
 
-/// The greatest distance at which two cells share a neighbour, and so can affect the same cell.
-pub(super) const REACH: i32 = 2;
+/// [`hull::REACH`], in the type of a board's positions.
+pub(super) const REACH: i32 = hull::REACH as i32;
 
 /// A cluster that reappears displaced after a whole number of rounds. It may be several ships in formation.
 ///
