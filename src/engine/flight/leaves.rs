@@ -9,6 +9,10 @@ use crate::kernel::{Leaf, prefetch};
 use crate::objects::ship::Ship;
 use crate::objects::ship_catalogue::ShipCatalogue;
 
+/// A ship is not lifted if it would be touching the rest of its leaf after any of these generations. Many gliders
+/// are eaten as soon as they are made, and so short a flight saves less than it costs to lift and land them.
+const TOO_SHORT_FLIGHTS: [i64; 4] = [8, 16, 24, 32];
+
 /// The name of a leaf: its index, shifted left past a bit that says whether a ship was recognised in it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
@@ -84,10 +88,9 @@ impl LeafStore {
         if let Some(&id) = self.ids.find(hash, |&id| self.cells(id) == leaf) {
             return id;
         }
-        let ship = catalogue.ships_in(leaf).next();
-        let with_rest =
-            ship.map(|ship| (PackedShip::new(ship), self.intern(&catalogue.toggled(ship, leaf), catalogue)));
-        let id = LeafId((self.cells.len() as u32) << 1 | u32::from(ship.is_some()));
+        let with_rest = ship_to_lift(leaf, catalogue)
+            .map(|(ship, rest)| (PackedShip::new(ship), self.intern(&rest, catalogue)));
+        let id = LeafId((self.cells.len() as u32) << 1 | u32::from(with_rest.is_some()));
         self.cells.push(*leaf);
         self.ships.push(with_rest.unwrap_or_default());
         self.ids.insert_unique(hash, id, |id| self.hasher.hash_one(self.cells[id.index()]));
@@ -117,4 +120,13 @@ impl LeafStore {
         self.landings.insert(key, with_ship);
         with_ship
     }
+}
+
+/// The first ship in a leaf that is worth lifting, and the cells that are left without it.
+fn ship_to_lift(leaf: &Leaf, catalogue: &ShipCatalogue) -> Option<(Ship, Leaf)> {
+    let mut ships = catalogue.ships_in(leaf).map(|ship| (ship, catalogue.toggled(ship, leaf)));
+    ships.find(|(ship, rest)| {
+        let kind = &catalogue.kinds()[ship.kind];
+        !TOO_SHORT_FLIGHTS.iter().any(|&time| kind.touches(*ship, time, rest))
+    })
 }
