@@ -35,6 +35,7 @@ mod filter;
 mod flight;
 mod hashing;
 mod hashlife;
+mod index;
 mod public;
 mod setup;
 mod sparse;

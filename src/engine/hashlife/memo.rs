@@ -14,10 +14,10 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use super::index::Slot;
 use super::node::{Id, PENDING, UNKNOWN};
 use super::pause::Pause;
 use super::worker::{StepWorker, WorkerState};
+use crate::engine::index::Slot;
 
 /// A list of more batches than this is published even while no thread is idle, since one may fall idle long
 /// before the owner next checks. It is a judgement: a lower figure would copy more lists that nobody steals.

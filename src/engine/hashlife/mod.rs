@@ -80,7 +80,7 @@
 //! has more (see [`step`]).
 //!
 //! **Every thread inserts**, without a lock. It writes the new node at an id that it has reserved, and
-//! publishes that id in the hash index by compare-and-swap (see [`table`] and [`index`]).
+//! publishes that id in the hash index by compare-and-swap (see [`table`] and [`index`](super::index)).
 //!
 //! **A claim decides who computes a result.** A thread claims a node by swapping its memo from `UNKNOWN` to
 //! `PENDING`, and later stores the result there (see [`memo`]). A square that is needed in many places is
@@ -133,7 +133,6 @@
 mod advance;
 mod cells;
 mod gc;
-mod index;
 mod memo;
 mod memory;
 mod node;

@@ -26,10 +26,10 @@ use std::time::Instant;
 
 use bytemuck::Zeroable;
 
-use super::index::{Found, Index, LookupKey, slots_for};
 use super::pause::Pause;
 use super::value::TableValue;
 use crate::engine::filter::PositionFilter;
+use crate::engine::index::{Found, Index, LookupKey, slots_for};
 use crate::error::Result;
 use crate::kernel::prefetch_element;
 use crate::system::{Pages, Workers};

@@ -1,7 +1,7 @@
 //! The lock-free hash index of a table: it maps the hash of a key to the number of the value with that key.
 //!
-//! HashLife runs at the speed of its cache misses, which is why this is not a general hash map. A look-up
-//! here usually touches one cache line of the index, and that line can be prefetched.
+//! A memoising engine runs at the speed of its cache misses, which is why this is not a general hash map. A
+//! look-up here usually touches one cache line of the index, and that line can be prefetched.
 //!
 //! The index uses open addressing with linear probing, and is at most half full. With 2^k slots, a slot
 //! holds:
