@@ -22,6 +22,13 @@ use crate::objects::cell_list::Extent;
 use crate::objects::ship_catalogue::ShipCatalogue;
 use crate::rule::Cell;
 
+/// A square that is being computed, with its block and the likely place of its result.
+struct Visit {
+    square: SquareId,
+    key: Key,
+    guess: u32,
+}
+
 pub(super) struct Ground {
     pub(super) squares: Squares,
     pub(super) memo: GroundMemo,
@@ -36,7 +43,7 @@ pub(super) struct Ground {
     /// The computed squares in which a ship was recognised, for the caller to drain.
     pub(super) with_ships: Vec<SquareId>,
     /// Scratch for the squares that are being computed, and for those whose results are not memoised.
-    visits: Vec<(SquareId, Key)>,
+    visits: Vec<Visit>,
     misses: Vec<Miss>,
     filter: PositionFilter,
 }
@@ -60,7 +67,7 @@ impl Ground {
     /// Its memory, without the memo.
     pub(super) fn bytes(&self) -> usize {
         self.squares.bytes()
-            + self.visits.capacity() * size_of::<(SquareId, Key)>()
+            + self.visits.capacity() * size_of::<Visit>()
             + self.misses.capacity() * size_of::<Miss>()
     }
 
@@ -157,7 +164,7 @@ impl Ground {
         self.visits.extend(self.awake[1 - self.lattice].drain(..).map(|square| {
             let key = Key::new(self.squares.block(square), span);
             self.memo.results.prefetch(key);
-            (square, key)
+            Visit { square, key, guess: 0 }
         }));
         self.visits.len()
     }
@@ -165,12 +172,15 @@ impl Ground {
     /// Computes those squares. After an edit, both calls may be repeated in the same step.
     #[inline(never)]
     pub(super) fn compute_awake(&mut self, span: GenerationSpan, catalogue: &ShipCatalogue) {
-        // A branch on each outcome would be mispredicted. So this pass only notes which squares need more.
         let squares = &mut self.squares;
         let results = &self.memo.results;
-        let needs_more = self.visits.iter().map(|&(id, key)| {
+        for visit in &mut self.visits {
+            visit.guess = results.guess(visit.key);
+        }
+        // A branch on each outcome would be mispredicted. So this pass only notes which squares need more.
+        let needs_more = self.visits.iter().map(|&Visit { square: id, key, guess }| {
             let square = &mut squares[id];
-            let Some(result) = results.get(key) else {
+            let Some(result) = results.get(key, guess) else {
                 self.misses.push(Miss { square: id, block: key.block(), result: square.contents });
                 return false;
             };
@@ -180,7 +190,7 @@ impl Ground {
         let unfinished = filter.positions(needs_more);
         self.misses.iter().for_each(|miss| self.memo.prefetch_for(miss));
         for &index in unfinished {
-            self.follow_up(self.visits[index as usize].0);
+            self.follow_up(self.visits[index as usize].square);
         }
         self.filter = filter;
 

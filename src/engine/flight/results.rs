@@ -1,13 +1,17 @@
 //! The hash table from a block to its result.
 //!
-//! A look-up in a large table is a cache miss, and a step is little else. So an entry is half a cache line, lies in
-//! the table itself, and can be prefetched from its hash alone. Collisions are resolved by linear probing.
+//! The entries lie in the order in which they were added, and are found through an [`Index`]. Reading either may be a
+//! cache miss, so a batch is looked up in three passes: [`prefetch`](ResultTable::prefetch),
+//! [`guess`](ResultTable::guess) and [`get`](ResultTable::get).
+
+use std::sync::atomic::AtomicU32;
 
 use bytemuck::Zeroable;
 
 use super::envelope::CoarseMap;
 use super::leaves::LeafId;
 use crate::engine::hashing::hash_pair;
+use crate::engine::index::{Found, Index, slots_for};
 use crate::error::Result;
 use crate::kernel::{GenerationSpan, prefetch_element};
 use crate::system::Pages;
@@ -37,8 +41,6 @@ pub(super) struct BlockResult {
 pub(super) struct Key([u64; 2]);
 
 impl Key {
-    const VACANT: Self = Self([0; 2]);
-
     #[inline]
     pub(super) fn new(block: Block, span: GenerationSpan) -> Self {
         let code = span.generations << 1 | u32::from(span.starts_odd);
@@ -60,62 +62,79 @@ struct Entry {
 }
 
 pub(super) struct ResultTable {
-    /// Their number is a power of two.
+    slots: Pages<AtomicU32>,
+    /// The first `len` are in use, but for the very first, since the index has no number 0.
     entries: Pages<Entry>,
     len: usize,
 }
 
 impl ResultTable {
     pub(super) fn new() -> Result<Self> {
-        Ok(Self { entries: Pages::zeroed(MIN_ENTRIES)?, len: 0 })
+        Ok(Self {
+            slots: Pages::zeroed(slots_for(MIN_ENTRIES))?,
+            entries: Pages::zeroed(MIN_ENTRIES)?,
+            len: 1,
+        })
     }
 
     pub(super) fn bytes(&self) -> usize {
-        size_of_val(&self.entries[..])
+        size_of_val(&self.slots[..]) + size_of_val(&self.entries[..self.len])
     }
 
     #[inline]
     pub(super) fn prefetch(&self, key: Key) {
-        prefetch_element(&self.entries, self.first_slot(key));
+        Index::new(&self.slots).prefetch(hash_pair(key.0));
+    }
+
+    /// The likely number of the entry for `key`, which it starts to load.
+    #[inline]
+    pub(super) fn guess(&self, key: Key) -> u32 {
+        let number = Index::new(&self.slots).guess(hash_pair(key.0));
+        prefetch_element(&self.entries, number as usize);
+        number
     }
 
     #[inline]
-    fn first_slot(&self, key: Key) -> usize {
-        hash_pair(key.0) as usize & (self.entries.len() - 1)
+    fn is_at(&self, key: Key, number: u32) -> bool {
+        self.entries.get(number as usize).is_some_and(|entry| entry.key == key)
     }
 
-    /// The slot of the entry for `key`, or of the vacancy where it belongs.
+    fn search(&self, key: Key) -> Found<'_, AtomicU32> {
+        Index::new(&self.slots).search(hash_pair(key.0), |number| self.is_at(key, number))
+    }
+
+    /// The result for `key`, if it is known. `guess` is tried first.
     #[inline]
-    fn slot(&self, key: Key) -> usize {
-        let mut slot = self.first_slot(key);
-        while self.entries[slot].key != key && self.entries[slot].key != Key::VACANT {
-            slot = (slot + 1) & (self.entries.len() - 1);
+    pub(super) fn get(&self, key: Key, guess: u32) -> Option<BlockResult> {
+        if self.is_at(key, guess) {
+            return Some(self.entries[guess as usize].result);
         }
-        slot
-    }
-
-    #[inline]
-    pub(super) fn get(&self, key: Key) -> Option<BlockResult> {
-        let entry = &self.entries[self.slot(key)];
-        (entry.key == key).then_some(entry.result)
+        match self.search(key) {
+            Found::Number(number) => Some(self.entries[number as usize].result),
+            Found::Vacancy(_) => None,
+        }
     }
 
     /// Remembers a result, unless the table is full and the system has no memory for a larger one.
     pub(super) fn insert(&mut self, key: Key, result: BlockResult) {
-        let is_full = 4 * self.len >= 3 * self.entries.len();
-        if !is_full || self.grow().is_ok() {
-            let slot = self.slot(key);
-            self.len += usize::from(self.entries[slot].key == Key::VACANT);
-            self.entries[slot] = Entry { key, result };
+        let has_room = self.len < self.entries.len() || self.grow().is_ok();
+        if has_room && let Found::Vacancy(vacancy) = self.search(key) {
+            vacancy.take(self.len as u32, false);
+            self.entries[self.len] = Entry { key, result };
+            self.len += 1;
         }
     }
 
     #[cold]
     fn grow(&mut self) -> Result<()> {
-        let larger = Self { entries: Pages::zeroed(2 * self.entries.len())?, len: 0 };
-        let old = std::mem::replace(self, larger);
-        for entry in old.entries.iter().filter(|entry| entry.key != Key::VACANT) {
-            self.insert(entry.key, entry.result);
+        let slots = Pages::zeroed(slots_for(2 * self.len))?;
+        self.entries.resize(2 * self.len)?;
+        self.slots = slots;
+        let index = Index::new(&self.slots);
+        for (number, entry) in (0..).zip(&self.entries[..self.len]).skip(1) {
+            if let Found::Vacancy(vacancy) = index.search(hash_pair(entry.key.0), |_| false) {
+                vacancy.take(number, false);
+            }
         }
         Ok(())
     }
