@@ -66,6 +66,7 @@
 //! used for hard spheres since Alder and Wainwright (1959). Adam P. Goucher's StreamLife, in lifelib, was the first
 //! to treat streams of gliders apart from the rest.
 
+mod board;
 mod cells;
 mod crossing;
 mod envelope;
@@ -80,24 +81,20 @@ mod results;
 mod schedule;
 mod squares;
 mod step;
+mod subdomain;
 mod suitability;
 #[cfg(test)]
 mod tests;
 mod upkeep;
 
+use std::iter::Sum;
 use std::time::Instant;
 
-use super::filter::PositionFilter;
 use super::{Countdown, Engine, Setup, Stepper};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
-use crate::kernel::GenerationSpan;
 use crate::objects::ship_catalogue::ShipCatalogue;
-use envelope::Sweep;
-use ground::Ground;
-use repeat::RepeatSearch;
-use schedule::Schedule;
-use step::Overflight;
+use subdomain::{Run, Subdomain};
 use upkeep::Upkeep;
 
 /// The most generations in a step: as far as four squares determine their centre.
@@ -105,32 +102,19 @@ const STEP: i64 = squares::STAGGER;
 /// A board may be 2 to this power cells wide, and run for as many generations. Positions and times then fit in
 /// `i64` even when they are multiplied by the speeds and periods of two ships.
 const RANGE_BITS: u32 = 46;
-/// The [work](Flight::work) between two readings of the clock and the memory. It is a judgement: enough that they
+/// The [work](Subdomain::work) between two readings of the clock and the memory. It is a judgement: enough that they
 /// cost nothing, and little enough that no limit is overrun by much.
 const WORK_PER_POLL: u64 = 1 << 11;
 
 /// The flight engine.
 pub(crate) struct Flight {
-    ground: Ground,
-    /// The fleet, with what is known of each ship's future.
-    schedule: Schedule,
+    subdomains: Vec<Subdomain>,
     catalogue: ShipCatalogue,
-    /// The sweep of each phase of each kind of ship.
-    sweeps: Vec<Vec<Sweep>>,
-    /// The generations since the board was loaded.
-    now: i64,
     /// The cell of the plane from which positions count.
     origin: Point,
-    /// A count of the steps, the squares computed and the ships tested, by which other jobs are paced.
-    work: u64,
     /// The ships that the board had when it was loaded.
     loaded_ships: usize,
-    repeats: RepeatSearch,
     upkeep: Upkeep,
-    /// Scratch for the step: where the near ships are, and the indices and sides of those that need a closer look.
-    overflights: Vec<Overflight>,
-    close_passes: Vec<(usize, usize)>,
-    filter: PositionFilter,
     setup: Setup,
 }
 
@@ -139,9 +123,40 @@ fn out_of_range() -> Error {
 }
 
 impl Flight {
+    /// The generations since the board was loaded.
+    fn now(&self) -> i64 {
+        self.subdomains[0].now
+    }
+
+    /// The sum of a measure over the subdomains.
+    fn total<T: Sum>(&self, measure: impl Fn(&Subdomain) -> T) -> T {
+        self.subdomains.iter().map(measure).sum()
+    }
+
+    fn work(&self) -> u64 {
+        self.total(|subdomain| subdomain.work)
+    }
+
+    fn ships(&self) -> usize {
+        self.total(|subdomain| subdomain.schedule.fleet.len())
+    }
+
+    fn squares(&self) -> usize {
+        self.total(|subdomain| subdomain.ground.squares.len())
+    }
+
+    fn board_bytes(&self) -> usize {
+        self.total(|subdomain| subdomain.ground.bytes() + subdomain.schedule.bytes())
+    }
+
+    fn memo_bytes(&self) -> usize {
+        self.total(|subdomain| subdomain.ground.memo.bytes())
+    }
+
     /// Takes steps for a short while, or to the end of the countdown.
     fn run_briefly(&mut self, countdown: &mut Countdown) -> Result<()> {
-        let generations_in_range = (1 << RANGE_BITS) - self.now as u64;
+        let start = self.now();
+        let generations_in_range = (1 << RANGE_BITS) - start as u64;
         if generations_in_range == 0 {
             return Err(out_of_range());
         }
@@ -150,16 +165,10 @@ impl Flight {
         self.keep_up(starts_odd)?;
 
         // In a B0 rule, ships are recognised only in even generations. So an odd one takes a single step.
-        let start = self.now;
         let end = start + countdown.up_to(if starts_odd { 1 } else { generations_in_range }) as i64;
-        let poll_at = self.upkeep.next_lesson.min(self.work + WORK_PER_POLL);
-        while self.now < end && self.work < poll_at {
-            let span = GenerationSpan { generations: STEP.min(end - self.now) as u32, starts_odd };
-            let ends_odd = alternates && starts_odd != (span.generations % 2 == 1);
-            self.step(span, !ends_odd);
-            self.skip_repeats(span, end);
-        }
-        countdown.remaining -= (self.now - start) as u64;
+        let most_work = WORK_PER_POLL.min(self.upkeep.next_lesson - self.work());
+        self.subdomains[0].run(Run { end, most_work, alternates, starts_odd }, &self.catalogue);
+        countdown.remaining -= (self.now() - start) as u64;
         Ok(())
     }
 }
@@ -170,7 +179,7 @@ impl Stepper for Flight {
     }
 
     fn bytes(&self) -> f64 {
-        (self.ground.bytes() + self.ground.memo.bytes() + self.schedule.bytes()) as f64
+        (self.board_bytes() + self.memo_bytes()) as f64
     }
 
     fn run(&mut self, countdown: &mut Countdown, deadline: Instant) -> Result<()> {

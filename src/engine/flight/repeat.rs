@@ -4,10 +4,11 @@
 //! cycles are skipped up to the time at which the next ship is due. A cycle is found by Brent's method: the
 //! squares are copied at intervals that double, and compared with the copy after every second step.
 
+use super::STEP;
 use super::ground::Ground;
 use super::leaves::LeafId;
 use super::squares::SquareId;
-use super::{Flight, STEP};
+use super::subdomain::Subdomain;
 use crate::kernel::GenerationSpan;
 
 /// The two lattices take turns, so every cycle is a multiple of this many generations.
@@ -51,7 +52,7 @@ impl RepeatSearch {
     }
 }
 
-impl Flight {
+impl Subdomain {
     /// After a step of `span`, moves the time on by whole cycles of the ground, but not past `end`.
     #[inline]
     pub(super) fn skip_repeats(&mut self, span: GenerationSpan, end: i64) {

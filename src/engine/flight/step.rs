@@ -2,14 +2,15 @@
 
 use std::hint::select_unpredictable;
 
-use super::Flight;
 use super::envelope::CoarseMap;
 use super::fleet::ShipId;
 use super::results::{EMPTY_MAP, FineMapId};
 use super::squares::{Square, SquareId};
+use super::subdomain::Subdomain;
 use crate::kernel::{GenerationSpan, set_bits};
 use crate::objects::cell_list::shifted;
-use crate::objects::ship::Ship;
+use crate::objects::ship::{Ship, ShipKind};
+use crate::objects::ship_catalogue::ShipCatalogue;
 
 /// Where a near ship is in this step.
 pub(super) struct Overflight {
@@ -30,28 +31,29 @@ fn sides_where(holds: impl Fn(usize) -> bool) -> u8 {
     (0..4).fold(0, |sides, side| sides | u8::from(holds(side)) << side)
 }
 
-impl Flight {
+impl Subdomain {
     /// Advances by `span`, and then lifts ships if `lifts`.
-    pub(super) fn step(&mut self, span: GenerationSpan, lifts: bool) {
-        self.schedule.take_due(self.now, self.catalogue.kinds());
-        self.schedule.review_near(self.now, self.catalogue.kinds());
-        self.put_landed_on_ground();
+    pub(super) fn step(&mut self, span: GenerationSpan, lifts: bool, catalogue: &ShipCatalogue) {
+        let kinds = catalogue.kinds();
+        self.schedule.take_due(self.now, kinds);
+        self.schedule.review_near(self.now, kinds);
+        self.put_landed_on_ground(catalogue);
         self.ground.begin_step(span);
         let mut visits = self.ground.prefetch_awake(span);
-        self.list_overflights();
+        self.list_overflights(kinds);
 
         // A landing changes the ground, which may then touch more ships.
         loop {
-            self.ground.compute_awake(span, &self.catalogue);
+            self.ground.compute_awake(span, catalogue);
             if !self.ground.newly_occupied.is_empty() {
-                self.add_obstacles();
-                self.list_overflights();
+                self.add_obstacles(kinds);
+                self.list_overflights(kinds);
             }
-            self.land_touched(span);
+            self.land_touched(span, catalogue);
             if self.schedule.landed.is_empty() {
                 break;
             }
-            self.put_landed_on_ground();
+            self.put_landed_on_ground(catalogue);
             visits += self.ground.prefetch_awake(span);
         }
 
@@ -60,26 +62,25 @@ impl Flight {
         self.work += (1 + visits + self.overflights.len()) as u64;
         while let Some(square) = self.ground.with_ships.pop() {
             if lifts {
-                self.lift_from(square);
+                self.lift_from(square, kinds);
             }
         }
     }
 
     /// Adds the present cells of the ships that have left the fleet to the ground.
-    pub(super) fn put_landed_on_ground(&mut self) {
+    pub(super) fn put_landed_on_ground(&mut self, catalogue: &ShipCatalogue) {
         while let Some(ship) = self.schedule.landed.pop() {
-            let kind = &self.catalogue.kinds()[ship.kind];
+            let kind = &catalogue.kinds()[ship.kind];
             let ship = kind.at(ship, self.now);
             self.ground.edit(kind.extent(ship), |leaves, leaf, corner| {
-                leaves.with_ship(leaf, ship.relative_to(corner), &self.catalogue)
+                leaves.with_ship(leaf, ship.relative_to(corner), catalogue)
             });
             self.repeats.reset();
         }
     }
 
     /// Tells the schedule of the squares that have become occupied. That may make more ships near in this step.
-    fn add_obstacles(&mut self) {
-        let kinds = self.catalogue.kinds();
+    fn add_obstacles(&mut self, kinds: &[ShipKind]) {
         for corner in self.ground.newly_occupied.drain(..) {
             self.schedule.add_obstacle(corner, self.now, kinds);
         }
@@ -87,11 +88,11 @@ impl Flight {
     }
 
     #[inline(never)]
-    fn list_overflights(&mut self) {
+    fn list_overflights(&mut self, kinds: &[ShipKind]) {
         let squares = &mut self.ground.squares;
         self.overflights.clear();
         for near in &mut self.schedule.near {
-            let ship = self.catalogue.kinds()[near.ship.kind].at(near.ship, self.now);
+            let ship = kinds[near.ship.kind].at(near.ship, self.now);
             let sweep = &self.sweeps[ship.kind][ship.phase];
             near.home = squares.around(shifted(sweep.extent, ship.origin), self.ground.lattice, near.home);
 
@@ -111,7 +112,7 @@ impl Flight {
 
     /// Takes the ships that the ground comes within reach of out of the fleet.
     #[inline(never)]
-    fn land_touched(&mut self, span: GenerationSpan) {
+    fn land_touched(&mut self, span: GenerationSpan, catalogue: &ShipCatalogue) {
         let squares = &self.ground.squares;
         let memo = &mut self.ground.memo;
         // The coarse test comes first for all of them, so that the cache misses of the others overlap.
@@ -140,8 +141,8 @@ impl Flight {
             let ship = ship.relative_to(corner);
             if !self.sweeps[ship.kind][ship.phase].overlaps(ship.origin, memo.fine_map(contents.fine)) {
                 missed[side] = contents.fine;
-            } else if memo.touches((squares.block(square), contents.leaf), span, ship, &self.catalogue) {
-                self.schedule.land(*id, self.catalogue.kinds());
+            } else if memo.touches((squares.block(square), contents.leaf), span, ship, catalogue) {
+                self.schedule.land(*id, catalogue.kinds());
                 *sweeps = [CoarseMap::EMPTY; 4];
             }
         }
@@ -149,8 +150,7 @@ impl Flight {
 
     /// Moves the ships in a square of the ground to the fleet, up to the first that is about to meet another.
     #[inline(never)]
-    fn lift_from(&mut self, id: SquareId) {
-        let kinds = self.catalogue.kinds();
+    fn lift_from(&mut self, id: SquareId, kinds: &[ShipKind]) {
         let Square { corner, contents, .. } = self.ground.squares[id];
         let mut leaf = contents.leaf;
         while let Some((ship, rest)) = self.ground.memo.leaves.ship_in(leaf)

@@ -25,7 +25,7 @@ const MIN_SHIP_CELLS_PER_REACTING: f64 = 10.0;
 const MAX_LEAVES_PER_BRANCH: f64 = 64.0;
 /// With fewer ships than this for each square that is awake, most of the cost is the ground's.
 const MIN_SHIPS_PER_AWAKE_SQUARE: usize = 4;
-/// A run is *long* if it would take more than this much [work](Flight::work) for each ship that was loaded. That is enough for a
+/// A run is *long* if it would take more than this much [work](super::Subdomain::work) for each ship that was loaded. That is enough for a
 /// tape to go round its machine twice: one period of Gemini takes about 4,000.
 const LONG_RUN_WORK_PER_SHIP: f64 = (1 << 13) as f64;
 /// The rest of a run is forecast only after this much work for each ship. Reactions that end by themselves, as
@@ -48,20 +48,20 @@ impl Flight {
 
     /// Whether the board is still mostly ships in flight, so that stepping every cell would be hopeless.
     pub(crate) fn is_mostly_in_flight(&self) -> bool {
-        self.schedule.fleet.len() >= MIN_SHIPS_PER_AWAKE_SQUARE * self.ground.awake().len()
+        self.ships() >= MIN_SHIPS_PER_AWAKE_SQUARE * self.total(|subdomain| subdomain.ground.awake().len())
     }
 
     /// Whether so many more `generations` make this a long run. The ground is then probably repeating itself, which only
     /// HashLife gains from.
     pub(crate) fn is_long_run(&self, generations: f64) -> bool {
-        let work_per_ship = self.work as f64 / self.loaded_ships.max(1) as f64;
-        let forecast = work_per_ship * (self.now as f64 + generations) / self.now.max(1) as f64;
+        let work_per_ship = self.work() as f64 / self.loaded_ships.max(1) as f64;
+        let forecast = work_per_ship * (self.now() as f64 + generations) / self.now().max(1) as f64;
         work_per_ship > MIN_WORK_PER_SHIP_FOR_FORECAST && forecast > LONG_RUN_WORK_PER_SHIP
     }
 
     /// Roughly how many leaves its tree would have.
     pub(crate) fn estimated_leaves(&self) -> f64 {
-        (self.schedule.fleet.len() + self.ground.squares.len() / 2) as f64
+        (self.ships() + self.squares() / 2) as f64
     }
 }
 

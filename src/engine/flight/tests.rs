@@ -149,7 +149,7 @@ fn the_ships_of_every_rule_are_learned_and_fly_for_nothing() {
         let rule = rule.parse().unwrap();
         for ship in ships.iter().flat_map(|ship| headings(ship, rule)) {
             let flight = checked_run(&stream(&ship, (0, 0), [0, 600]).with_rule(rule), 1 << 40);
-            assert!(flight.schedule.fleet.len() == 2 && flight.work < 100, "{rule}: {}", flight.work);
+            assert!(flight.ships() == 2 && flight.work() < 100, "{rule}: {}", flight.work());
         }
     }
 }
@@ -201,8 +201,8 @@ fn the_work_follows_the_reactions_and_not_the_tape() {
     let opposed = |gliders| tape((10, 0), gliders, 2).orient(Orientation::Rotate180).shift(-600, -610);
     let work_with = |gliders| {
         let flight = checked_run(&tape((0, 0), gliders, 1).union(&eater).union(&opposed(gliders)), 8192);
-        assert!((100..2 * gliders - 50).contains(&flight.schedule.fleet.len()), "some are eaten");
-        flight.work
+        assert!((100..2 * gliders - 50).contains(&flight.ships()), "some are eaten");
+        flight.work()
     };
     assert!(work_with(3000) < 2 * work_with(150));
 }
@@ -211,7 +211,7 @@ fn the_work_follows_the_reactions_and_not_the_tape() {
 fn a_tight_stream_lands_one_ship_at_a_time() {
     let gliders = stream(&headings(GLIDER, Rule::LIFE)[0], (0, 0), (1..2000).map(|i| 30 * i));
     let flight = checked_run(&gliders.union(&pattern("2o$obo$2bo$2b2o!").shift(4, 4)), 3000);
-    assert!(flight.schedule.fleet.len() > 1890 && flight.work < 10_000, "{}", flight.work);
+    assert!(flight.ships() > 1890 && flight.work() < 10_000, "{}", flight.work());
 }
 
 #[test]
@@ -221,13 +221,13 @@ fn time_in_which_nothing_meets_is_skipped() {
         .union(&pattern("block").shift(0, 90));
     let glider = stream(&headings(GLIDER, Rule::LIFE)[0], (0, 90), [1 << 40]);
     let flight = checked_run(&ash.union(&glider), (1 << 44) + 12_345);
-    assert!(flight.work < 100_000, "{}", flight.work);
+    assert!(flight.work() < 100_000, "{}", flight.work());
 }
 
 #[test]
 fn a_ship_that_is_born_during_the_run_is_learned() {
     let flight = checked_run(&pattern("b2o$2o$bo!"), 1 << 40);
-    assert_eq!(flight.schedule.fleet.len(), 6);
+    assert_eq!(flight.ships(), 6);
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! What is done now and then between steps: learning ships, dropping empty squares, and emptying the memo.
 //!
-//! The amounts of [work](Flight::work) and the shares of memory here are judgements.
+//! The amounts of [work](Subdomain::work) and the shares of memory here are judgements.
 
 use super::Flight;
-use super::envelope::Sweep;
+use super::subdomain::Subdomain;
 use crate::error::{Error, Result};
 
 /// The most work between two *lessons*, which are attempts to learn a ship. The interval starts at 1 and doubles. A
@@ -34,68 +34,74 @@ pub(super) struct Upkeep {
 impl Flight {
     /// Does the jobs that are due. `is_odd` says whether this is an odd generation of a B0 rule.
     pub(super) fn keep_up(&mut self, is_odd: bool) -> Result<()> {
+        let work = self.work();
         let mut has_new_ship = false;
-        if self.work >= self.upkeep.next_lesson {
-            self.upkeep.next_lesson = self.work + self.work.clamp(1, MAX_WORK_PER_LESSON);
+        if work >= self.upkeep.next_lesson {
+            self.upkeep.next_lesson = work + work.clamp(1, MAX_WORK_PER_LESSON);
             has_new_ship = !is_odd && self.learn_from_ground();
         }
 
-        let squares = self.ground.squares.len();
-        let is_drop_due = self.work - self.upkeep.last_drop > WORK_PER_SQUARE_BETWEEN_DROPS * squares as u64;
+        let squares = self.squares();
+        let is_drop_due = work - self.upkeep.last_drop > WORK_PER_SQUARE_BETWEEN_DROPS * squares as u64;
         if is_drop_due || squares > 2 * self.upkeep.squares_after_drop {
-            self.ground.drop_empty_squares(|corner| self.schedule.obstacles.remove(corner));
-            self.schedule.drop_outdated_events();
-            self.repeats.reset();
-            self.upkeep.last_drop = self.work;
-            self.upkeep.squares_after_drop = self.ground.squares.len();
+            self.drop_empty_squares();
         }
 
         // Each leaf in the memo says whether it has a ship, so a new kind of ship makes them all out of date.
-        let memo_bytes = self.ground.memo.bytes();
-        let has_doubled = memo_bytes > 2 * self.upkeep.memo_bytes_after_clearing;
+        let memo_bytes = self.memo_bytes() as f64;
+        let has_doubled = memo_bytes > 2.0 * self.upkeep.memo_bytes_after_clearing as f64;
         let allowed = MEMO_SHARE * self.bytes_left_by_board();
-        if has_new_ship || memo_bytes as f64 > allowed || (has_doubled && memo_bytes as f64 > MAX_MEMO_BYTES)
-        {
-            self.ground.clear_memo(&self.catalogue)?;
-            self.repeats.reset();
-            self.upkeep.memo_bytes_after_clearing = self.ground.memo.bytes();
+        if has_new_ship || memo_bytes > allowed || (has_doubled && memo_bytes > MAX_MEMO_BYTES) {
+            self.clear_memos()?;
             // With little room to grow, the memo would be emptied over and over.
-            if 2.0 * self.ground.memo.bytes() as f64 > allowed {
+            if 2.0 * self.memo_bytes() as f64 > allowed {
                 return Err(Error::out_of_memory(self.setup.memory));
             }
         }
         Ok(())
     }
 
-    /// The memory limit, less the squares, the ships, and what it would take to save them.
-    fn bytes_left_by_board(&self) -> f64 {
-        let held = (self.ground.bytes() + self.schedule.bytes()) as f64;
-        MAX_BYTES.min(self.setup.memory as f64) - held - EXPORTED_BYTES * self.estimated_leaves()
+    fn drop_empty_squares(&mut self) {
+        for Subdomain { ground, schedule, repeats, .. } in &mut self.subdomains {
+            ground.drop_empty_squares(|corner| schedule.obstacles.remove(corner));
+            schedule.drop_outdated_events();
+            repeats.reset();
+        }
+        self.upkeep.last_drop = self.work();
+        self.upkeep.squares_after_drop = self.squares();
     }
 
-    /// Tests the clusters around one square that is awake, and returns whether a new ship was among them.
+    fn clear_memos(&mut self) -> Result<()> {
+        for Subdomain { ground, repeats, .. } in &mut self.subdomains {
+            ground.clear_memo(&self.catalogue)?;
+            repeats.reset();
+        }
+        self.upkeep.memo_bytes_after_clearing = self.memo_bytes();
+        Ok(())
+    }
+
+    /// The memory limit, less the squares, the ships, and what it would take to save them.
+    fn bytes_left_by_board(&self) -> f64 {
+        let exported = EXPORTED_BYTES * self.estimated_leaves();
+        MAX_BYTES.min(self.setup.memory as f64) - self.board_bytes() as f64 - exported
+    }
+
+    /// Tests the clusters around one square that is awake in each subdomain, and returns whether a new ship was
+    /// among them.
     ///
     /// An unknown ship keeps squares awake, so the chance of finding it is in proportion to what it costs.
     fn learn_from_ground(&mut self) -> bool {
-        let Some(&square) = fastrand::Rng::with_seed(self.work).choice(self.ground.awake()) else {
-            return false;
-        };
+        let mut random = fastrand::Rng::with_seed(self.work());
         let mut has_learned = false;
-        for leaf in self.ground.squares.block(square) {
-            has_learned |= self.catalogue.learn_from(self.ground.memo.leaves.cells(leaf));
+        for Subdomain { ground, .. } in &self.subdomains {
+            let block = random.choice(ground.awake()).map(|&square| ground.squares.block(square));
+            for leaf in block.into_iter().flatten() {
+                has_learned |= self.catalogue.learn_from(ground.memo.leaves.cells(leaf));
+            }
         }
         if has_learned {
-            self.add_kinds();
+            self.subdomains.iter_mut().for_each(|subdomain| subdomain.add_kinds(self.catalogue.kinds()));
         }
         has_learned
-    }
-
-    /// Prepares for the kinds of ship that the catalogue has gained.
-    pub(super) fn add_kinds(&mut self) {
-        let kinds = self.catalogue.kinds();
-        self.schedule.fleet.add_kinds(kinds);
-        for kind in &kinds[self.sweeps.len()..] {
-            self.sweeps.push((0..kind.phases.len()).map(|phase| Sweep::of(kind, phase)).collect());
-        }
     }
 }
