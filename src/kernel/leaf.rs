@@ -55,6 +55,14 @@ impl Leaf {
         self.0[y] = (self.0[y] & !(1 << x)) | (u32::from(alive) << x);
     }
 
+    /// Its cells in a box: the least and greatest x, then the least and greatest y. The box may reach beyond it.
+    #[inline]
+    pub(crate) fn cropped(&self, sides: [(i64, i64); 2]) -> Leaf {
+        let below = |position: i64| ((1u64 << position.clamp(0, LEAF_SIDE as i64)) - 1) as u32;
+        let [columns, rows] = sides.map(|(least, most)| below(most + 1) & !below(least));
+        Leaf(std::array::from_fn(|y| if rows >> y & 1 == 1 { self.0[y] & columns } else { 0 }))
+    }
+
     /// Cuts out the leaf whose top-left cell is (`x`, `y`) in the square made of NW, NE, SW and SE.
     #[inline]
     pub(crate) fn cut_from([nw, ne, sw, se]: [&Leaf; 4], x: usize, y: usize) -> Leaf {

@@ -118,10 +118,7 @@ impl Cropper<'_, '_> {
         };
         let (left, top) = corner_in_leaf(&self.first, cuts[0], 0);
         let (right, bottom) = corner_in_leaf(&self.last, cuts[1], LEAF_SIDE - 1);
-        let columns = (u32::MAX << left) & (u32::MAX >> (LEAF_SIDE - 1 - right));
-        Node::from_leaf(Leaf(std::array::from_fn(|y| {
-            if (top..=bottom).contains(&y) { leaf.0[y] & columns } else { 0 }
-        })))
+        Node::from_leaf(leaf.cropped([(left as i64, right as i64), (top as i64, bottom as i64)]))
     }
 }
 
