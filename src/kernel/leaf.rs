@@ -55,6 +55,11 @@ impl Leaf {
         self.0[y] = (self.0[y] & !(1 << x)) | (u32::from(alive) << x);
     }
 
+    /// Its cells, each flipped where `other` has a live one.
+    pub(crate) fn flipped_at(&self, other: &Leaf) -> Leaf {
+        Leaf(std::array::from_fn(|y| self.0[y] ^ other.0[y]))
+    }
+
     /// Its cells in a box: the least and greatest x, then the least and greatest y. The box may reach beyond it.
     #[inline]
     pub(crate) fn cropped(&self, sides: [(i64, i64); 2]) -> Leaf {

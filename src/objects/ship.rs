@@ -83,7 +83,7 @@ pub(crate) struct ShipKind {
 }
 
 /// A ship, as it is at time 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Ship {
     /// The index of its kind in a [catalogue](super::ship_catalogue).
     pub(crate) kind: usize,

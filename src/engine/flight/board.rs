@@ -1,5 +1,7 @@
 //! Loading, reading and editing the whole board.
 
+use super::area::Area;
+use super::halves::Halves;
 use super::subdomain::Subdomain;
 use super::{Flight, RANGE_BITS, out_of_range};
 use crate::count::Count;
@@ -7,10 +9,12 @@ use crate::engine::{Board, Setup};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::kernel::Leaf;
-use crate::objects::cell_list::Extent;
+use crate::objects::cell_list::{Extent, extent};
 use crate::objects::ship_catalogue::ShipCatalogue;
+use crate::objects::ship_search::ShipsAndRest;
 use crate::pattern::tree::{Builder, Tree};
 use crate::rule::Cell;
+use crate::system::Workers;
 
 /// Estimates of what a ship takes in the fleet, and what a leaf of other cells takes after the first step: a square
 /// on each lattice, with their cells and results.
@@ -23,6 +27,18 @@ const CELLS_SAMPLED_ON_LOADING: u32 = 64;
 impl Flight {
     /// Loads a board. `is_odd` says whether its generation is, which matters in a B0 rule.
     pub(crate) fn from_tree(tree: &Tree, is_odd: bool, setup: &Setup) -> Result<Self> {
+        Self::from_tree_cut_by(tree, is_odd, setup, |board| {
+            Halves::of(board).filter(|_| setup.workers.count() > 1)
+        })
+    }
+
+    /// Loads a board in the halves that `choose_halves` gives for it, if any.
+    pub(super) fn from_tree_cut_by(
+        tree: &Tree,
+        is_odd: bool,
+        setup: &Setup,
+        choose_halves: impl FnOnce(&ShipsAndRest) -> Option<Halves>,
+    ) -> Result<Self> {
         let tree = tree.trimmed();
         if tree.level > RANGE_BITS {
             return Err(out_of_range());
@@ -36,10 +52,22 @@ impl Flight {
         setup.require_memory(
             board.ships.len() as f64 * BYTES_PER_SHIP + board.rest.len() as f64 * BYTES_PER_GROUND_LEAF,
         )?;
-        let mut whole = Subdomain::new(&setup.kernel, catalogue.kinds())?;
-        whole.load(&board, &catalogue);
+        let halves = choose_halves(&board);
+        let empty = || Subdomain::new(&setup.kernel, catalogue.kinds());
+        let mut subdomains = match halves.map(|halves| Area::beside(halves.cut)) {
+            Some([before, after]) => vec![
+                Subdomain { own: before, foreign: Some(after), ..empty()? },
+                Subdomain { own: after, foreign: Some(before), ..empty()? },
+            ],
+            None => vec![empty()?],
+        };
+        let halo = halves.map_or(0, |halves| halves.halo);
+        Workers::for_each(&mut subdomains, &|subdomain| {
+            subdomain.load(subdomain.own.grown(halo), &board, &catalogue)
+        });
         Ok(Self {
-            subdomains: vec![whole],
+            subdomains,
+            halves,
             catalogue,
             origin: tree.origin.clone(),
             loaded_ships: board.ships.len(),
@@ -62,12 +90,20 @@ impl Flight {
 
 impl Board for Flight {
     fn tree(&self) -> Tree {
-        let mut parts: Vec<(&Leaf, Cell)> = self.subdomains[0].parts(self.catalogue.kinds()).collect();
+        let mut parts: Vec<(&Leaf, Cell, &Area)> = Vec::new();
+        for subdomain in &self.subdomains {
+            parts.extend(
+                subdomain
+                    .parts(self.catalogue.kinds())
+                    .map(|(cells, corner)| (cells, corner, &subdomain.own)),
+            );
+        }
         // In this order the builder's batches hardly overlap, so uniting them costs little. Each lane is in order
         // already, which the stable sort gains from.
-        parts.sort_by_key(|&(_, (_, y))| y);
+        parts.sort_by_key(|&(_, (_, y), _)| y);
         let mut builder = Builder::default();
-        for (cells, (x, y)) in parts {
+        for (cells, (x, y), own) in parts {
+            let cells = own.crop(cells, (x, y));
             let height = cells.0.iter().rposition(|&row| row != 0).map_or(0, |last| last + 1);
             builder.rows(x, y, &cells.0.map(u64::from)[..height]);
         }
@@ -86,12 +122,19 @@ impl Board for Flight {
     }
 
     fn is_alive(&self, cell: Cell) -> bool {
-        self.locate(cell).is_some_and(|cell| self.subdomains[0].is_alive(cell, self.catalogue.kinds()))
+        let Some(cell) = self.locate(cell) else { return false };
+        let owner = self.subdomains.iter().find(|subdomain| subdomain.own.contains(extent(&[cell])));
+        owner.is_some_and(|owner| owner.is_alive(cell, self.catalogue.kinds()))
     }
 
     fn edit(&mut self, cell: Cell, alive: bool) -> Result<()> {
         let cell = self.locate(cell).ok_or_else(out_of_range)?;
-        self.subdomains[0].edit(cell, alive, &self.catalogue);
+        let halo = self.halves.map_or(0, |halves| halves.halo);
+        for subdomain in &mut self.subdomains {
+            if subdomain.own.grown(halo).contains(extent(&[cell])) {
+                subdomain.edit(cell, alive, &self.catalogue);
+            }
+        }
         Ok(())
     }
 }

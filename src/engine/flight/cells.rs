@@ -1,49 +1,41 @@
-//! Loading, reading and editing the cells of a subdomain. Reading calculates the ships' cells, and lands none.
+//! Reading and editing the cells of a subdomain. Reading calculates the ships' cells, and lands none.
 
+use super::area::Area;
 use super::fleet::ShipId;
 use super::subdomain::Subdomain;
 use crate::kernel::Leaf;
-use crate::objects::cell_list::{Extent, shifted};
+use crate::objects::cell_list::{Extent, extent, shifted};
 use crate::objects::ship::{ShipKind, dot};
 use crate::objects::ship_catalogue::{MAX_SHIP_SIDE, ShipCatalogue};
-use crate::objects::ship_search::ShipsAndRest;
 use crate::rule::Cell;
 
-/// A box of just the cell (0, 0).
-const ONE_CELL: Extent = [(0, 0); 2];
-
 impl Subdomain {
-    pub(super) fn load(&mut self, board: &ShipsAndRest, catalogue: &ShipCatalogue) {
-        for (&corner, leaf) in &board.rest {
-            self.ground.edit(shifted(ONE_CELL, corner), |leaves, _, _| leaves.intern(leaf.leaf(), catalogue));
-        }
-        for &ship in &board.ships {
-            self.schedule.load(ship, catalogue.kinds());
-        }
-        self.put_landed_on_ground(catalogue);
-    }
-
-    /// The cells and the top-left cell of each square and each ship.
+    /// The cells and the top-left cell of each square and each ship, with those that are not its own.
     pub(super) fn parts<'a>(&'a self, kinds: &'a [ShipKind]) -> impl Iterator<Item = (&'a Leaf, Cell)> {
         let ships = self.schedule.fleet.ships().map(|ship| kinds[ship.kind].cells_at(ship, self.now));
         self.ground.leaves().map(|(corner, leaf)| (leaf, corner)).chain(ships)
     }
 
-    /// The bounding box of each ship, and of the cells in each square.
-    pub(super) fn boxes(&self, kinds: &[ShipKind]) -> impl Iterator<Item = Extent> {
-        let squares = self.ground.leaves().map(|(corner, leaf)| {
-            let span = |bits: u32| (bits.trailing_zeros().into(), bits.ilog2().into());
-            shifted([span(leaf.columns()), span(leaf.rows())], corner)
-        });
-        squares.chain(self.schedule.fleet.ships().map(|ship| {
-            let kind = &kinds[ship.kind];
-            kind.extent(kind.at(ship, self.now))
-        }))
+    /// The bounding box of its own cells in each square and each ship.
+    pub(super) fn boxes<'a>(&'a self, kinds: &'a [ShipKind]) -> impl Iterator<Item = Extent> {
+        self.parts(kinds).filter_map(|(cells, corner)| {
+            let cells = self.own.crop(cells, corner);
+            let span = |bits: u32| Some((bits.trailing_zeros().into(), bits.checked_ilog2()?.into()));
+            Some(shifted([span(cells.columns())?, span(cells.rows())?], corner))
+        })
     }
 
+    /// The number of its own live cells.
     pub(super) fn population(&self, kinds: &[ShipKind]) -> u64 {
-        let on_ground: u64 = self.ground.leaves().map(|(_, leaf)| u64::from(leaf.population())).sum();
-        on_ground + self.schedule.fleet.population_at(self.now, kinds)
+        let fleet = &self.schedule.fleet;
+        let count_in = |area: Area, (cells, corner)| u64::from(area.crop(cells, corner).population());
+        let on_ground: u64 =
+            self.ground.leaves().map(|(corner, leaf)| count_in(self.own, (leaf, corner))).sum();
+        let in_foreign_flight = self.foreign.map_or(0, |foreign| {
+            let ships = fleet.ships_in(foreign, self.now, kinds);
+            ships.iter().map(|&(ship, _)| count_in(foreign, kinds[ship.kind].cells_at(ship, self.now))).sum()
+        });
+        on_ground + fleet.population_at(self.now, kinds) - in_foreign_flight
     }
 
     pub(super) fn is_alive(&self, cell: Cell, kinds: &[ShipKind]) -> bool {
@@ -73,10 +65,22 @@ impl Subdomain {
             self.schedule.land(id, kinds);
             self.put_landed_on_ground(catalogue);
         }
-        self.ground.edit(shifted(ONE_CELL, cell), |leaves, leaf, (x, y)| {
-            let mut cells = *leaves.cells(leaf);
+        self.edit_ground(extent(&[cell]), catalogue, |old, (x, y)| {
+            let mut cells = *old;
             cells.set((cell.0 - x) as usize, (cell.1 - y) as usize, alive);
-            leaves.intern(&cells, catalogue)
+            cells
+        });
+    }
+
+    /// Replaces the cells of each square that overlaps `extent`. `edited` is given the old cells and the corner.
+    pub(super) fn edit_ground(
+        &mut self,
+        extent: Extent,
+        catalogue: &ShipCatalogue,
+        edited: impl Fn(&Leaf, Cell) -> Leaf,
+    ) {
+        self.ground.edit(extent, |leaves, leaf, corner| {
+            leaves.intern(&edited(leaves.cells(leaf), corner), catalogue)
         });
         self.repeats.reset();
     }

@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
+use super::area::Area;
 use super::crossing::CrossingIndex;
+use crate::objects::Motion;
+use crate::objects::hull::TimeInterval;
 use crate::objects::ship::{Lane, Ship, ShipKind, Span};
 use crate::objects::ship_contact::Course;
 use crate::rule::Cell;
@@ -60,13 +63,16 @@ impl Fleet {
         self.records.len() - self.unused.len()
     }
 
+    pub(super) fn lane_count(&self) -> usize {
+        self.groups.iter().map(|group| group.lanes.len()).sum()
+    }
+
     pub(super) fn bytes(&self) -> usize {
-        let lanes: usize = self.groups.iter().map(|group| group.lanes.len()).sum();
         let crossings: usize =
             self.groups.iter().flat_map(|group| &group.crossings).map(CrossingIndex::bytes).sum();
         size_of_val(&self.records[..])
             + self.len() * BYTES_PER_LANE_ENTRY
-            + lanes * BYTES_PER_LANE
+            + self.lane_count() * BYTES_PER_LANE
             + crossings
     }
 
@@ -132,6 +138,25 @@ impl Fleet {
         }
         self.unused.push(id);
         ship
+    }
+
+    /// The ships whose bounding boxes overlap `area` at `now`. It takes one search of each lane.
+    pub(super) fn ships_in(&self, area: Area, now: i64, kinds: &[ShipKind]) -> Vec<(Ship, ShipId)> {
+        let area_at_rest = (&area.hull(), Motion::REST);
+        let mut found = Vec::new();
+        for (group, kind) in self.groups.iter().zip(kinds) {
+            // Each ship on a lane is where the first one was some time ago.
+            let timings_near = |ships: &BTreeMap<i64, ShipId>| {
+                let (&timing, &id) = ships.first_key_value()?;
+                let first_ship = (&kind.hull(self.ship(id)), kind.motion);
+                let times = TimeInterval::ALWAYS.while_within_reach(first_ship, area_at_rest, &[0, 1])?;
+                Some((timing + now).saturating_sub(times.last)..=(timing + now).saturating_sub(times.first))
+            };
+            let near = group.lanes.values().filter_map(|ships| Some(ships.range(timings_near(ships)?)));
+            let near = near.flatten().map(|(_, &id)| (self.ship(id), id));
+            found.extend(near.filter(|&(ship, _)| area.overlaps(kind.extent(kind.at(ship, now)))));
+        }
+        found
     }
 
     /// The ships behind this one on its lane, from the nearest.

@@ -55,8 +55,10 @@
 //! | [`obstacles`] | The first square in a ship's way |
 //! | [`fleet`], [`crossing`], [`meetings`] | The ships by lane, and the first ship in a ship's way |
 //! | [`repeat`] | Skipping the time in which nothing meets |
+//! | [`subdomain`], [`cells`] | A ground with its fleet, and reading and editing its cells |
+//! | [`halves`], [`transfer`], [`area`] | Cutting a long machine into two subdomains, for two threads |
 //! | [`upkeep`] | Learning ships, and keeping within the memory limit |
-//! | [`cells`], [`suitability`] | Loading and reading a board, and whether this engine suits it |
+//! | [`board`], [`suitability`] | Loading and reading a board, and whether this engine suits it |
 //!
 //! The ships of a rule are learned by [`ship_catalogue`](crate::objects::ship_catalogue), so none is built in.
 //!
@@ -66,12 +68,14 @@
 //! used for hard spheres since Alder and Wainwright (1959). Adam P. Goucher's StreamLife, in lifelib, was the first
 //! to treat streams of gliders apart from the rest.
 
+mod area;
 mod board;
 mod cells;
 mod crossing;
 mod envelope;
 mod fleet;
 mod ground;
+mod halves;
 mod leaves;
 mod meetings;
 mod memo;
@@ -85,6 +89,7 @@ mod subdomain;
 mod suitability;
 #[cfg(test)]
 mod tests;
+mod transfer;
 mod upkeep;
 
 use std::iter::Sum;
@@ -94,6 +99,8 @@ use super::{Countdown, Engine, Setup, Stepper};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::objects::ship_catalogue::ShipCatalogue;
+use crate::system::Workers;
+use halves::Halves;
 use subdomain::{Run, Subdomain};
 use upkeep::Upkeep;
 
@@ -108,7 +115,9 @@ const WORK_PER_POLL: u64 = 1 << 11;
 
 /// The flight engine.
 pub(crate) struct Flight {
+    /// The whole board, or its two halves while it is cut.
     subdomains: Vec<Subdomain>,
+    halves: Option<Halves>,
     catalogue: ShipCatalogue,
     /// The cell of the plane from which positions count.
     origin: Point,
@@ -167,7 +176,11 @@ impl Flight {
         // In a B0 rule, ships are recognised only in even generations. So an odd one takes a single step.
         let end = start + countdown.up_to(if starts_odd { 1 } else { generations_in_range }) as i64;
         let most_work = WORK_PER_POLL.min(self.upkeep.next_lesson - self.work());
-        self.subdomains[0].run(Run { end, most_work, alternates, starts_odd }, &self.catalogue);
+        let run = Run { end, most_work, alternates, starts_odd };
+        match self.halves {
+            Some(halves) => self.run_halves(halves, run),
+            None => self.subdomains[0].run(run, &self.catalogue),
+        }
         countdown.remaining -= (self.now() - start) as u64;
         Ok(())
     }
@@ -183,6 +196,8 @@ impl Stepper for Flight {
     }
 
     fn run(&mut self, countdown: &mut Countdown, deadline: Instant) -> Result<()> {
-        countdown.run_until(deadline, |countdown| self.run_briefly(countdown))
+        let uses_threads = self.halves.is_some_and(|halves| halves.are_both_busy);
+        let workers = if uses_threads { self.setup.workers } else { Workers::up_to(1) };
+        workers.enter(|| countdown.run_until(deadline, |countdown| self.run_briefly(countdown)))
     }
 }

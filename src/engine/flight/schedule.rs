@@ -40,6 +40,8 @@ const LOOKAHEAD: i64 = 512;
 /// A near ship is considered for being far after this many generations clear of all occupied squares. It is a
 /// judgement: a shorter time would look up more arrivals that are a step or two away.
 const NEAR_TIME: i64 = 4 * STEP;
+/// One entry in so many is read when the queue is sampled. It is a judgement, between cost and precision.
+const QUEUE_SAMPLE_SPACING: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -93,6 +95,12 @@ impl Schedule {
         self.queue.peek().map_or(NEVER, |&Reverse((due, _))| due)
     }
 
+    /// Roughly how many far ships are due before `time`, from a sample of the queue.
+    pub(super) fn due_before(&self, time: i64) -> usize {
+        let sample = self.queue.iter().skip(QUEUE_SAMPLE_SPACING / 2).step_by(QUEUE_SAMPLE_SPACING);
+        sample.filter(|&&Reverse((due, _))| due < time).count() * QUEUE_SAMPLE_SPACING
+    }
+
     /// Adds a ship that has been found on the ground, unless it is about to meet another. Returns whether it did.
     pub(super) fn lift(&mut self, ship: Ship, now: i64, kinds: &[ShipKind]) -> bool {
         let Some(id) = self.add(ship, now, now + LOOKAHEAD, kinds) else { return false };
@@ -100,12 +108,11 @@ impl Schedule {
         true
     }
 
-    /// Adds a ship at time 0, before any square is occupied. It lands at once if it is about to meet another.
-    pub(super) fn load(&mut self, ship: Ship, kinds: &[ShipKind]) {
-        match self.add(ship, 0, NEVER, kinds) {
-            Some(id) => self.set_due(id, NEVER),
-            None => self.landed.push(ship),
-        }
+    /// Adds a ship that may be anywhere. It lands at once if it is about to meet another.
+    pub(super) fn load(&mut self, ship: Ship, now: i64, kinds: &[ShipKind]) {
+        let Some(id) = self.add(ship, now, NEVER, kinds) else { return self.landed.push(ship) };
+        let arrival = self.arrival(id, now, kinds);
+        self.set_due(id, arrival);
     }
 
     fn add(&mut self, ship: Ship, now: i64, horizon: i64, kinds: &[ShipKind]) -> Option<ShipId> {

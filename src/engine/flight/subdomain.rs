@@ -1,6 +1,7 @@
 //! The ground and the fleet that one thread works on.
 
 use super::STEP;
+use super::area::Area;
 use super::envelope::Sweep;
 use super::ground::Ground;
 use super::repeat::RepeatSearch;
@@ -13,6 +14,9 @@ use crate::objects::ship::ShipKind;
 use crate::objects::ship_catalogue::ShipCatalogue;
 
 pub(super) struct Subdomain {
+    /// The area whose cells it answers for, and that of the other half if the board is [cut](super::halves).
+    pub(super) own: Area,
+    pub(super) foreign: Option<Area>,
     pub(super) ground: Ground,
     /// The fleet, with what is known of each ship's future.
     pub(super) schedule: Schedule,
@@ -42,9 +46,11 @@ pub(super) struct Run {
 }
 
 impl Subdomain {
-    /// An empty subdomain at time 0.
+    /// An empty subdomain for the whole plane, at time 0.
     pub(super) fn new(kernel: &Kernel, kinds: &[ShipKind]) -> Result<Self> {
         let mut subdomain = Self {
+            own: Area::EVERYWHERE,
+            foreign: None,
             ground: Ground::new(kernel.clone())?,
             schedule: Schedule::default(),
             sweeps: Vec::new(),

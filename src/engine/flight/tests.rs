@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 
+use super::area::Cut;
 use super::*;
 use crate::engine::tests::{advance, assert_agrees, config, play, run_with_pauses};
 use crate::engine::{Board, HashLife, Sparse};
@@ -91,6 +92,19 @@ fn load(start: &Pattern, memory: usize) -> Flight {
     Flight::from_tree(&start.tree, start.generation().0.bit(0), &setup).unwrap()
 }
 
+/// Loads a board with a cut near (0, 0) and narrow halos, so that reactions cross the cut. The halves may be joined
+/// at any time, or never.
+fn load_in_halves(start: &Pattern, seed: u64) -> Flight {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let (left, top) = start.tree.trimmed().origin.to_i64().unwrap();
+    let axis = random.usize(..2);
+    let cut = Cut { axis, position: random.i64(-40..40) - [left, top][axis] };
+    let credit = if random.bool() { 1 << 40 } else { random.i64(0..1000) };
+    let halves = Halves::new(cut, STEP * random.i64(1..9), credit);
+    Flight::from_tree_cut_by(&start.tree, false, &Setup::new(start.rule(), 2, None), |_| Some(halves))
+        .unwrap()
+}
+
 fn by_hashlife(start: &Pattern, generations: u64) -> Pattern {
     let mut life = HashLife::from_tree(&start.tree, &Setup::new(start.rule(), 1, None)).unwrap();
     advance(&mut life, generations).unwrap();
@@ -119,7 +133,7 @@ proptest! {
         moves in prop::collection::vec((prop_oneof![1u64..20, 20u64..160], (-40i64..40, -40i64..40)), 3..7),
     ) {
         let start = salvo(fleet, 150, seed);
-        play(vec![Box::new(load(&start, 1 << 30))], &start, &moves);
+        play(vec![Box::new(load(&start, 1 << 30)), Box::new(load_in_halves(&start, seed))], &start, &moves);
     }
 
     #[test]
@@ -127,6 +141,14 @@ proptest! {
         // Reactions in the other rules may never stop growing.
         let (time, afterwards) = if fleet.0 == "Life" { (30 * time, 5000) } else { (time, 300) };
         checked_run(&salvo(fleet, time, seed), time as u64 + afterwards);
+    }
+
+    #[test]
+    fn salvos_that_cross_a_cut_agree_with_hashlife(fleet in fleets(), seed: u64, time in 300i64..900) {
+        let start = salvo(fleet, time, seed);
+        let mut flight = load_in_halves(&start, seed);
+        advance(&mut flight, time as u64 + 300).unwrap();
+        prop_assert!(Pattern::from_tree(flight.tree()) == by_hashlife(&start, time as u64 + 300));
     }
 
     #[test]
@@ -205,6 +227,25 @@ fn the_work_follows_the_reactions_and_not_the_tape() {
         flight.work()
     };
     assert!(work_with(3000) < 2 * work_with(150));
+}
+
+#[test]
+fn two_busy_ends_run_in_halves_until_they_fall_idle() {
+    let one_way = tape((0, 0), 2000, 1).union(&pattern("2o$obo$2bo$2b2o!").shift(4, 4));
+    let start = one_way.union(&one_way.orient(Orientation::Rotate180).shift(-40_000, -40_100));
+    let mut flight = Flight::from_tree(
+        &start.tree,
+        false,
+        &Setup { workers: Workers::exactly(2), ..Setup::new(Rule::LIFE, 2, None) },
+    )
+    .unwrap();
+    advance(&mut flight, 100_000).unwrap();
+    assert!(flight.halves.is_some_and(|halves| halves.are_both_busy));
+    assert!(Pattern::from_tree(flight.tree()) == by_hashlife(&start, 100_000));
+
+    advance(&mut flight, 1 << 40).unwrap();
+    assert!(flight.halves.is_none());
+    assert_eq!(flight.live_cells(), 14);
 }
 
 #[test]
