@@ -97,7 +97,8 @@ impl Schedule {
 
     /// Roughly how many far ships are due before `time`, from a sample of the queue.
     pub(super) fn due_before(&self, time: i64) -> usize {
-        let sample = self.queue.iter().skip(QUEUE_SAMPLE_SPACING / 2).step_by(QUEUE_SAMPLE_SPACING);
+        let sample =
+            self.queue.as_slice().iter().skip(QUEUE_SAMPLE_SPACING / 2).step_by(QUEUE_SAMPLE_SPACING);
         sample.filter(|&&Reverse((due, _))| due < time).count() * QUEUE_SAMPLE_SPACING
     }
 
