@@ -23,6 +23,13 @@ pub(crate) struct ShipsAndRest {
     pub(crate) rest: HashMap<Cell, Node>,
 }
 
+impl ShipsAndRest {
+    /// The number of ships and leaves.
+    pub(crate) fn len(&self) -> usize {
+        self.ships.len() + self.rest.len()
+    }
+}
+
 /// The corners of the leaves that a square of the same size at `corner` may overlap: NW, NE, SW and SE.
 fn leaves_under((x, y): Cell) -> [Cell; 4] {
     let left = x - x.rem_euclid(SIDE);

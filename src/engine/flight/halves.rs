@@ -68,11 +68,18 @@ impl Halves {
             })
         };
         let (_, cut) = (0..2).flat_map(cuts_along).max_by_key(|&(smaller_side, _)| smaller_side)?;
-        Some(Self::new(cut, HALO, (board.ships.len() + board.rest.len()) as i64))
+        Some(Self::new(cut, HALO, board.len() as i64))
     }
 
     pub(super) fn new(cut: Cut, halo: i64, credit: i64) -> Self {
         Self { cut, halo, next_exchange: halo, credit, are_both_busy: false }
+    }
+}
+
+impl Halves {
+    /// Runs `job` for both halves, in parallel if that is worth it.
+    fn for_each<T: Send>(&self, halves: &mut [T], job: impl Fn(&mut T) + Sync) {
+        if self.are_both_busy { Workers::for_each(halves, &job) } else { halves.iter_mut().for_each(job) }
     }
 }
 
@@ -81,7 +88,7 @@ impl Flight {
     pub(super) fn run_halves(&mut self, mut halves: Halves, run: Run) {
         let now = self.now();
         if now + STEP > halves.next_exchange {
-            halves.credit -= self.exchange(halves.halo) as i64;
+            halves.credit -= self.exchange(&halves) as i64;
             halves.next_exchange = now + halves.halo;
         }
 
@@ -92,13 +99,8 @@ impl Flight {
         let end = latest_end.min(now + STEP * affordable_steps.max(1) as i64);
 
         let work_before = [0, 1].map(|half| self.subdomains[half].work);
-        let run_half =
-            |half: &mut Subdomain| half.run(Run { end, most_work: u64::MAX, ..run }, &self.catalogue);
-        if halves.are_both_busy {
-            Workers::for_each(&mut self.subdomains, &run_half);
-        } else {
-            self.subdomains.iter_mut().for_each(run_half);
-        }
+        let run = Run { end, most_work: u64::MAX, ..run };
+        halves.for_each(&mut self.subdomains, |half| half.run(run, &self.catalogue));
         let [first, second] = [0, 1].map(|half| self.subdomains[half].work - work_before[half]);
         halves.credit += first.min(second) as i64;
         halves.are_both_busy = first.min(second) >= MIN_WORK_PER_THREAD;
@@ -110,18 +112,25 @@ impl Flight {
     }
 
     /// Brings both halos up to date, and returns the work that this took.
-    fn exchange(&mut self, halo: i64) -> usize {
+    fn exchange(&mut self, halves: &Halves) -> usize {
         let [first, second] = &mut self.subdomains[..] else { return 0 };
         debug_assert!(first.now == second.now && first.ground.lattice == second.ground.lattice);
-        let kinds = self.catalogue.kinds();
-        let for_first = second.contents(second.own.intersection(first.own.grown(halo)), kinds);
-        let for_second = first.contents(first.own.intersection(second.own.grown(halo)), kinds);
-        let copies: usize =
-            [&for_first, &for_second].iter().map(|copy| copy.ships.len() + copy.rest.len()).sum();
-        first.overwrite(second.own, for_first, &self.catalogue);
-        second.overwrite(first.own, for_second, &self.catalogue);
+        // Each half is paired with the other's area, and with the copy that it sends or receives.
+        let [first_own, second_own] = [first.own, second.own];
+        let mut sides =
+            [(first, second_own, ShipsAndRest::default()), (second, first_own, ShipsAndRest::default())];
+        halves.for_each(&mut sides, |(half, other, copy)| {
+            *copy = half.contents(half.own.intersection(other.grown(halves.halo)), self.catalogue.kinds());
+        });
+        let [(_, _, from_first), (_, _, from_second)] = &mut sides;
+        let copied = from_first.len() + from_second.len();
+        std::mem::swap(from_first, from_second);
+        halves.for_each(&mut sides, |(half, other, copy)| {
+            half.overwrite(*other, std::mem::take(copy), &self.catalogue)
+        });
+
         let lanes = self.total(|half| half.schedule.fleet.lane_count());
-        WORK_PER_EXCHANGE + copies + lanes + self.squares() / SQUARES_PER_WORK
+        WORK_PER_EXCHANGE + copied + lanes + self.squares() / SQUARES_PER_WORK
     }
 
     /// Makes the half that has done more work, and so has the better memo, the whole board.
