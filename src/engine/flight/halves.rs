@@ -30,16 +30,17 @@ use crate::system::Workers;
 const HALO: i64 = 4096;
 /// The narrowest gap that is cut. It leaves the ground some room to grow before it reaches a halo.
 const MIN_GAP: i64 = 4 * HALO;
-/// What an exchange costs besides a unit for each ship in a halo and each lane.
+/// What an exchange costs in any case, and for each ship or square that it copies.
 const WORK_PER_EXCHANGE: usize = 64;
-/// An exchange also looks at every square, but this many cost only one unit.
+const WORK_PER_COPY: usize = 4;
+/// It also looks at every lane, for one unit, and at every square, of which this many cost one unit.
 const SQUARES_PER_WORK: usize = 32;
 /// The halves must stop at the same time, so they cannot be stopped on the way. Each run of theirs is therefore
 /// planned to take no more than this much work, nor to fill more than a small share of the memory.
 const MAX_WORK_PER_RUN: usize = 1 << 17;
 const MEMORY_PER_WORK: usize = 1 << 11;
 /// With less work than this in a run, a thread is not worth waking.
-const MIN_WORK_PER_THREAD: u64 = 1 << 9;
+const MIN_WORK_PER_THREAD: u64 = 1 << 8;
 
 /// How a board is cut, and how that has paid.
 #[derive(Clone, Copy)]
@@ -76,61 +77,59 @@ impl Halves {
     }
 }
 
-impl Halves {
-    /// Runs `job` for both halves, in parallel if that is worth it.
-    fn for_each<T: Send>(&self, halves: &mut [T], job: impl Fn(&mut T) + Sync) {
-        if self.are_both_busy { Workers::for_each(halves, &job) } else { halves.iter_mut().for_each(job) }
-    }
-}
-
 impl Flight {
     /// Runs both halves for a short while, to the same time.
     pub(super) fn run_halves(&mut self, mut halves: Halves, run: Run) {
         let now = self.now();
-        if now + STEP > halves.next_exchange {
-            halves.credit -= self.exchange(&halves) as i64;
+        let is_exchange_due = now + STEP > halves.next_exchange;
+        let halos = [0, 1].map(|half| is_exchange_due.then(|| self.halo_for(half, halves.halo)));
+        let copied: usize = halos.iter().flatten().map(ShipsAndRest::len).sum();
+        if is_exchange_due {
+            let search =
+                self.total(|half| half.schedule.fleet.lane_count()) + self.squares() / SQUARES_PER_WORK;
+            halves.credit -= (WORK_PER_EXCHANGE + search + WORK_PER_COPY * copied) as i64;
             halves.next_exchange = now + halves.halo;
         }
 
         let whole_steps = (halves.next_exchange - now) / STEP;
-        let latest_end = run.end.min(now + STEP * whole_steps);
-        let work_per_step = self.total(|half| half.forecast_work_per_step(latest_end));
-        let affordable_steps = MAX_WORK_PER_RUN.min(self.setup.memory / MEMORY_PER_WORK) / work_per_step;
-        let end = latest_end.min(now + STEP * affordable_steps.max(1) as i64);
-
+        let end = self.affordable_end(run.end.min(now + STEP * whole_steps));
         let work_before = [0, 1].map(|half| self.subdomains[half].work);
-        let run = Run { end, most_work: u64::MAX, ..run };
-        halves.for_each(&mut self.subdomains, |half| half.run(run, &self.catalogue));
+        let mut jobs: Vec<_> = self.subdomains.iter_mut().zip(halos).collect();
+        let run_job = |(half, halo): &mut (&mut Subdomain, Option<ShipsAndRest>)| {
+            if let Some((foreign, halo)) = half.foreign.zip(halo.take()) {
+                half.overwrite(foreign, halo, &self.catalogue);
+            }
+            half.run(Run { end, most_work: u64::MAX, ..run }, &self.catalogue);
+        };
+        if halves.are_both_busy {
+            Workers::for_each(&mut jobs, &run_job);
+        } else {
+            jobs.iter_mut().for_each(run_job);
+        }
+
         let [first, second] = [0, 1].map(|half| self.subdomains[half].work - work_before[half]);
         halves.credit += first.min(second) as i64;
-        halves.are_both_busy = first.min(second) >= MIN_WORK_PER_THREAD;
-
+        halves.are_both_busy = first.min(second) + (WORK_PER_COPY * copied / 2) as u64 >= MIN_WORK_PER_THREAD;
         self.halves = Some(halves);
         if halves.credit < 0 {
             self.join();
         }
     }
 
-    /// Brings both halos up to date, and returns the work that this took.
-    fn exchange(&mut self, halves: &Halves) -> usize {
-        let [first, second] = &mut self.subdomains[..] else { return 0 };
-        debug_assert!(first.now == second.now && first.ground.lattice == second.ground.lattice);
-        // Each half is paired with the other's area, and with the copy that it sends or receives.
-        let [first_own, second_own] = [first.own, second.own];
-        let mut sides =
-            [(first, second_own, ShipsAndRest::default()), (second, first_own, ShipsAndRest::default())];
-        halves.for_each(&mut sides, |(half, other, copy)| {
-            *copy = half.contents(half.own.intersection(other.grown(halves.halo)), self.catalogue.kinds());
-        });
-        let [(_, _, from_first), (_, _, from_second)] = &mut sides;
-        let copied = from_first.len() + from_second.len();
-        std::mem::swap(from_first, from_second);
-        halves.for_each(&mut sides, |(half, other, copy)| {
-            half.overwrite(*other, std::mem::take(copy), &self.catalogue)
-        });
+    /// A copy of the other half's cells within `width` of this one.
+    fn halo_for(&self, half: usize, width: i64) -> ShipsAndRest {
+        let [own, other] = [half, 1 - half].map(|half| &self.subdomains[half]);
+        debug_assert!(own.now == other.now && own.ground.lattice == other.ground.lattice);
+        other.contents(other.own.intersection(own.own.grown(width)), self.catalogue.kinds())
+    }
 
-        let lanes = self.total(|half| half.schedule.fleet.lane_count());
-        WORK_PER_EXCHANGE + copied + lanes + self.squares() / SQUARES_PER_WORK
+    /// The time up to which the halves may run without a stop, which is no later than `end`.
+    fn affordable_end(&self, end: i64) -> i64 {
+        let work_per_step = self.total(|Subdomain { ground, schedule, .. }| {
+            1 + ground.awake().len() + schedule.near.len() + schedule.due_before(end)
+        });
+        let steps = MAX_WORK_PER_RUN.min(self.setup.memory / MEMORY_PER_WORK) / work_per_step;
+        end.min(self.now() + STEP * steps.max(1) as i64)
     }
 
     /// Makes the half that has done more work, and so has the better memo, the whole board.
@@ -143,12 +142,5 @@ impl Flight {
         whole.foreign = None;
         whole.work += other.work;
         self.halves = None;
-    }
-}
-
-impl Subdomain {
-    /// A generous estimate of the work in each step up to `end`.
-    fn forecast_work_per_step(&self, end: i64) -> usize {
-        1 + self.ground.awake().len() + self.schedule.near.len() + self.schedule.due_before(end)
     }
 }
