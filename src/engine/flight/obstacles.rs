@@ -1,9 +1,9 @@
 //! The occupied squares of the ground, sorted along each direction of flight, to find the first in a ship's way.
 //!
-//! The squares whose corners have the same position across a direction
-//! form a *band*, and a lane runs through only a few bands.
+//! The squares whose corners have the same position across a direction form a *band*, and a lane runs through
+//! only a few bands.
 
-use std::collections::BTreeSet;
+use std::collections::VecDeque;
 
 use hashbrown::{HashMap, HashSet};
 
@@ -24,8 +24,8 @@ pub(super) struct Obstacles {
 
 struct Bands {
     forward: Cell,
-    /// The positions along `forward` of the corners at each position across it.
-    by_position: HashMap<i64, BTreeSet<i64>>,
+    /// The positions along `forward` of the corners at each position across it, in order.
+    by_position: HashMap<i64, VecDeque<i64>>,
 }
 
 impl Bands {
@@ -35,13 +35,18 @@ impl Bands {
 
     fn insert(&mut self, corner: Cell) {
         let (band, position) = self.key(corner);
-        self.by_position.entry(band).or_default().insert(position);
+        let positions = self.by_position.entry(band).or_default();
+        if let Err(index) = positions.binary_search(&position) {
+            positions.insert(index, position);
+        }
     }
 
     fn remove(&mut self, corner: Cell) {
         let (band, position) = self.key(corner);
         let positions = self.by_position.entry(band).or_default();
-        positions.remove(&position);
+        if let Ok(index) = positions.binary_search(&position) {
+            positions.remove(index);
+        }
         if positions.is_empty() {
             self.by_position.remove(&band);
         }
@@ -97,7 +102,10 @@ impl Obstacles {
         let spacing = if (forward.0 + forward.1) % 2 == 0 { SIDE } else { STAGGER };
         let first_band = (left - square_across.1 + spacing - 1).div_euclid(spacing);
         let last_band = (right - square_across.0).div_euclid(spacing);
-        let first_in = |band: i64| bands.get(&(band * spacing))?.range(not_passed..).next();
+        let first_in = |band: i64| {
+            let positions = bands.get(&(band * spacing))?;
+            positions.get(positions.partition_point(|&position| position < not_passed))
+        };
         let nearest = (first_band..last_band + 1).filter_map(first_in).min()?;
         let (arrival, _) = kind.passage(lane, (nearest + square_forward.0, nearest + square_forward.1));
         Some(timing + arrival)
