@@ -67,13 +67,15 @@ impl Search<'_> {
     fn test_parallel_lanes(&mut self, group: &KindGroup, other_kind: &ShipKind, course: Course) {
         let now = self.times.first;
         let hull = self.kind.hull(self.ship);
-        for (&lane, ships) in group.lanes.range(other_kind.lanes_near(span_of(&hull, other_kind.across))) {
+        let lanes = other_kind.lanes_near(span_of(&hull, other_kind.across));
+        for (&lane, ships) in group.lanes.range(lanes.start()..).take_while(|(lane, _)| *lane <= lanes.end())
+        {
             let (own_lane, timing) = self.kind.lane_and_timing(self.ship);
             let (rear, front) = self.kind.length_at(own_lane, now - timing);
             let length =
                 if self.kind.forward == other_kind.forward { (rear, front) } else { (-front, -rear) };
             let (first, last) = other_kind.passage(lane, length);
-            let alongside = ships.range(now - last..=now - first);
+            let alongside = ships.range(now - last..).take_while(|&(&timing, _)| timing <= now - first);
             if let Course::Together = course {
                 alongside.for_each(|(_, &id)| self.test_companion(self.records[id as usize], other_kind));
                 continue;
