@@ -92,11 +92,8 @@ impl Board for Flight {
     fn tree(&self) -> Tree {
         let mut parts: Vec<(&Leaf, Cell, &Area)> = Vec::new();
         for subdomain in &self.subdomains {
-            parts.extend(
-                subdomain
-                    .parts(self.catalogue.kinds())
-                    .map(|(cells, corner)| (cells, corner, &subdomain.own)),
-            );
+            let with_own_area = |(cells, corner)| (cells, corner, &subdomain.own);
+            parts.extend(subdomain.parts(self.catalogue.kinds()).map(with_own_area));
         }
         // In this order the builder's batches hardly overlap, so uniting them costs little. Each lane is in order
         // already, which the stable sort gains from.

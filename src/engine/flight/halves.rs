@@ -108,7 +108,9 @@ impl Flight {
         }
 
         let [first, second] = [0, 1].map(|half| self.subdomains[half].work - work_before[half]);
-        halves.credit += first.min(second) as i64;
+        // With no ship near the ground, the whole board might have skipped this time and much more.
+        let might_skip = self.subdomains.iter().all(|half| half.schedule.near.is_empty());
+        halves.credit += if might_skip { -(first.max(second) as i64) } else { first.min(second) as i64 };
         halves.are_both_busy = first.min(second) + (WORK_PER_COPY * copied / 2) as u64 >= MIN_WORK_PER_THREAD;
         self.halves = Some(halves);
         if halves.credit < 0 {

@@ -196,6 +196,7 @@ impl Stepper for Flight {
     }
 
     fn run(&mut self, countdown: &mut Countdown, deadline: Instant) -> Result<()> {
+        // From inside the pool, each run of the halves starts without waking a thread for the first of them.
         let uses_threads = self.halves.is_some_and(|halves| halves.are_both_busy);
         let workers = if uses_threads { self.setup.workers } else { Workers::up_to(1) };
         workers.enter(|| countdown.run_until(deadline, |countdown| self.run_briefly(countdown)))

@@ -230,22 +230,20 @@ fn the_work_follows_the_reactions_and_not_the_tape() {
 }
 
 #[test]
-fn two_busy_ends_run_in_halves_until_they_fall_idle() {
-    let one_way = tape((0, 0), 2000, 1).union(&pattern("2o$obo$2bo$2b2o!").shift(4, 4));
-    let start = one_way.union(&one_way.orient(Orientation::Rotate180).shift(-40_000, -40_100));
-    let mut flight = Flight::from_tree(
-        &start.tree,
-        false,
-        &Setup { workers: Workers::exactly(2), ..Setup::new(Rule::LIFE, 2, None) },
-    )
-    .unwrap();
+fn two_busy_ends_run_in_halves_until_time_can_be_skipped() {
+    let eater = pattern("2o$obo$2bo$2b2o!").shift(4, 4);
+    let oscillators = pattern("pulsar").shift(90, 0).union(&pattern("pentadecathlon").shift(0, 90));
+    let one_way = tape((0, 0), 2000, 1).union(&eater).union(&oscillators);
+    let start = one_way.union(&one_way.orient(Orientation::Rotate180).shift(-40_000, -41_000));
+    let setup = Setup { workers: Workers::exactly(2), ..Setup::new(Rule::LIFE, 2, None) };
+    let mut flight = Flight::from_tree(&start.tree, false, &setup).unwrap();
     advance(&mut flight, 100_000).unwrap();
     assert!(flight.halves.is_some_and(|halves| halves.are_both_busy));
     assert!(Pattern::from_tree(flight.tree()) == by_hashlife(&start, 100_000));
 
     advance(&mut flight, 1 << 40).unwrap();
-    assert!(flight.halves.is_none());
-    assert_eq!(flight.live_cells(), 14);
+    assert!(flight.halves.is_none() && flight.ships() == 0);
+    assert!(Pattern::from_tree(flight.tree()) == by_hashlife(&start, 100_000 + (1 << 40)));
 }
 
 #[test]
