@@ -14,7 +14,7 @@
 //!   Their results are memoised, and a square sleeps while nothing changes near it.
 //!
 //! A ship **lands**, which makes it cells of the ground, just before it meets anything. It is **lifted** into the
-//! fleet as soon as it is recognised alone in a square.
+//! fleet when it is recognised alone in a square.
 //!
 //! ```text
 //!                                         +--------+
