@@ -33,11 +33,12 @@ pub enum Engine {
     Tiles,
     /// A memoised quadtree that leaps over regular patterns, for the infinite plane only.
     HashLife,
-    /// Starts as [`Flight`](Self::Flight), and then changes engine as [`Auto`](Self::Auto) does. So it is quick on
-    /// streams of ships, and still takes guns and breeders to any generation. For the infinite plane only.
+    /// Starts as [`Flight`](Self::Flight), and then changes engine as [`Auto`](Self::Auto) does. So it is
+    /// quick on streams of ships, and still takes guns and breeders to any generation. For the infinite plane
+    /// only.
     StreamLife,
-    /// Calculates the ships that are in free flight, and steps only the other cells. It suits machines that are
-    /// mostly gliders. For the infinite plane only.
+    /// Calculates the ships that are in free flight, and steps only the other cells. It suits machines that
+    /// are mostly gliders. For the infinite plane only.
     Flight,
 }
 

@@ -1,8 +1,8 @@
 //! A branch-free filter for the items of a batch.
 //!
-//! An outcome such as whether a look-up misses is too irregular for the processor to predict. So the batch is first
-//! reduced, without a branch, to the positions of its misses, and those are then handled in a loop of their
-//! own.
+//! An outcome such as whether a look-up misses is too irregular for the processor to predict. So the batch is
+//! first reduced, without a branch, to the positions of its misses, and those are then handled in a loop of
+//! their own.
 
 /// A reusable buffer for the positions that pass a filter.
 #[derive(Default)]

@@ -60,7 +60,8 @@ impl Leaf {
         Leaf(std::array::from_fn(|y| self.0[y] ^ other.0[y]))
     }
 
-    /// Its cells in a box: the least and greatest x, then the least and greatest y. The box may reach beyond it.
+    /// Its cells in a box: the least and greatest x, then the least and greatest y. The box may reach beyond
+    /// it.
     #[inline]
     pub(crate) fn cropped(&self, sides: [(i64, i64); 2]) -> Leaf {
         let below = |position: i64| ((1u64 << position.clamp(0, LEAF_SIDE as i64)) - 1) as u32;

@@ -247,7 +247,8 @@ impl ShipKind {
     }
 }
 
-/// The index and the cells of each row of a leaf at (0, 0), once `shape` has been moved so that it fills `area`.
+/// The index and the cells of each row of a leaf at (0, 0), once `shape` has been moved so that it fills
+/// `area`.
 #[inline]
 fn rows_in_leaf(shape: &Leaf, [(left, _), (top, bottom)]: Extent) -> impl Iterator<Item = (usize, u32)> {
     let side = LEAF_SIDE as i64;

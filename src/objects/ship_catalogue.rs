@@ -1,8 +1,8 @@
 //! Learns the small spaceships of a rule, and recognises them among the cells of a leaf.
 //!
-//! A *cluster* is a box of cells with nothing alive within reach of the box. No ship is built in: a cluster is
-//! run alone, and if it comes back displaced, all its phases and their images under the rule's symmetries go
-//! into a hash map. Recognising a ship is then one look-up.
+//! A *cluster* is a box of cells with nothing alive within reach of the box. No ship is built in: a cluster
+//! is run alone, and if it comes back displaced, all its phases and their images under the rule's symmetries
+//! go into a hash map. Recognising a ship is then one look-up.
 
 use hashbrown::{HashMap, HashSet};
 
@@ -19,8 +19,8 @@ use crate::system::Control;
 
 /// The greatest width and height of any phase of a ship. With its reach on both sides, it is half a leaf.
 pub(crate) const MAX_SHIP_SIDE: usize = LEAF_SIDE / 2 - 2 * REACH as usize;
-/// The greatest width and height of the path that a ship covers in so many generations. It rules out only ships
-/// that are both large and fast.
+/// The greatest width and height of the path that a ship covers in so many generations. It rules out only
+/// ships that are both large and fast.
 pub(crate) const MAX_PATH_SIDE: i64 = 25;
 pub(crate) const PATH_GENERATIONS: i64 = 16;
 /// The longest period of a ship.

@@ -63,8 +63,8 @@ pub(crate) fn first_contact(a: (Ship, &ShipKind), b: (Ship, &ShipKind), times: T
     })
 }
 
-/// A test without a division that rules out most pairs: whether their origins, moving steadily, come close along x
-/// and along y during `times`.
+/// A test without a division that rules out most pairs: whether their origins, moving steadily, come close
+/// along x and along y during `times`.
 #[inline]
 fn may_be_close((a, a_kind): (Ship, &ShipKind), (b, b_kind): (Ship, &ShipKind), times: TimeInterval) -> bool {
     // Distances are scaled by the two periods, which makes them whole numbers.

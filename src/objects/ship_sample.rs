@@ -1,7 +1,7 @@
 //! Estimates how much of a board is ships, from a sample of its live cells.
 //!
-//! Each sampled cell is looked at in a window of a leaf's size that is centred on it, so a small ship is seen whole
-//! wherever it lies.
+//! Each sampled cell is looked at in a window of a leaf's size that is centred on it, so a small ship is seen
+//! whole wherever it lies.
 
 use super::cell_list::{cells_of, chebyshev_length};
 use super::ship_catalogue::ShipCatalogue;
@@ -25,8 +25,8 @@ pub(crate) struct Composition {
 }
 
 impl ShipCatalogue {
-    /// Learns the ships around so many of the tree's live cells, spread evenly, and says what those are part of.
-    /// The tree's side must fit in `i64`.
+    /// Learns the ships around so many of the tree's live cells, spread evenly, and says what those are part
+    /// of. The tree's side must fit in `i64`.
     pub(crate) fn learn_from_sample(&mut self, tree: &Tree, cells: u32) -> Composition {
         let share = 1.0 / f64::from(cells);
         let mut composition = Composition::default();

@@ -9,8 +9,8 @@
 //! | Finite, fits in memory, and small or not nearly empty | Dense | Stays, and skips whole cycles once the board repeats | [`bounded`] |
 //! | Any other bounded grid, such as one with an infinite side | The window | Stays, and skips whole cycles too | [`bounded`] |
 //!
-//! An engine that the caller names is never replaced, and is not watched for cycles. [`Engine::StreamLife`] names
-//! only the first engine.
+//! An engine that the caller names is never replaced, and is not watched for cycles. [`Engine::StreamLife`]
+//! names only the first engine.
 //!
 //! [`Universe::advance`] runs the engine in slices of 20 ms. Between slices it checks the cancel token,
 //! reports progress and fits the engine into the [`memory`] that the rest of the job leaves. Every engine
@@ -292,7 +292,8 @@ impl Universe {
     }
 }
 
-/// Loads `tree` into `engine`, or into the automatic choice for the grid. `is_odd` says whether its generation is.
+/// Loads `tree` into `engine`, or into the automatic choice for the grid. `is_odd` says whether its
+/// generation is.
 fn new_stepper(engine: Engine, tree: &Tree, is_odd: bool, setup: &Setup) -> Result<Box<dyn Stepper>> {
     Ok(match engine {
         Engine::Sparse => Box::new(Sparse::from_tree(tree, setup)?),

@@ -1,8 +1,9 @@
 //! The automatic engine on the infinite plane, which moves the board among four engines as it runs.
 //!
-//! Tiles and the window are *direct* engines, and HashLife and flight are *memoising* ones. [`Plane`] makes the
-//! first choice, runs and times the current engine, and recovers when one fails. Every other change of engine is
-//! decided by the [`Selector`], whose [module](super::selector) explains the probes and trials below.
+//! Tiles and the window are *direct* engines, and HashLife and flight are *memoising* ones. [`Plane`] makes
+//! the first choice, runs and times the current engine, and recovers when one fails. Every other change of
+//! engine is decided by the [`Selector`], whose [module](super::selector) explains the probes and trials
+//! below.
 //!
 //! ```text
 //!                                           first choice
@@ -20,35 +21,35 @@
 //!
 //! # The first choice
 //!
-//! Nothing has been timed yet, so the choice comes from the pattern's tree. The run starts in flight if a sample
-//! of the leaves shows mostly ships, and they are not in regular streams. It starts in HashLife if the board is too
-//! large or too spread out for tiles, or if the tree shares each stored leaf more than 8 times on average. Otherwise
-//! it starts on tiles.
+//! Nothing has been timed yet, so the choice comes from the pattern's tree. The run starts in flight if a
+//! sample of the leaves shows mostly ships, and they are not in regular streams. It starts in HashLife if the
+//! board is too large or too spread out for tiles, or if the tree shares each stored leaf more than 8 times
+//! on average. Otherwise it starts on tiles.
 //!
 //! # Which engines suit a board
 //!
 //! The selector tries only an engine that suits the board.
 //!
-//! - HashLife does, and tiles do if they can hold it. But a board that is mostly in flight is never tried on tiles,
-//!   and is tried in HashLife only if the run is long enough for it to repeat.
-//! - The window is tried from tiles, when they are busy over most of the bounding box and the population is no
-//!   lower than at the start. It also suits a board for as long as it is the baseline of a trial.
+//! - HashLife does, and tiles do if they can hold it. But a board that is mostly in flight is never tried on
+//!   tiles, and is tried in HashLife only if the run is long enough for it to repeat.
+//! - The window is tried from tiles, when they are busy over most of the bounding box and the population is
+//!   no lower than at the start. It also suits a board for as long as it is the baseline of a trial.
 //! - Flight is tried from HashLife, when the board has become one that would start in flight.
 //!
 //! # When an engine fails
 //!
-//! An engine fails if it runs out of memory, or if the cells or the generations pass its range. Whether it fails on
-//! loading the board or while running, the board goes from HashLife to tiles, and from any other engine to
-//! HashLife. The error reaches the caller only if that engine cannot load the board, or fails too before gaining a
-//! generation. A probe that fails is ignored.
+//! An engine fails if it runs out of memory, or if the cells or the generations pass its range. Whether it
+//! fails on loading the board or while running, the board goes from HashLife to tiles, and from any other
+//! engine to HashLife. The error reaches the caller only if that engine cannot load the board, or fails too
+//! before gaining a generation. A probe that fails is ignored.
 //!
 //! # Invariants
 //!
 //! - The board is always a completed generation, even after an error. It passes between engines as an immutable
 //!   [`Tree`], which is kept if no engine can load it.
 //! - Timing affects which engine runs, and never the cells.
-//! - The engines share one memory limit. While another engine runs, HashLife's memos are kept for the next trial
-//!   only if they are small, and that engine gets the memory that they leave.
+//! - The engines share one memory limit. While another engine runs, HashLife's memos are kept for the next
+//!   trial only if they are small, and that engine gets the memory that they leave.
 
 use std::time::{Duration, Instant};
 
@@ -185,8 +186,8 @@ impl PlaneState {
                 baseline == Some(Engine::Window) && Tiles::might_hold(&self.board().tree(), setup)
             }
             (Engine::Flight, Self::HashLife(life)) => {
-                // Flight would win a trial against a HashLife that is still filling its memos, and so end the one
-                // chance of a leap.
+                // Flight would win a trial against a HashLife that is still filling its memos, and so end the
+                // one chance of a leap.
                 let is_warming_up = baseline == Some(Engine::Flight) && has_small_memos(life, setup);
                 !is_warming_up && Flight::suits(&life.tree(), countdown.is_odd(), setup)
             }

@@ -16,12 +16,12 @@ use crate::pattern::tree::{Builder, Tree};
 use crate::rule::Cell;
 use crate::system::Workers;
 
-/// Estimates of what a ship takes in the fleet, and what a leaf of other cells takes after the first step: a square
-/// on each lattice, with their cells and results.
+/// Estimates of what a ship takes in the fleet, and what a leaf of other cells takes after the first step: a
+/// square on each lattice, with their cells and results.
 const BYTES_PER_SHIP: f64 = 150.0;
 const BYTES_PER_GROUND_LEAF: f64 = 700.0;
-/// The ships around this many cells are learned before a board is loaded. It is a judgement: a ship that they miss is
-/// too rare to matter much, and is learned during the run.
+/// The ships around this many cells are learned before a board is loaded. It is a judgement: a ship that they
+/// miss is too rare to matter much, and is learned during the run.
 const CELLS_SAMPLED_ON_LOADING: u32 = 64;
 
 impl Flight {
@@ -95,8 +95,8 @@ impl Board for Flight {
             let with_own_area = |(cells, corner)| (cells, corner, &subdomain.own);
             parts.extend(subdomain.parts(self.catalogue.kinds()).map(with_own_area));
         }
-        // In this order the builder's batches hardly overlap, so uniting them costs little. Each lane is in order
-        // already, which the stable sort gains from.
+        // In this order the builder's batches hardly overlap, so uniting them costs little. Each lane is in
+        // order already, which the stable sort gains from.
         parts.sort_by_key(|&(_, (_, y), _)| y);
         let mut builder = Builder::default();
         for (cells, (x, y), own) in parts {

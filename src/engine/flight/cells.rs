@@ -72,7 +72,8 @@ impl Subdomain {
         });
     }
 
-    /// Replaces the cells of each square that overlaps `extent`. `edited` is given the old cells and the corner.
+    /// Replaces the cells of each square that overlaps `extent`. `edited` is given the old cells and the
+    /// corner.
     pub(super) fn edit_ground(
         &mut self,
         extent: Extent,

@@ -1,7 +1,7 @@
 //! An index of the ships of one kind by their position along one axis at time 0.
 //!
-//! It is a hash table with chaining, whose buckets are short ranges of positions. Ships that are lifted one after
-//! another have similar positions, so neighbouring buckets are kept together in memory.
+//! It is a hash table with chaining, whose buckets are short ranges of positions. Ships that are lifted one
+//! after another have similar positions, so neighbouring buckets are kept together in memory.
 
 use super::fleet::ShipId;
 use crate::engine::hashing::GOLDEN_RATIO;
@@ -11,8 +11,8 @@ use crate::rule::Cell;
 
 /// The end of a chain.
 const NO_ENTRY: u32 = u32::MAX;
-/// 2 to this power neighbouring buckets are kept together. It is a judgement: with more, ships at regular distances
-/// would collide more often.
+/// 2 to this power neighbouring buckets are kept together. It is a judgement: with more, ships at regular
+/// distances would collide more often.
 const RUN_BITS: u32 = 6;
 
 #[derive(Clone, Copy)]

@@ -1,8 +1,8 @@
 //! Maps of where the ground and the ships are during a step, which rule out most contacts between them.
 //!
-//! A square's *envelope* is the cells that are alive in any generation of a step. A ship's *sweep* is the cells that
-//! are within its reach in any of them. If the two do not overlap, the ship passes untouched. Both are kept at two
-//! resolutions, as a bit for each *patch* of cells:
+//! A square's *envelope* is the cells that are alive in any generation of a step. A ship's *sweep* is the
+//! cells that are within its reach in any of them. If the two do not overlap, the ship passes untouched. Both
+//! are kept at two resolutions, as a bit for each *patch* of cells:
 //!
 //! | Map | Patch | Size | Kept |
 //! |---|---|---|---|
@@ -83,8 +83,8 @@ pub(super) struct Sweep {
     pub(super) extent: Extent,
     /// Its coarse map, for each row and column of a patch in which the corner of that box may lie.
     coarse: [[CoarseMap; 4]; 4],
-    /// The same for the rows of its fine map. They have a square of empty rows above and below, so that any square
-    /// that the box overlaps is a slice of them.
+    /// The same for the rows of its fine map. They have a square of empty rows above and below, so that any
+    /// square that the box overlaps is a slice of them.
     fine: [[[u32; 3 * FINE_ROWS]; 2]; 2],
 }
 
@@ -122,8 +122,8 @@ impl Sweep {
         }
     }
 
-    /// Its coarse maps in the four squares that overlap one: NW, NE, SW and SE. The ship's origin is at `origin` in
-    /// that one, and the corner of the sweep must lie in the first of the four.
+    /// Its coarse maps in the four squares that overlap one: NW, NE, SW and SE. The ship's origin is at
+    /// `origin` in that one, and the corner of the sweep must lie in the first of the four.
     #[inline]
     pub(super) fn coarse_maps(&self, origin: Cell) -> [CoarseMap; 4] {
         let x = (origin.0 + self.extent[0].0 + STAGGER) as usize;
@@ -139,8 +139,8 @@ impl Sweep {
         [west as u64, east as u64, (west >> 64) as u64, (east >> 64) as u64].map(CoarseMap)
     }
 
-    /// Whether it shares a patch with the fine map of a square, in which the ship's origin is at `origin`. Its
-    /// bounding box must overlap that square.
+    /// Whether it shares a patch with the fine map of a square, in which the ship's origin is at `origin`.
+    /// Its bounding box must overlap that square.
     #[inline]
     pub(super) fn overlaps(&self, origin: Cell, envelope: &FineMap) -> bool {
         let left = origin.0 + self.extent[0].0;

@@ -166,8 +166,9 @@ impl Fleet {
         self.groups[ship.kind].lanes[&lane].range(timing + 1..).map(|(_, &id)| id)
     }
 
-    /// For each lane that runs within reach of an obstacle, the ships that have not passed it by `now`. They come
-    /// in order, each with the time at which it may arrive. `obstacle` gives what it covers along an axis.
+    /// For each lane that runs within reach of an obstacle, the ships that have not passed it by `now`. They
+    /// come in order, each with the time at which it may arrive. `obstacle` gives what it covers along an
+    /// axis.
     pub(super) fn approaching(
         &self,
         obstacle: impl Fn(Cell) -> Span + Copy,

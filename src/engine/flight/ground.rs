@@ -1,12 +1,12 @@
 //! The ground: every cell that is not part of a ship in flight, in [squares](super::squares) that sleep while
 //! nothing changes.
 //!
-//! The two lattices take turns, so a square that is about to be computed still holds its cells of two steps ago. If
-//! its block is as it was then, and the step is as long, those cells are right again, and it *sleeps*. So does
-//! anything whose period divides two steps, such as a blinker.
+//! The two lattices take turns, so a square that is about to be computed still holds its cells of two steps
+//! ago. If its block is as it was then, and the step is as long, those cells are right again, and it
+//! *sleeps*. So does anything whose period divides two steps, such as a blinker.
 //!
-//! **Invariant.** A square that is not awake has the contents that its block gives. One that does not exist would
-//! have no cells and no envelope.
+//! **Invariant.** A square that is not awake has the contents that its block gives. One that does not exist
+//! would have no cells and no envelope.
 
 use hashbrown::HashMap;
 
@@ -95,7 +95,8 @@ impl Ground {
         self.awake.iter().all(Vec::is_empty) && self.last_spans == [Some(span); 2]
     }
 
-    /// Replaces the leaf of each present square that overlaps `area`. `edited` is given the old leaf and its corner.
+    /// Replaces the leaf of each present square that overlaps `area`. `edited` is given the old leaf and its
+    /// corner.
     #[inline]
     pub(super) fn edit(
         &mut self,
@@ -132,7 +133,8 @@ impl Ground {
         let awake = &mut self.awake[lattice];
         let mut len = awake.len();
         awake.extend_from_slice(&readers);
-        // A branch on whether a reader is awake would be mispredicted. So each is listed, and overwritten if it was.
+        // A branch on whether a reader is awake would be mispredicted. So each is listed, and overwritten if
+        // it was.
         for reader in readers {
             awake[len] = reader;
             len += usize::from(!std::mem::replace(&mut self.squares[reader].is_awake, true));
@@ -225,8 +227,8 @@ impl Ground {
         self.lattice = 1 - self.lattice;
     }
 
-    /// Drops the squares that are empty and have not been used since the last call, which changes the ids of the
-    /// others. Calls `vacated` with the corner of each that was occupied.
+    /// Drops the squares that are empty and have not been used since the last call, which changes the ids of
+    /// the others. Calls `vacated` with the corner of each that was occupied.
     pub(super) fn drop_empty_squares(&mut self, mut vacated: impl FnMut(Cell)) {
         let new_ids = self.squares.retain(|square| {
             let was_used = std::mem::take(&mut square.is_recent);

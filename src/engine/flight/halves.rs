@@ -1,7 +1,7 @@
 //! Runs the two ends of a machine on two threads.
 //!
-//! A board whose ground has a wide gap is *cut* there into two [subdomains](super::subdomain). Each also holds a copy
-//! of its *halo*, the strip of the other's cells along the cut:
+//! A board whose ground has a wide gap is *cut* there into two [subdomains](super::subdomain). Each also
+//! holds a copy of its *halo*, the strip of the other's cells along the cut:
 //!
 //! ```text
 //!                                 cut
@@ -11,12 +11,12 @@
 //!                         |< halo >|<-- second half's own ---->|
 //! ```
 //!
-//! Nothing travels faster than one cell a generation. So a half's own cells stay right for as many generations as its
-//! halo is wide, whatever happens there. Then the two *exchange* halos. That is cheap if the halos hold only ships, as
-//! nearly all of those are there already.
+//! Nothing travels faster than one cell a generation. So a half's own cells stay right for as many
+//! generations as its halo is wide, whatever happens there. Then the two *exchange* halos. That is cheap if
+//! the halos hold only ships, as nearly all of those are there already.
 //!
-//! The halves are *joined* for good once the exchanges have cost more than the second thread has gained. That happens
-//! when one end is idle, or when time could be skipped.
+//! The halves are *joined* for good once the exchanges have cost more than the second thread has gained. That
+//! happens when one end is idle, or when time could be skipped.
 
 use super::area::{Area, Cut};
 use super::subdomain::{Run, Subdomain};
@@ -35,8 +35,8 @@ const WORK_PER_EXCHANGE: usize = 64;
 const WORK_PER_COPY: usize = 4;
 /// It also looks at every lane, for one unit, and at every square, of which this many cost one unit.
 const SQUARES_PER_WORK: usize = 32;
-/// The halves must stop at the same time, so they cannot be stopped on the way. Each run of theirs is therefore
-/// planned to take no more than this much work, nor to fill more than a small share of the memory.
+/// The halves must stop at the same time, so they cannot be stopped on the way. Each run of theirs is
+/// therefore planned to take no more than this much work, nor to fill more than a small share of the memory.
 const MAX_WORK_PER_RUN: usize = 1 << 17;
 const MEMORY_PER_WORK: usize = 1 << 11;
 /// With less work than this in a run, a thread is not worth waking.
@@ -50,7 +50,8 @@ pub(super) struct Halves {
     pub(super) halo: i64,
     /// The time up to which the halves' own cells stay right.
     next_exchange: i64,
-    /// The work that the second thread has saved, less that of the exchanges. It starts at about what joining costs.
+    /// The work that the second thread has saved, less that of the exchanges. It starts at about what joining
+    /// costs.
     credit: i64,
     /// Whether each had work enough for a thread in their last run.
     pub(super) are_both_busy: bool,

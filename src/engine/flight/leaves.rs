@@ -9,8 +9,9 @@ use crate::kernel::{Leaf, prefetch};
 use crate::objects::ship::Ship;
 use crate::objects::ship_catalogue::ShipCatalogue;
 
-/// A ship is not lifted if it would be touching the rest of its leaf after any of these generations. Many gliders
-/// are eaten as soon as they are made, and so short a flight saves less than it costs to lift and land them.
+/// A ship is not lifted if it would be touching the rest of its leaf after any of these generations. Many
+/// gliders are eaten as soon as they are made, and so short a flight saves less than it costs to lift and
+/// land them.
 const TOO_SHORT_FLIGHTS: [i64; 4] = [8, 16, 24, 32];
 
 /// The name of a leaf: its index, shifted left past a bit that says whether a ship was recognised in it.

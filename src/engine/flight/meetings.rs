@@ -1,13 +1,14 @@
 //! Finds a ship's first meeting with another, in a few look-ups however large the fleet is.
 //!
-//! Two ships keep their distance along the axis at right angles to their relative velocity. So they can meet only
-//! if they are close along that axis at time 0.
+//! Two ships keep their distance along the axis at right angles to their relative velocity. So they can meet
+//! only if they are close along that axis at time 0.
 //!
-//! - **If their paths cross**, few ships are that close. For two gliders the axis is x or y. The candidates come
-//!   from a [`CrossingIndex`](super::crossing::CrossingIndex), and are compared cell by cell.
-//! - **If their paths are parallel**, the axis is across their lanes, and a whole tape may be close. But a lane is
-//!   ordered, so only the ships alongside and the nearest at either end need a test. If they fly head-on or one
-//!   overtakes, that test is of their hulls. It may predict a meeting that proves harmless, but never misses one.
+//! - **If their paths cross**, few ships are that close. For two gliders the axis is x or y. The candidates
+//!   come from a [`CrossingIndex`](super::crossing::CrossingIndex), and are compared cell by cell.
+//! - **If their paths are parallel**, the axis is across their lanes, and a whole tape may be close. But a
+//!   lane is ordered, so only the ships alongside and the nearest at either end need a test. If they fly
+//!   head-on or one overtakes, that test is of their hulls. It may predict a meeting that proves harmless,
+//!   but never misses one.
 
 use num_integer::Integer;
 
@@ -26,7 +27,8 @@ struct Search<'a> {
 }
 
 impl Fleet {
-    /// The first of `times` at which `ship` may be within reach of another in the fleet, or else the last of them.
+    /// The first of `times` at which `ship` may be within reach of another in the fleet, or else the last of
+    /// them.
     ///
     /// A ship whose path crosses its own counts only before the time that `until` gives for it.
     pub(super) fn first_meeting(

@@ -1,7 +1,7 @@
 //! The memo of the ground: what the centre of each distinct block becomes, and whether it touches a ship.
 //!
-//! This is HashLife's base case without the levels above it. A machine sends signals through the same parts again
-//! and again, so nearly every block has been seen before.
+//! This is HashLife's base case without the levels above it. A machine sends signals through the same parts
+//! again and again, so nearly every block has been seen before.
 
 use hashbrown::HashMap;
 
@@ -101,7 +101,8 @@ impl GroundMemo {
                 &mut envelopes[..misses.len()],
             );
             for (i, Miss { block, result, .. }) in misses.iter_mut().enumerate() {
-                // Most changes to a block do not reach its centre, so the square's old contents are tried first.
+                // Most changes to a block do not reach its centre, so the square's old contents are tried
+                // first.
                 if centres[i] != *self.leaves.cells(result.leaf) {
                     result.leaf = self.leaves.intern(&centres[i], catalogue);
                 }
@@ -120,7 +121,8 @@ impl GroundMemo {
 
     /// Whether a cell in the centre of `block` is within reach of `ship` in any generation of `span`.
     ///
-    /// The centre becomes `result`. The ship is at time 0, and its position counts from the corner of the centre.
+    /// The centre becomes `result`. The ship is at time 0, and its position counts from the corner of the
+    /// centre.
     pub(super) fn touches(
         &mut self,
         (block, result): (Block, LeafId),

@@ -1,8 +1,8 @@
 //! The flight engine: ships in free flight are calculated, and only the rest of the board is stepped.
 //!
 //! A self-constructing machine keeps its recipe in a tape of up to 10^5 gliders, of which a few dozen meet
-//! anything at a time. The gaps are irregular, so HashLife pays for every glider in every step. This engine pays
-//! for the meetings.
+//! anything at a time. The gaps are irregular, so HashLife pays for every glider in every step. This engine
+//! pays for the meetings.
 //!
 //! # The idea
 //!
@@ -10,11 +10,11 @@
 //!
 //! - The **fleet** has the ships in free flight. Each is a record of its kind and its place at time 0, so its
 //!   flight costs nothing.
-//! - The **ground** is every other cell. It lies in squares of 32 x 32, which advance 16 generations in a *step*.
-//!   Their results are memoised, and a square sleeps while nothing changes near it.
+//! - The **ground** is every other cell. It lies in squares of 32 x 32, which advance 16 generations in a
+//!   *step*. Their results are memoised, and a square sleeps while nothing changes near it.
 //!
-//! A ship **lands**, which makes it cells of the ground, just before it meets anything. It is **lifted** into the
-//! fleet when it is recognised alone in a square.
+//! A ship **lands**, which makes it cells of the ground, just before it meets anything. It is **lifted** into
+//! the fleet when it is recognised alone in a square.
 //!
 //! ```text
 //!                                         +--------+
@@ -26,22 +26,22 @@
 //!
 //! # Why it is exact
 //!
-//! Two cells can affect the same cell only if they are *within reach*, that is, at most two cells apart. So the
-//! parts evolve independently for as long as this holds:
+//! Two cells can affect the same cell only if they are *within reach*, that is, at most two cells apart. So
+//! the parts evolve independently for as long as this holds:
 //!
-//! **Invariant.** In no generation that is stepped is a ship of the fleet within reach of a cell of the ground,
-//! or of another ship of the fleet.
+//! **Invariant.** In no generation that is stepped is a ship of the fleet within reach of a cell of the
+//! ground, or of another ship of the fleet.
 //!
-//! - **The ground** is computed first, as if there were no fleet. Each ship near it is then compared with what it
-//!   did in each of the 16 generations. A ship that it touched lands at the start of the step, and the squares
-//!   that this changes are computed again, until no more ships are touched. A reaction that spreads into a lane
-//!   is thus caught like anything else.
-//! - **Meetings between ships** are predicted. One of the two lands just before, and it is then ground that the
-//!   other is tested against. So meetings of three or more ships need no case of their own.
+//! - **The ground** is computed first, as if there were no fleet. Each ship near it is then compared with
+//!   what it did in each of the 16 generations. A ship that it touched lands at the start of the step, and
+//!   the squares that this changes are computed again, until no more ships are touched. A reaction that
+//!   spreads into a lane is thus caught like anything else.
+//! - **Meetings between ships** are predicted. One of the two lands just before, and it is then ground that
+//!   the other is tested against. So meetings of three or more ships need no case of their own.
 //!
-//! The ship is tested against the cells themselves and not a margin around them, so it can pass between the parts
-//! of a circuit without landing, and the ship that follows one that has landed stays in flight. What is lifted, and
-//! when, affects only the speed.
+//! The ship is tested against the cells themselves and not a margin around them, so it can pass between the
+//! parts of a circuit without landing, and the ship that follows one that has landed stays in flight. What is
+//! lifted, and when, affects only the speed.
 //!
 //! # The parts
 //!
@@ -60,13 +60,14 @@
 //! | [`upkeep`] | Learning ships, and keeping within the memory limit |
 //! | [`board`], [`suitability`] | Loading and reading a board, and whether this engine suits it |
 //!
-//! The ships of a rule are learned by [`ship_catalogue`](crate::objects::ship_catalogue), so none is built in.
+//! The ships of a rule are learned by [`ship_catalogue`](crate::objects::ship_catalogue), so none is built
+//! in.
 //!
 //! # Prior art
 //!
-//! The ground is the base case of HashLife on a flat list of squares. The fleet is an event-driven simulation, as
-//! used for hard spheres since Alder and Wainwright (1959). Adam P. Goucher's StreamLife, in lifelib, was the first
-//! to treat streams of gliders apart from the rest.
+//! The ground is the base case of HashLife on a flat list of squares. The fleet is an event-driven
+//! simulation, as used for hard spheres since Alder and Wainwright (1959). Adam P. Goucher's StreamLife, in
+//! lifelib, was the first to treat streams of gliders apart from the rest.
 
 mod area;
 mod board;
@@ -106,11 +107,11 @@ use upkeep::Upkeep;
 
 /// The most generations in a step: as far as four squares determine their centre.
 const STEP: i64 = squares::STAGGER;
-/// A board may be 2 to this power cells wide, and run for as many generations. Positions and times then fit in
-/// `i64` even when they are multiplied by the speeds and periods of two ships.
+/// A board may be 2 to this power cells wide, and run for as many generations. Positions and times then fit
+/// in `i64` even when they are multiplied by the speeds and periods of two ships.
 const RANGE_BITS: u32 = 46;
-/// The [work](Subdomain::work) between two readings of the clock and the memory. It is a judgement: enough that they
-/// cost nothing, and little enough that no limit is overrun by much.
+/// The [work](Subdomain::work) between two readings of the clock and the memory. It is a judgement: enough
+/// that they cost nothing, and little enough that no limit is overrun by much.
 const WORK_PER_POLL: u64 = 1 << 11;
 
 /// The flight engine.

@@ -1,4 +1,5 @@
-//! The occupied squares of the ground, sorted along each direction of flight, to find the first in a ship's way.
+//! The occupied squares of the ground, sorted along each direction of flight, to find the first in a ship's
+//! way.
 //!
 //! The squares whose corners have the same position across a direction form a *band*, and a lane runs through
 //! only a few bands.
@@ -87,8 +88,8 @@ impl Obstacles {
         &self.directions[index]
     }
 
-    /// The first time at which the ship with this lane and timing may be within reach of a square that it has not
-    /// passed by `now`. That time may be past.
+    /// The first time at which the ship with this lane and timing may be within reach of a square that it has
+    /// not passed by `now`. That time may be past.
     pub(super) fn arrival(&mut self, kind: &ShipKind, (lane, timing): (Lane, i64), now: i64) -> Option<i64> {
         let forward = kind.forward;
         let bands = &self.bands(forward).by_position;

@@ -1,8 +1,8 @@
 //! Skips the time in which nothing meets.
 //!
-//! While no ship is near, the ground runs on its own. If it is asleep, or comes back to an earlier state, whole
-//! cycles are skipped up to the time at which the next ship is due. A cycle is found by Brent's method: the
-//! squares are copied at intervals that double, and compared with the copy after every second step.
+//! While no ship is near, the ground runs on its own. If it is asleep, or comes back to an earlier state,
+//! whole cycles are skipped up to the time at which the next ship is due. A cycle is found by Brent's method:
+//! the squares are copied at intervals that double, and compared with the copy after every second step.
 
 use super::STEP;
 use super::ground::Ground;
@@ -24,7 +24,8 @@ pub(super) struct RepeatSearch {
 }
 
 impl RepeatSearch {
-    /// Starts afresh, because the ground has been disturbed, or the ids of its squares or leaves have changed.
+    /// Starts afresh, because the ground has been disturbed, or the ids of its squares or leaves have
+    /// changed.
     #[inline]
     pub(super) fn reset(&mut self) {
         self.quiet_steps = 0;

@@ -1,7 +1,7 @@
 //! The hash table from a block to its result.
 //!
-//! The entries lie in the order in which they were added, and are found through an [`Index`]. Reading either may be a
-//! cache miss, so a batch is looked up in three passes: [`prefetch`](ResultTable::prefetch),
+//! The entries lie in the order in which they were added, and are found through an [`Index`]. Reading either
+//! may be a cache miss, so a batch is looked up in three passes: [`prefetch`](ResultTable::prefetch),
 //! [`guess`](ResultTable::guess) and [`get`](ResultTable::get).
 
 use std::sync::atomic::AtomicU32;

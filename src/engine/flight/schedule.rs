@@ -1,8 +1,8 @@
 //! Decides when each ship in flight needs attention.
 //!
-//! A ship is either *near* the ground, and tested against it in every step, or *far*, and left alone until it is
-//! *due*. It is due when it arrives at an occupied square, or when its *clearance* runs out: the time up to which
-//! it is known to meet no other ship.
+//! A ship is either *near* the ground, and tested against it in every step, or *far*, and left alone until it
+//! is *due*. It is due when it arrives at an occupied square, or when its *clearance* runs out: the time up
+//! to which it is known to meet no other ship.
 //!
 //! ```text
 //!            lifted                no occupied square for a while
@@ -14,12 +14,12 @@
 //!
 //! **Invariants.**
 //!
-//! - Two ships do not meet before the earlier of their two clearances. So a search may ignore a ship after that
-//!   one's clearance, since it will then search for itself. Most predicted meetings would otherwise be with
-//!   ships that land first.
-//! - Of the far ships on a lane that have yet to pass an occupied square, the first is due by its arrival there.
-//!   A newly occupied square thus disturbs one ship on a lane, however long the tape. When that ship stops being
-//!   far, the next is brought up to date.
+//! - Two ships do not meet before the earlier of their two clearances. So a search may ignore a ship after
+//!   that one's clearance, since it will then search for itself. Most predicted meetings would otherwise be
+//!   with ships that land first.
+//! - Of the far ships on a lane that have yet to pass an occupied square, the first is due by its arrival
+//!   there. A newly occupied square thus disturbs one ship on a lane, however long the tape. When that ship
+//!   stops being far, the next is brought up to date.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -102,7 +102,8 @@ impl Schedule {
         sample.filter(|&&Reverse((due, _))| due < time).count() * QUEUE_SAMPLE_SPACING
     }
 
-    /// Adds a ship that has been found on the ground, unless it is about to meet another. Returns whether it did.
+    /// Adds a ship that has been found on the ground, unless it is about to meet another. Returns whether it
+    /// did.
     pub(super) fn lift(&mut self, ship: Ship, now: i64, kinds: &[ShipKind]) -> bool {
         let Some(id) = self.add(ship, now, now + LOOKAHEAD, kinds) else { return false };
         self.add_near(id, now);
@@ -217,8 +218,8 @@ impl Schedule {
         }
     }
 
-    /// Before the step from `now`, lands the near ships that may meet another in it, and makes far those that have
-    /// left the ground behind.
+    /// Before the step from `now`, lands the near ships that may meet another in it, and makes far those that
+    /// have left the ground behind.
     pub(super) fn review_near(&mut self, now: i64, kinds: &[ShipKind]) {
         for index in (0..self.near.len()).rev() {
             let NearShip { id, last_over_ground, .. } = self.near[index];

@@ -1,7 +1,8 @@
 //! The squares of the ground, and the links between them.
 //!
-//! The squares are 32 x 32 and lie on two *lattices*, half a square apart. One lattice holds the present cells. A
-//! step computes the other from it: each square there is the centre of the *block* of four that overlap it.
+//! The squares are 32 x 32 and lie on two *lattices*, half a square apart. One lattice holds the present
+//! cells. A step computes the other from it: each square there is the centre of the *block* of four that
+//! overlap it.
 //!
 //! ```text
 //! +-------+-------+
@@ -44,15 +45,16 @@ pub(super) struct Square {
     /// Its cells, and where it had live cells during the step that led to them.
     pub(super) contents: BlockResult,
     pub(super) is_awake: bool,
-    /// The whole square once it has had an envelope, which makes it an obstacle to ships. Until then it is empty.
+    /// The whole square once it has had an envelope, which makes it an obstacle to ships. Until then it is
+    /// empty.
     pub(super) occupied: CoarseMap,
     /// Whether it has been used since empty squares were last dropped.
     pub(super) is_recent: bool,
 }
 
 impl Square {
-    /// Gives it the result of its block. Returns whether its cells have changed or hold a ship, or it is newly
-    /// occupied.
+    /// Gives it the result of its block. Returns whether its cells have changed or hold a ship, or it is
+    /// newly occupied.
     #[inline(always)]
     pub(super) fn store(&mut self, result: BlockResult) -> bool {
         self.is_awake = false;
@@ -171,10 +173,11 @@ impl Squares {
         }
     }
 
-    /// The square of `lattice` whose NW link holds the corner of `area`. It is added if need be. Its four links
-    /// cover the area, if that is no larger than a square.
+    /// The square of `lattice` whose NW link holds the corner of `area`. It is added if need be. Its four
+    /// links cover the area, if that is no larger than a square.
     ///
-    /// `hint` is the answer for a similar area one step ago, whose links usually save a look-up. Any id will do.
+    /// `hint` is the answer for a similar area one step ago, whose links usually save a look-up. Any id will
+    /// do.
     #[inline]
     pub(super) fn around(&mut self, area: Extent, lattice: usize, hint: SquareId) -> SquareId {
         let [x, y] = area.map(|(least, _)| rounded_down(least + STAGGER, lattice));
@@ -186,8 +189,8 @@ impl Squares {
         id
     }
 
-    /// Keeps the squares that `keeps` accepts. Returns the new id of each old one, which is [`NO_SQUARE`] if it was
-    /// dropped.
+    /// Keeps the squares that `keeps` accepts. Returns the new id of each old one, which is [`NO_SQUARE`] if
+    /// it was dropped.
     pub(super) fn retain(&mut self, mut keeps: impl FnMut(&mut Square) -> bool) -> Vec<SquareId> {
         let mut new_ids = vec![NO_SQUARE; self.all.len()];
         let mut kept = 1;

@@ -79,7 +79,8 @@ impl Subdomain {
         }
     }
 
-    /// Tells the schedule of the squares that have become occupied. That may make more ships near in this step.
+    /// Tells the schedule of the squares that have become occupied. That may make more ships near in this
+    /// step.
     fn add_obstacles(&mut self, kinds: &[ShipKind]) {
         for corner in self.ground.newly_occupied.drain(..) {
             self.schedule.add_obstacle(corner, self.now, kinds);

@@ -17,19 +17,19 @@ const SMALL_SAMPLE: u32 = 16;
 const FULL_SAMPLE: u32 = 256;
 /// At least this share of the live cells must be in ships.
 const MIN_SHIP_SHARE: f64 = 0.5;
-/// There must be this many cells in ships for each that is reacting. A board with many reactions is nearly always
-/// periodic, as the Waterbear is, and then HashLife is the faster.
+/// There must be this many cells in ships for each that is reacting. A board with many reactions is nearly
+/// always periodic, as the Waterbear is, and then HashLife is the faster.
 const MIN_SHIP_CELLS_PER_REACTING: f64 = 10.0;
-/// A board is *regular* if it has more than this many leaves for each branch that its tree stores. The streams of
-/// guns and breeders are, and HashLife is exponentially faster on them.
+/// A board is *regular* if it has more than this many leaves for each branch that its tree stores. The
+/// streams of guns and breeders are, and HashLife is exponentially faster on them.
 const MAX_LEAVES_PER_BRANCH: f64 = 64.0;
 /// With fewer ships than this for each square that is awake, most of the cost is the ground's.
 const MIN_SHIPS_PER_AWAKE_SQUARE: usize = 4;
-/// A run is *long* if it would take more than this much [work](super::Subdomain::work) for each ship that was loaded. That is enough for a
-/// tape to go round its machine twice: one period of Gemini takes about 4,000.
+/// A run is *long* if it would take more than this much [work](super::Subdomain::work) for each ship that was
+/// loaded. That is enough for a tape to go round its machine twice: one period of Gemini takes about 4,000.
 const LONG_RUN_WORK_PER_SHIP: f64 = (1 << 13) as f64;
-/// The rest of a run is forecast only after this much work for each ship. Reactions that end by themselves, as
-/// when a tape runs into an eater, are usually over by then.
+/// The rest of a run is forecast only after this much work for each ship. Reactions that end by themselves,
+/// as when a tape runs into an eater, are usually over by then.
 const MIN_WORK_PER_SHIP_FOR_FORECAST: f64 = 256.0;
 
 impl Flight {
@@ -51,8 +51,8 @@ impl Flight {
         self.ships() >= MIN_SHIPS_PER_AWAKE_SQUARE * self.total(|subdomain| subdomain.ground.awake().len())
     }
 
-    /// Whether so many more `generations` make this a long run. The ground is then probably repeating itself, which only
-    /// HashLife gains from.
+    /// Whether so many more `generations` make this a long run. The ground is then probably repeating itself,
+    /// which only HashLife gains from.
     pub(crate) fn is_long_run(&self, generations: f64) -> bool {
         let work_per_ship = self.work() as f64 / self.loaded_ships.max(1) as f64;
         let forecast = work_per_ship * (self.now() as f64 + generations) / self.now().max(1) as f64;

@@ -92,8 +92,8 @@ fn load(start: &Pattern, memory: usize) -> Flight {
     Flight::from_tree(&start.tree, start.generation().0.bit(0), &setup).unwrap()
 }
 
-/// Loads a board with a cut near (0, 0) and narrow halos, so that reactions cross the cut. The halves may be joined
-/// at any time, or never.
+/// Loads a board with a cut near (0, 0) and narrow halos, so that reactions cross the cut. The halves may be
+/// joined at any time, or never.
 fn load_in_halves(start: &Pattern, seed: u64) -> Flight {
     let mut random = fastrand::Rng::with_seed(seed);
     let (left, top) = start.tree.trimmed().origin.to_i64().unwrap();

@@ -39,8 +39,8 @@ impl Subdomain {
         }
     }
 
-    /// Replaces the cells in `area`, and no others, with those of `contents`. They must come from a subdomain at the
-    /// same time and on the same lattice. A ship that both have is left alone.
+    /// Replaces the cells in `area`, and no others, with those of `contents`. They must come from a subdomain
+    /// at the same time and on the same lattice. A ship that both have is left alone.
     pub(super) fn overwrite(&mut self, area: Area, mut contents: ShipsAndRest, catalogue: &ShipCatalogue) {
         let kinds = catalogue.kinds();
         let now = self.now;

@@ -6,11 +6,12 @@ use super::Flight;
 use super::subdomain::Subdomain;
 use crate::error::{Error, Result};
 
-/// The most work between two *lessons*, which are attempts to learn a ship. The interval starts at 1 and doubles. A
-/// lower limit would find a new ship sooner, and spend more on running the shapes that are not ships.
+/// The most work between two *lessons*, which are attempts to learn a ship. The interval starts at 1 and
+/// doubles. A lower limit would find a new ship sooner, and spend more on running the shapes that are not
+/// ships.
 const MAX_WORK_PER_LESSON: u64 = 1 << 16;
-/// Empty squares are dropped after this much work for each square, or when the squares have doubled. Dropping them
-/// more often would lose those that a reaction soon needs again.
+/// Empty squares are dropped after this much work for each square, or when the squares have doubled. Dropping
+/// them more often would lose those that a reaction soon needs again.
 const WORK_PER_SQUARE_BETWEEN_DROPS: u64 = 1 << 10;
 /// The memo is emptied at this size however much memory there is, so that a long run does not keep growing.
 const MAX_MEMO_BYTES: f64 = (256 << 20) as f64;
@@ -86,8 +87,8 @@ impl Flight {
         MAX_BYTES.min(self.setup.memory as f64) - self.board_bytes() as f64 - exported
     }
 
-    /// Tests the clusters around one square that is awake in each subdomain, and returns whether a new ship was
-    /// among them.
+    /// Tests the clusters around one square that is awake in each subdomain, and returns whether a new ship
+    /// was among them.
     ///
     /// An unknown ship keeps squares awake, so the chance of finding it is in proportion to what it costs.
     fn learn_from_ground(&mut self) -> bool {

@@ -17,8 +17,9 @@
 //! key node    square   EMPTY   EMPTY   LITERAL + s      the square's result for this step
 //! ```
 //!
-//! A *key node* gives a square a memo for a step that is less than full speed, which `s` encodes. Hash-consing the key finds
-//! its memo, so no second cache is needed, and the memos of one step size outlive a change to another.
+//! A *key node* gives a square a memo for a step that is less than full speed, which `s` encodes.
+//! Hash-consing the key finds its memo, so no second cache is needed, and the memos of one step size outlive
+//! a change to another.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;

@@ -104,7 +104,8 @@ impl HashLife {
     pub(super) fn expand(&mut self) -> Result<(), Pause> {
         let mut quadrants = self.store.children(self.root);
         for (i, quadrant) in quadrants.iter_mut().enumerate() {
-            // Each quadrant moves to the opposite corner of its new parent, which is the corner at the centre.
+            // Each quadrant moves to the opposite corner of its new parent, which is the corner at the
+            // centre.
             let mut children = [EMPTY; 4];
             children[3 - i] = *quadrant;
             *quadrant = self.join(children)?;

@@ -140,7 +140,8 @@ pub(super) struct CandidateEngine {
     pub(super) engine: Engine,
     /// Whether it is a memoising engine, as opposed to a direct one.
     pub(super) has_memos: bool,
-    /// Whether its cost may fall a billionfold at any step, as HashLife's may, so that no forecast holds for long.
+    /// Whether its cost may fall a billionfold at any step, as HashLife's may, so that no forecast holds for
+    /// long.
     pub(super) may_leap: bool,
 }
 
