@@ -172,6 +172,12 @@ impl ShipKind {
         shifted(self.phases[ship.phase].extent, ship.origin)
     }
 
+    /// The bounding box of the ship at `time`.
+    #[inline]
+    pub(crate) fn extent_at(&self, ship: Ship, time: i64) -> Extent {
+        self.extent(self.at(ship, time))
+    }
+
     /// The ship's cells at `time`, and the top-left cell of their bounding box.
     pub(crate) fn cells_at(&self, ship: Ship, time: i64) -> (&Leaf, Cell) {
         let Ship { phase, origin, .. } = self.at(ship, time);

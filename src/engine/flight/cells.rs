@@ -61,8 +61,8 @@ impl Subdomain {
             return;
         }
         if let Some(id) = self.ship_with(cell, kinds) {
-            self.schedule.make_near(id, self.now, kinds);
-            self.schedule.land(id, kinds);
+            let ship = self.schedule.remove(id, self.now, kinds);
+            self.schedule.landed.push(ship);
             self.put_landed_on_ground(catalogue);
         }
         self.edit_ground(extent(&[cell]), catalogue, |old, (x, y)| {

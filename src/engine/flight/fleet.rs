@@ -154,7 +154,7 @@ impl Fleet {
             };
             let near = group.lanes.values().filter_map(|ships| Some(ships.range(timings_near(ships)?)));
             let near = near.flatten().map(|(_, &id)| (self.ship(id), id));
-            found.extend(near.filter(|&(ship, _)| area.overlaps(kind.extent(kind.at(ship, now)))));
+            found.extend(near.filter(|&(ship, _)| area.overlaps(kind.extent_at(ship, now))));
         }
         found
     }

@@ -5,10 +5,10 @@
 //!
 //! ```text
 //!                                 cut
-//!      ##  <  <   <   <  <   <     |  <   <  <    <   <   ##
-//!      ##    >   >  >    >   >  >  |   >    >   >  >    > ##
-//!   |<-------- first half's own -->|< halo >|
-//!                         |< halo >|<-- second half's own ---->|
+//!      ##  <  <   <   <  <   <     |  <   <  <    <   <   ##        < > ships in flight
+//!      ##    >   >  >    >   >  >  |   >    >   >  >    > ##         #  ground
+//!   |------- first half's own -----|- halo -|
+//!                         |- halo -|---- second half's own ----|
 //! ```
 //!
 //! Nothing travels faster than one cell a generation. So a half's own cells stay right for as many
@@ -24,7 +24,7 @@ use super::{Flight, STEP};
 use crate::objects::ship_search::ShipsAndRest;
 use crate::system::Workers;
 
-// These amounts are judgements. Costs are in units of [work](Subdomain::work).
+// These amounts are judgements. Costs are in the units of `Subdomain::work`.
 
 /// The width of a halo. A wider one would mean fewer exchanges, but suit fewer machines.
 const HALO: i64 = 4096;
@@ -84,39 +84,44 @@ impl Flight {
         let now = self.now();
         let is_exchange_due = now + STEP > halves.next_exchange;
         let halos = [0, 1].map(|half| is_exchange_due.then(|| self.halo_for(half, halves.halo)));
-        let copied: usize = halos.iter().flatten().map(ShipsAndRest::len).sum();
+        let copying = WORK_PER_COPY * halos.iter().flatten().map(ShipsAndRest::len).sum::<usize>();
         if is_exchange_due {
-            let search =
-                self.total(|half| half.schedule.fleet.lane_count()) + self.squares() / SQUARES_PER_WORK;
-            halves.credit -= (WORK_PER_EXCHANGE + search + WORK_PER_COPY * copied) as i64;
+            let lanes = self.total(|half| half.schedule.fleet.lane_count());
+            halves.credit -= (WORK_PER_EXCHANGE + lanes + self.squares() / SQUARES_PER_WORK + copying) as i64;
             halves.next_exchange = now + halves.halo;
         }
 
         let whole_steps = (halves.next_exchange - now) / STEP;
         let end = self.affordable_end(run.end.min(now + STEP * whole_steps));
+        let [first, second] =
+            self.run_both(halos, Run { end, most_work: u64::MAX, ..run }, halves.are_both_busy);
+
+        // With no ship near the ground, the whole board might have skipped this time and much more.
+        let might_skip = self.subdomains.iter().all(|half| half.schedule.near.is_empty());
+        halves.credit += if might_skip { -(first.max(second) as i64) } else { first.min(second) as i64 };
+        halves.are_both_busy = first.min(second) + copying as u64 / 2 >= MIN_WORK_PER_THREAD;
+        self.halves = Some(halves);
+        if halves.credit < 0 {
+            self.join();
+        }
+    }
+
+    /// Gives each half its new halo, if there is one, and runs it. Returns the work of each run.
+    fn run_both(&mut self, halos: [Option<ShipsAndRest>; 2], run: Run, in_parallel: bool) -> [u64; 2] {
         let work_before = [0, 1].map(|half| self.subdomains[half].work);
         let mut jobs: Vec<_> = self.subdomains.iter_mut().zip(halos).collect();
         let run_job = |(half, halo): &mut (&mut Subdomain, Option<ShipsAndRest>)| {
             if let Some((foreign, halo)) = half.foreign.zip(halo.take()) {
                 half.overwrite(foreign, halo, &self.catalogue);
             }
-            half.run(Run { end, most_work: u64::MAX, ..run }, &self.catalogue);
+            half.run(run, &self.catalogue);
         };
-        if halves.are_both_busy {
+        if in_parallel {
             Workers::for_each(&mut jobs, &run_job);
         } else {
             jobs.iter_mut().for_each(run_job);
         }
-
-        let [first, second] = [0, 1].map(|half| self.subdomains[half].work - work_before[half]);
-        // With no ship near the ground, the whole board might have skipped this time and much more.
-        let might_skip = self.subdomains.iter().all(|half| half.schedule.near.is_empty());
-        halves.credit += if might_skip { -(first.max(second) as i64) } else { first.min(second) as i64 };
-        halves.are_both_busy = first.min(second) + (WORK_PER_COPY * copied / 2) as u64 >= MIN_WORK_PER_THREAD;
-        self.halves = Some(halves);
-        if halves.credit < 0 {
-            self.join();
-        }
+        [0, 1].map(|half| self.subdomains[half].work - work_before[half])
     }
 
     /// A copy of the other half's cells within `width` of this one.

@@ -60,8 +60,7 @@
 //! | [`upkeep`] | Learning ships, and keeping within the memory limit |
 //! | [`board`], [`suitability`] | Loading and reading a board, and whether this engine suits it |
 //!
-//! The ships of a rule are learned by [`ship_catalogue`](crate::objects::ship_catalogue), so none is built
-//! in.
+//! The ships of a rule are learned by [`ship_catalogue`](crate::objects::ship_catalogue), not built in.
 //!
 //! # Prior art
 //!

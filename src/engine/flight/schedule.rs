@@ -194,7 +194,7 @@ impl Schedule {
     }
 
     /// Makes a far ship near.
-    pub(super) fn make_near(&mut self, id: ShipId, now: i64, kinds: &[ShipKind]) {
+    fn make_near(&mut self, id: ShipId, now: i64, kinds: &[ShipKind]) {
         if !self.is_far(id) {
             return;
         }
@@ -250,6 +250,14 @@ impl Schedule {
         debug_assert!(self.is_near(id));
         self.remove_near(id);
         self.landed.push(self.fleet.remove(id, kinds));
+    }
+
+    /// Takes any ship out of the fleet.
+    pub(super) fn remove(&mut self, id: ShipId, now: i64, kinds: &[ShipKind]) -> Ship {
+        // This brings the next ship on its lane up to date.
+        self.make_near(id, now, kinds);
+        self.remove_near(id);
+        self.fleet.remove(id, kinds)
     }
 
     /// Drops the entries of the queue that are out of date, if they may be most of it.

@@ -73,6 +73,7 @@ impl Subdomain {
         }
     }
 
+    /// Takes steps, and skips the time that it can.
     pub(super) fn run(&mut self, run: Run, catalogue: &ShipCatalogue) {
         let Run { end, most_work, alternates, starts_odd } = run;
         let work_before = self.work;

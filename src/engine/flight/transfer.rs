@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 
 use super::area::{Area, leaf_extent};
+use super::fleet::ShipId;
 use super::subdomain::Subdomain;
 use crate::kernel::Leaf;
 use crate::objects::ship::{Ship, ShipKind};
@@ -27,61 +28,63 @@ impl Subdomain {
     /// The ships and the squares that overlap `area`.
     pub(super) fn contents(&self, area: Area, kinds: &[ShipKind]) -> ShipsAndRest {
         let squares = self.ground.leaves().filter(|&(corner, _)| area.overlaps(leaf_extent(corner)));
+        let ships = self.schedule.fleet.ships_in(area, self.now, kinds);
         ShipsAndRest {
-            ships: self
-                .schedule
-                .fleet
-                .ships_in(area, self.now, kinds)
-                .iter()
-                .map(|&(ship, _)| ship)
-                .collect(),
+            ships: ships.iter().map(|&(ship, _)| ship).collect(),
             rest: squares.map(|(corner, leaf)| (corner, Node::from_leaf(*leaf))).collect(),
         }
     }
 
     /// Replaces the cells in `area`, and no others, with those of `contents`. They must come from a subdomain
     /// at the same time and on the same lattice. A ship that both have is left alone.
-    pub(super) fn overwrite(&mut self, area: Area, mut contents: ShipsAndRest, catalogue: &ShipCatalogue) {
-        let kinds = catalogue.kinds();
-        let now = self.now;
-        let extent_now = |ship: Ship| kinds[ship.kind].extent(kinds[ship.kind].at(ship, now));
+    pub(super) fn overwrite(&mut self, area: Area, contents: ShipsAndRest, catalogue: &ShipCatalogue) {
+        let ShipsAndRest { ships: mut new_ships, rest: mut new_leaves } = contents;
+        let old_ships = self.schedule.fleet.ships_in(area, self.now, catalogue.kinds());
+        let mut old_ships: HashMap<Ship, ShipId> = old_ships.into_iter().collect();
+        new_ships.retain(|ship| old_ships.remove(ship).is_none());
 
-        let mut outdated = HashMap::<_, _>::from_iter(self.schedule.fleet.ships_in(area, now, kinds));
-        contents.ships.retain(|ship| outdated.remove(ship).is_none());
-        for (ship, id) in outdated {
-            self.schedule.make_near(id, now, kinds);
-            self.schedule.land(id, kinds);
-            // A ship that is partly outside the area goes on the ground, so that that part is kept.
-            if area.contains(extent_now(ship)) {
-                self.schedule.landed.pop();
-            }
+        for id in old_ships.into_values() {
+            self.remove_ship_from(area, id, catalogue);
         }
-        self.put_landed_on_ground(catalogue);
-
         for (corner, _) in self.ground.leaves().filter(|&(corner, _)| area.overlaps(leaf_extent(corner))) {
-            contents.rest.entry(corner).or_insert(Node::Empty);
+            new_leaves.entry(corner).or_insert(Node::Empty);
         }
-        for (corner, leaf) in contents.rest {
+        for (corner, leaf) in new_leaves {
             self.overwrite_square(corner, area, leaf.leaf(), catalogue);
         }
-
-        for ship in contents.ships {
-            if area.contains(extent_now(ship)) {
-                self.schedule.load(ship, now, kinds);
-                continue;
-            }
-            self.edit_ground(extent_now(ship), catalogue, |old, corner| {
-                let ship = kinds[ship.kind].at(ship, now).relative_to(corner);
-                old.flipped_at(&area.crop(&catalogue.toggled(ship, &Leaf::EMPTY), corner))
-            });
+        for ship in new_ships {
+            self.add_ship_to(area, ship, catalogue);
         }
-        self.put_landed_on_ground(catalogue);
+    }
+
+    /// Takes a ship out of the fleet. If it is partly outside `area` it lands, so that that part is kept.
+    fn remove_ship_from(&mut self, area: Area, id: ShipId, catalogue: &ShipCatalogue) {
+        let ship = self.schedule.remove(id, self.now, catalogue.kinds());
+        if !area.contains(catalogue.kinds()[ship.kind].extent_at(ship, self.now)) {
+            self.schedule.landed.push(ship);
+            self.put_landed_on_ground(catalogue);
+        }
+    }
+
+    /// Adds a ship. If it is partly outside `area`, just the cells inside are added, to the ground.
+    fn add_ship_to(&mut self, area: Area, ship: Ship, catalogue: &ShipCatalogue) {
+        let kind = &catalogue.kinds()[ship.kind];
+        let present = kind.at(ship, self.now);
+        if area.contains(kind.extent(present)) {
+            self.schedule.load(ship, self.now, catalogue.kinds());
+            return self.put_landed_on_ground(catalogue);
+        }
+        self.edit_ground(kind.extent(present), catalogue, |old, corner| {
+            let cells = catalogue.toggled(present.relative_to(corner), &Leaf::EMPTY);
+            old.flipped_at(&area.crop(&cells, corner))
+        });
     }
 
     /// Gives the square at `corner` the cells of `new`, where it lies in `area`.
     fn overwrite_square(&mut self, corner: Cell, area: Area, new: &Leaf, catalogue: &ShipCatalogue) {
         self.edit_ground(leaf_extent(corner), catalogue, |old, _| {
-            old.flipped_at(&area.crop(&old.flipped_at(new), corner))
+            let differences = old.flipped_at(new);
+            old.flipped_at(&area.crop(&differences, corner))
         });
     }
 }
