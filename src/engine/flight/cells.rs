@@ -18,11 +18,17 @@ impl Subdomain {
 
     /// The bounding box of its own cells in each square and each ship.
     pub(super) fn boxes<'a>(&'a self, kinds: &'a [ShipKind]) -> impl Iterator<Item = Extent> {
-        self.parts(kinds).filter_map(|(cells, corner)| {
+        let own_box = |(cells, corner): (&Leaf, Cell)| {
             let cells = self.own.crop(cells, corner);
             let span = |bits: u32| Some((bits.trailing_zeros().into(), bits.checked_ilog2()?.into()));
             Some(shifted([span(cells.columns())?, span(cells.rows())?], corner))
-        })
+        };
+        let squares = self.ground.leaves().filter_map(move |(corner, leaf)| own_box((leaf, corner)));
+        squares.chain(self.schedule.fleet.ships().filter_map(move |ship| {
+            let kind = &kinds[ship.kind];
+            let whole = kind.extent_at(ship, self.now);
+            if self.own.contains(whole) { Some(whole) } else { own_box(kind.cells_at(ship, self.now)) }
+        }))
     }
 
     /// The number of its own live cells.
