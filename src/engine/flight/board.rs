@@ -3,6 +3,7 @@
 use super::area::Area;
 use super::halves::Halves;
 use super::subdomain::Subdomain;
+use super::upkeep::EXPORTED_BYTES;
 use super::{Flight, RANGE_BITS, out_of_range};
 use crate::count::Count;
 use crate::engine::{Board, Setup};
@@ -17,9 +18,9 @@ use crate::rule::Cell;
 use crate::system::Workers;
 
 /// Estimates of what a ship takes in the fleet, and what a leaf of other cells takes after the first step: a
-/// square on each lattice, with their cells and results.
-const BYTES_PER_SHIP: f64 = 150.0;
-const BYTES_PER_GROUND_LEAF: f64 = 700.0;
+/// square on each lattice, with their cells and results. Each also needs room to be exported.
+const BYTES_PER_SHIP: f64 = 150.0 + EXPORTED_BYTES;
+const BYTES_PER_GROUND_LEAF: f64 = 700.0 + EXPORTED_BYTES;
 /// The ships around this many cells are learned before a board is loaded. It is a judgement: a ship that they
 /// miss is too rare to matter much, and is learned during the run.
 const CELLS_SAMPLED_ON_LOADING: u32 = 64;

@@ -18,7 +18,7 @@ const MAX_MEMO_BYTES: f64 = (256 << 20) as f64;
 /// The memo may have this share of the memory that the board leaves. The rest is for a table that is growing.
 const MEMO_SHARE: f64 = 0.5;
 /// An estimate of the bytes that a ship or a square takes while the board is exported as a pattern and saved.
-const EXPORTED_BYTES: f64 = 200.0;
+pub(super) const EXPORTED_BYTES: f64 = 200.0;
 /// The engine takes no more memory than this, so that its ids fit in 32 bits.
 const MAX_BYTES: f64 = (64u64 << 30) as f64;
 
