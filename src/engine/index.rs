@@ -179,6 +179,16 @@ impl<'a, S: Slot> Index<'a, S> {
         }
     }
 
+    /// Publishes a value that is known to differ from all the others. So no keys are compared.
+    #[inline(always)]
+    pub(super) fn add_distinct(&self, hash: u64, number: u32, is_shared: bool) {
+        while let Found::Vacancy(vacancy) = self.search(hash, |_| false) {
+            if vacancy.take(number, is_shared) {
+                break;
+            }
+        }
+    }
+
     /// The number of `key`, which is inserted if it is new.
     #[inline(always)]
     pub(super) fn find_or_add<K: LookupKey>(

@@ -132,9 +132,7 @@ impl ResultTable {
         self.slots = slots;
         let index = Index::new(&self.slots);
         for (number, entry) in (0..).zip(&self.entries[..self.len]).skip(1) {
-            if let Found::Vacancy(vacancy) = index.search(hash_pair(entry.key.0), |_| false) {
-                vacancy.take(number, false);
-            }
+            index.add_distinct(hash_pair(entry.key.0), number, false);
         }
         Ok(())
     }

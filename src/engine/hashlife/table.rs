@@ -29,7 +29,7 @@ use bytemuck::Zeroable;
 use super::pause::Pause;
 use super::value::TableValue;
 use crate::engine::filter::PositionFilter;
-use crate::engine::index::{Found, Index, LookupKey, slots_for};
+use crate::engine::index::{Index, LookupKey, slots_for};
 use crate::error::Result;
 use crate::kernel::prefetch_element;
 use crate::system::{Pages, Workers};
@@ -169,12 +169,7 @@ impl<V: TableValue> InternTable<V> {
             }
             for (number, hash) in batch.zip(hashes) {
                 let Some(hash) = hash else { continue };
-                // The values are known to be distinct, so no keys are compared: any vacancy will do.
-                while let Found::Vacancy(vacancy) = index.search(hash, |_| false) {
-                    if vacancy.take(number as u32, is_shared) {
-                        break;
-                    }
-                }
+                index.add_distinct(hash, number as u32, is_shared);
             }
         }
     }
