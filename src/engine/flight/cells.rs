@@ -68,8 +68,7 @@ impl Subdomain {
         }
         if let Some(id) = self.ship_with(cell, kinds) {
             let ship = self.schedule.remove(id, self.now, kinds);
-            self.schedule.landed.push(ship);
-            self.put_landed_on_ground(catalogue);
+            self.put_on_ground(ship, catalogue);
         }
         self.edit_ground(extent(&[cell]), catalogue, |old, (x, y)| {
             let mut cells = *old;

@@ -67,16 +67,22 @@ impl Subdomain {
         }
     }
 
-    /// Adds the present cells of the ships that have left the fleet to the ground.
+    /// Puts the ships that the schedule has landed on the ground.
     pub(super) fn put_landed_on_ground(&mut self, catalogue: &ShipCatalogue) {
         while let Some(ship) = self.schedule.landed.pop() {
-            let kind = &catalogue.kinds()[ship.kind];
-            let ship = kind.at(ship, self.now);
-            self.ground.edit(kind.extent(ship), |leaves, leaf, corner| {
-                leaves.with_ship(leaf, ship.relative_to(corner), catalogue)
-            });
-            self.repeats.reset();
+            self.put_on_ground(ship, catalogue);
         }
+    }
+
+    /// Adds the present cells of a ship that is not in the fleet to the ground.
+    #[inline]
+    pub(super) fn put_on_ground(&mut self, ship: Ship, catalogue: &ShipCatalogue) {
+        let kind = &catalogue.kinds()[ship.kind];
+        let ship = kind.at(ship, self.now);
+        self.ground.edit(kind.extent(ship), |leaves, leaf, corner| {
+            leaves.with_ship(leaf, ship.relative_to(corner), catalogue)
+        });
+        self.repeats.reset();
     }
 
     /// Tells the schedule of the squares that have become occupied. That may make more ships near in this

@@ -25,13 +25,17 @@ impl Subdomain {
         self.put_landed_on_ground(catalogue);
     }
 
+    /// The corner and the cells of each square that overlaps `area` and has live cells.
+    fn leaves_in(&self, area: Area) -> impl Iterator<Item = (Cell, &Leaf)> {
+        self.ground.leaves().filter(move |&(corner, _)| area.overlaps(leaf_extent(corner)))
+    }
+
     /// The ships and the squares that overlap `area`.
     pub(super) fn contents(&self, area: Area, kinds: &[ShipKind]) -> ShipsAndRest {
-        let squares = self.ground.leaves().filter(|&(corner, _)| area.overlaps(leaf_extent(corner)));
         let ships = self.schedule.fleet.ships_in(area, self.now, kinds);
         ShipsAndRest {
             ships: ships.iter().map(|&(ship, _)| ship).collect(),
-            rest: squares.map(|(corner, leaf)| (corner, Node::from_leaf(*leaf))).collect(),
+            rest: self.leaves_in(area).map(|(corner, leaf)| (corner, Node::from_leaf(*leaf))).collect(),
         }
     }
 
@@ -46,7 +50,7 @@ impl Subdomain {
         for id in old_ships.into_values() {
             self.remove_ship_from(area, id, catalogue);
         }
-        for (corner, _) in self.ground.leaves().filter(|&(corner, _)| area.overlaps(leaf_extent(corner))) {
+        for (corner, _) in self.leaves_in(area) {
             new_leaves.entry(corner).or_insert(Node::Empty);
         }
         for (corner, leaf) in new_leaves {
@@ -61,8 +65,7 @@ impl Subdomain {
     fn remove_ship_from(&mut self, area: Area, id: ShipId, catalogue: &ShipCatalogue) {
         let ship = self.schedule.remove(id, self.now, catalogue.kinds());
         if !area.contains(catalogue.kinds()[ship.kind].extent_at(ship, self.now)) {
-            self.schedule.landed.push(ship);
-            self.put_landed_on_ground(catalogue);
+            self.put_on_ground(ship, catalogue);
         }
     }
 
