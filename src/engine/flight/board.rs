@@ -29,7 +29,7 @@ impl Flight {
     /// Loads a board. `is_odd` says whether its generation is, which matters in a B0 rule.
     pub(crate) fn from_tree(tree: &Tree, is_odd: bool, setup: &Setup) -> Result<Self> {
         Self::from_tree_cut_by(tree, is_odd, setup, |board| {
-            Halves::of(board).filter(|_| setup.workers.count() > 1)
+            if setup.workers.count() > 1 { Halves::of(board) } else { None }
         })
     }
 
