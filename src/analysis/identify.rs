@@ -9,7 +9,7 @@ use super::giant_steps::{GiantStepOutcome, GiantStepSearch};
 use super::growth::{Emitter, Growth, PopulationSample, Trend, regular_from, regular_period, steady_period};
 use super::snapshot::{MAX_AGE, SideRun, origin_of};
 use super::statistics::{Figures, PeriodicSummary};
-use super::{CensusEntry, Kind, Motion, Snapshot, name_of};
+use super::{CensusEntry, Kind, Motion, RuleRange, Snapshot, name_of};
 use crate::count::Count;
 use crate::error::Result;
 use crate::objects::object_model::watch_for;
@@ -67,6 +67,9 @@ pub struct Identity {
     /// Whether it is unknown because it settles into objects that move apart. It then never repeats as a
     /// whole, and [`Universe::settle`] says what it leaves.
     pub settles: bool,
+    /// The rules in which it evolves the same for ever, from the board that was given. There are none if it is
+    /// unknown, its run is too long to list, or its own rule has B0 or is not isotropic.
+    pub rule_range: Option<RuleRange>,
 }
 
 impl Identity {
@@ -83,6 +86,7 @@ impl Identity {
             emitters: Vec::new(),
             trend: None,
             settles: false,
+            rule_range: None,
         }
     }
 }
@@ -195,8 +199,9 @@ impl Universe {
     pub(super) fn describe_cycle(&self, cycle: Cycle) -> Result<Identity> {
         let motion = cycle.motion;
         let first = self.restarted_at(cycle.first_board(self)?.pattern);
+        let rule_range = self.rule_range_until(&(first.generation() + motion.period))?;
         if first.population() == 0 {
-            return Ok(Identity::bare(Kind::Dies, first.generation()));
+            return Ok(Identity { rule_range, ..Identity::bare(Kind::Dies, first.generation()) });
         }
         let board = Snapshot::of(&first, 0).relative_to(&origin_of(&first));
         let PeriodicSummary { motion, apgcode, figures } = PeriodicSummary::of(&board, motion, self)?;
@@ -206,6 +211,7 @@ impl Universe {
             apgcode,
             name,
             figures,
+            rule_range,
             ..Identity::bare(Kind::of(motion), first.generation())
         })
     }
@@ -227,7 +233,8 @@ impl Universe {
     ) -> Result<Option<Identity>> {
         let origin = origin_of(now);
         let Some(growth) = prove(&Snapshot::of(now, 0).relative_to(&origin))? else { return Ok(None) };
-        Ok(Some(growth.identity(regular_from, &origin, self)?))
+        let rule_range = self.rule_range_until(&(now.generation() + growth.confirmed_generations()))?;
+        Ok(Some(Identity { rule_range, ..growth.identity(regular_from, &origin, self)? }))
     }
 }
 

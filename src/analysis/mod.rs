@@ -24,6 +24,7 @@
 // Foundations, besides `crate::objects`
 //   snapshot        Boards at earlier ages, and runs from them
 //   statistics      The figures of a periodic pattern
+//   rule_range      The rules in which a pattern evolves the same
 
 mod cycle;
 mod each;
@@ -31,6 +32,7 @@ mod giant_steps;
 mod growth;
 mod identify;
 mod objects;
+mod rule_range;
 mod series;
 mod settle;
 mod snapshot;
@@ -51,6 +53,7 @@ pub(crate) use crate::format::catalogue::name_of;
 pub use crate::objects::{CensusEntry, Kind, Motion};
 #[cfg(doc)]
 use crate::pattern::Pattern;
+pub use crate::rule::RuleRange;
 pub use crate::system::Each;
 pub use crate::universe::MemoryShares;
 #[cfg(doc)]

@@ -47,6 +47,7 @@ mod letters;
 mod map;
 mod names;
 mod parse;
+mod range;
 mod spelling_error;
 mod suffix;
 mod table;
@@ -58,6 +59,7 @@ use std::fmt;
 pub use grid::Edges;
 pub(crate) use grid::{Cell, Grid, Topology};
 pub(crate) use parse::has_marked_states;
+pub use range::RuleRange;
 pub use table::Neighbourhood;
 pub(crate) use table::Table;
 
@@ -196,13 +198,18 @@ impl Rule {
 
     /// Catagolue's name for the rule, such as `b3s23`. A rule that is bounded, or not isotropic, has none.
     pub(crate) fn catagolue_spelling(&self) -> Option<String> {
-        // Catagolue has no suffix V, but Hensel's letters can express every isotropic von Neumann rule.
-        let neighbourhood = match self.neighbourhood {
+        // Catagolue has no suffix V.
+        let lists = counts::spell(&self.table, self.lettered_neighbourhood())?;
+        (!self.grid.is_bounded()).then(|| lists.replace('/', "").to_ascii_lowercase())
+    }
+
+    /// The neighbourhood whose letters spell the rule if it is isotropic. The von Neumann one has none, but
+    /// Hensel's can express its rules.
+    fn lettered_neighbourhood(&self) -> Neighbourhood {
+        match self.neighbourhood {
             Neighbourhood::Hexagonal => Neighbourhood::Hexagonal,
             Neighbourhood::Moore | Neighbourhood::VonNeumann => Neighbourhood::Moore,
-        };
-        let lists = counts::spell(&self.table, neighbourhood).filter(|_| !self.grid.is_bounded())?;
-        Some(lists.replace('/', "").to_ascii_lowercase())
+        }
     }
 }
 

@@ -17,6 +17,7 @@ mod names;
 mod patterns;
 #[cfg(feature = "render")]
 mod pictures;
+mod rule_range;
 mod rules;
 mod search;
 mod search_exactness;

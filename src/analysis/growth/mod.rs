@@ -167,6 +167,11 @@ impl Growth {
         Ok(true)
     }
 
+    /// For how long the model was compared with the real board. Nothing new happens after that.
+    pub(super) fn confirmed_generations(&self) -> u64 {
+        self.confirmed_periods * self.period
+    }
+
     /// The census of the objects that are neither cores nor their regular output.
     pub(super) fn census_at(&self, age: u64) -> Vec<CensusEntry> {
         census(&self.others, (age - self.start.age) as i64)

@@ -93,6 +93,7 @@ class Identity:
         emitters: Each independent gun, rake or puffer in it.
         trend: How the population was seen to grow, if it grew and the kind is unknown.
         settles: Whether it is unknown because it settles into objects that move apart. `settle` counts them.
+        min_rule, max_rule: The range of isotropic rules without B0 in which it evolves the same.
     """
 
     kind: str
@@ -109,6 +110,8 @@ class Identity:
     emitters: tuple[Identity, ...] = ()
     trend: str | None = None
     settles: bool = False
+    min_rule: str | None = None
+    max_rule: str | None = None
 
 
 def rect(sides: tuple[int, int, int, int] | None) -> Rect | None:

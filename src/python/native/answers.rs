@@ -79,6 +79,8 @@ pub(crate) fn identify<'py>(
         emitters: emitters(py, &found.emitters)?,
         trend: found.trend.map(|trend| trend.to_string()),
         settles: found.settles,
+        min_rule: found.rule_range.map(|rules| rules.min.to_string()),
+        max_rule: found.rule_range.map(|rules| rules.max.to_string()),
     ))
 }
 

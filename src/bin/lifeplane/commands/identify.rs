@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Args;
 use lifeplane::Pattern;
-use lifeplane::analysis::{Figures, Identity, Kind};
+use lifeplane::analysis::{Figures, Identity, Kind, RuleRange};
 use serde_json::json;
 
 use crate::census_report::{add_census, add_emitters};
@@ -116,6 +116,7 @@ impl PeriodSearch {
         // The lines above already describe a lone emitter.
         add_emitters(&mut report, emitters, emitters.len() > 1);
         add_figures(&mut report, kind, found.and_then(|found| found.figures.as_ref()));
+        add_rule_range(&mut report, found.and_then(|found| found.rule_range));
         report.text("growth", found.and_then(|found| found.trend));
         report.key("settles", found.is_some_and(|found| found.settles));
         if let Some(found) = found {
@@ -195,4 +196,12 @@ fn add_figures(report: &mut CommandReport, kind: Kind, figures: Option<&Figures>
         report.line("mod", with_commas(figures.modulus));
     }
     report.text("symmetry", figures.map(|figures| &figures.symmetry));
+}
+
+fn add_rule_range(report: &mut CommandReport, rules: Option<RuleRange>) {
+    report.key("min_rule", rules.map(|rules| rules.min.to_string()));
+    report.key("max_rule", rules.map(|rules| rules.max.to_string()));
+    if let Some(rules) = rules {
+        report.line("rules", format_args!("{} to {}", rules.min, rules.max));
+    }
 }

@@ -1,0 +1,51 @@
+//! Finds the range of rules in which a pattern evolves the same, by noting each 3 x 3 square of its run.
+
+use super::snapshot::{Snapshot, origin_of};
+use crate::count::Count;
+use crate::error::Result;
+use crate::objects::list_stepper::scan;
+use crate::rule::{RuleRange, Table};
+use crate::universe::Universe;
+
+/// There is no range if the run has more live cells than this, summed over the generations. It is a judgement
+/// that keeps the range from taking far longer than identifying the pattern did.
+const MAX_LISTED_CELLS: f64 = (1 << 24) as f64;
+/// Nor is there one if any generation has more live cells than this. Two such lists take 2 MiB, which every
+/// memory limit allows.
+const MAX_POPULATION: usize = 1 << 16;
+
+impl Universe {
+    /// The range of rules in which the board evolves the same up to generation `last`. By then it must have
+    /// shown every square that it ever will.
+    pub(super) fn rule_range_until(&self, last: &Count) -> Result<Option<RuleRange>> {
+        let rule = self.rule();
+        let generations = last.checked_sub(self.generation()).unwrap_or_default().to_f64();
+        let board = Snapshot::of(self, 0).relative_to(&origin_of(self));
+        // Most runs that are too long are known to be from their first population.
+        let is_too_long = board.population() * generations > MAX_LISTED_CELLS;
+        let is_too_large = board.population() > MAX_POPULATION as f64;
+        if !rule.has_range() || is_too_long || is_too_large || board.require_in_range().is_err() {
+            return Ok(None);
+        }
+        let table = rule.table(false);
+        let mut is_used = [false; Table::SQUARES];
+        let mut cells = Vec::from_iter(board.pattern.cells()?);
+        let mut listed_cells = 0.0;
+        for _ in 0..generations as u64 {
+            self.require_not_cancelled()?;
+            listed_cells += cells.len() as f64;
+            if listed_cells > MAX_LISTED_CELLS || cells.len() > MAX_POPULATION {
+                return Ok(None);
+            }
+            let mut next = Vec::with_capacity(cells.len());
+            scan(rule.grid(), &cells, |square| {
+                is_used[square.bits] = true;
+                if table.next(square.bits) {
+                    next.push(square.middle);
+                }
+            });
+            cells = next;
+        }
+        Ok(Some(rule.range_agreeing_on(&is_used)))
+    }
+}
