@@ -1,96 +1,68 @@
 //! Finds a small pattern, the *needle*, on a board.
 //!
 //! This is the hit-or-miss transform of mathematical morphology. A shape matches at a position if each of its
-//! cells is alive there and each cell that touches it is dead. So the matching positions are themselves a
-//! pattern:
+//! cells is alive there and each cell of its [`Surroundings`] is dead. So the matching positions are
+//! themselves a pattern:
 //!
 //! ```text
 //! positions = intersection of (board shifted by -c), for each live cell c of the shape
-//!             minus union  of (board shifted by -c), for each dead cell c that touches the shape
+//!             minus union  of (board shifted by -c), for each cell c that must be dead
 //! ```
 //!
 //! These are set operations on the quadtree, so the board's cells are never listed, and each operation looks
 //! only where positions are left. The transform is made once for each distinct phase and orientation of the
 //! needle.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use super::limited::run_metered;
-use crate::count::{Coord, Count};
+use super::matches::{Match, Matches, ShapeMatches};
+use super::torus::{require_fits_on_torus, unrolled};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::limits;
-use crate::pattern::tree::{Meter, Operation, Tree};
+use crate::pattern::tree::{Operation, Tree};
 use crate::pattern::{Orientation, Pattern};
-use crate::rule::{Cell, Grid, Topology};
-use crate::system::Budget;
-use crate::universe::{Options, Universe};
+use crate::rule::{Cell, Table};
+use crate::universe::Universe;
 
 /// An estimate of the memory for one cell of a needle: its entry in the list of live cells, and its
-/// neighbourhood's in the set of touching cells.
+/// share of the leaves that hold the cells around it.
 const BYTES_PER_NEEDLE_CELL: f64 = 400.0;
-/// An estimate of the memory for one listed match: itself, half as much again for sorting, and its four big
-/// integers.
-const BYTES_PER_MATCH: f64 = 1.5 * size_of::<Match>() as f64 + 128.0;
 /// A needle is taken not to repeat once its population passes this multiple of the first, plus the allowance
 /// that follows. Both are judgements: lower values would miss oscillators that swell, and higher ones would
 /// run explosions for longer.
 const EXPLOSION_FACTOR: u64 = 16;
 const EXPLOSION_ALLOWANCE: u64 = 1024;
 
-/// One place where [`Pattern::find`] found the needle.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The cells around a needle that must be dead for [`Pattern::find_with`] to count a match.
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
-pub struct Match {
-    /// The bounding box of its cells.
-    pub bounds: Rect,
-    /// The generations by which the needle was advanced.
-    pub phase: u64,
-    /// How the needle was then turned. If several orientations give these cells, this is the first of them.
-    pub orientation: Orientation,
-}
-
-/// The answer of [`Pattern::find`], which has an example. It may hold more than could ever be listed.
-#[derive(Clone, Debug)]
-pub struct Matches(Vec<ShapeMatches>);
-
-/// Where the needle stands in one phase and orientation.
-#[derive(Clone, Debug)]
-struct ShapeMatches {
-    /// The match, if it stood at (0, 0).
-    shape: Match,
-    /// A live cell at the top-left corner of each match.
-    corners: Pattern,
-}
-
-impl Matches {
-    /// How many there are.
-    pub fn count(&self) -> Count {
-        self.0.iter().fold(Count::default(), |count, group| count + group.corners.population())
-    }
-
-    /// The first `most` of [`iter`](Self::iter), in reading order.
+pub enum Surroundings<'a> {
+    /// Every cell that touches the needle, at a side or a corner.
+    #[default]
+    Isolated,
+    /// None. It is enough that the needle's own cells are alive.
+    Loose,
+    /// The cells of this mask, except for those that the needle itself has alive.
     ///
-    /// # Errors
-    /// If the list does not fit in the memory limit of `options`.
-    pub fn list(&self, most: u64, options: &Options) -> Result<Vec<Match>> {
-        let count = self.count().to_u64().map_or(most, |count| count.min(most));
-        let held = self.0.iter().map(|group| group.corners.tree.bytes()).sum();
-        Budget::new(options.control.memory)
-            .minus(held)
-            .require(BYTES_PER_MATCH * count as f64, "the list of matches")?;
-        let mut listed = Vec::with_capacity(count as usize);
-        listed.extend(self.iter().take(count as usize));
-        listed.sort_by(|a: &Match, b: &Match| (&a.bounds.y, &a.bounds.x).cmp(&(&b.bounds.y, &b.bounds.x)));
-        Ok(listed)
-    }
+    /// The mask's position counts from where the needle was given. It stays there as the needle is advanced,
+    /// and is turned with it. So one place may match in several orientations, if the mask tells them apart.
+    Dead(&'a Pattern),
+}
 
-    /// Each match, grouped by phase and orientation.
-    pub fn iter(&self) -> impl Iterator<Item = Match> + '_ {
-        self.0.iter().flat_map(|ShapeMatches { shape, corners }| {
-            let at = |corner: Point| Rect { x: Coord(corner.x), y: Coord(corner.y), ..shape.bounds.clone() };
-            corners.tree.points().map(move |corner| Match { bounds: at(corner), ..*shape })
-        })
+impl Surroundings<'_> {
+    /// The cells that must be dead around this phase of a needle.
+    fn around(self, needle: &Pattern) -> Pattern {
+        let mask = match self {
+            Self::Isolated => {
+                let moved = Table::OFFSETS.map(|(dx, dy)| needle.shift(dx, dy));
+                moved.iter().fold(Pattern::new(), |all, one| all | one)
+            }
+            Self::Loose => Pattern::new(),
+            Self::Dead(mask) => mask.clone(),
+        };
+        mask - needle
     }
 }
 
@@ -118,6 +90,27 @@ impl Pattern {
     pub fn find(&self, needle: &Pattern) -> Result<Matches> {
         Universe::new(self.clone()).find(needle)
     }
+
+    /// As [`find`](Self::find), with a choice of the cells that must be dead.
+    ///
+    /// ```
+    /// use lifeplane::{Pattern, Surroundings};
+    ///
+    /// let block: Pattern = "2o$2o!".parse()?;
+    /// let beacon: Pattern = "2o$2o$2b2o$2b2o!".parse()?;
+    /// assert_eq!(beacon.find(&block)?.count(), 0);
+    /// assert_eq!(beacon.find_with(&block, Surroundings::Loose)?.count(), 2);
+    ///
+    /// let sides = "b2o$o2bo$o2bo$b2o!".parse::<Pattern>()?.shift(-1, -1);
+    /// assert_eq!(beacon.find_with(&block, Surroundings::Dead(&sides))?.count(), 2);
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`find`](Self::find), whose limits on a needle also hold for a needle together with its mask.
+    pub fn find_with(&self, needle: &Pattern, surroundings: Surroundings) -> Result<Matches> {
+        Universe::new(self.clone()).find_with(needle, surroundings)
+    }
 }
 
 impl Universe {
@@ -127,10 +120,23 @@ impl Universe {
     /// # Errors
     /// If it is cancelled, and as [`Pattern::find`].
     pub fn find(&self, needle: &Pattern) -> Result<Matches> {
-        needle.tree.require_listable(limits::NEEDLE_CELLS, "a needle")?;
-        let size = needle.bounds().ok_or_else(|| Error::invalid("the needle has no live cell"))?;
-        if size.width.max(size.height) >= 1 << 62 {
-            return Err(Error::too_large("a needle is limited to 2^62 cells a side"));
+        self.find_with(needle, Surroundings::Isolated)
+    }
+
+    /// As [`Pattern::find_with`], on the board as it stands and under this universe's limits.
+    ///
+    /// # Errors
+    /// If it is cancelled, and as [`Pattern::find_with`].
+    pub fn find_with(&self, needle: &Pattern, surroundings: Surroundings) -> Result<Matches> {
+        if needle.is_empty() {
+            return Err(Error::invalid("the needle has no live cell"));
+        }
+        require_needle_size(needle, "a needle")?;
+        if let Surroundings::Dead(mask) = surroundings {
+            require_needle_size(mask, "a mask")?;
+            let both = needle.union(mask);
+            require_needle_size(&both, "a needle with its mask")?;
+            require_fits_on_torus(&both.bounds().unwrap_or_default(), self.rule().grid(), "the mask")?;
         }
         let board = self.to_pattern();
         let rule = self.rule().unbounded();
@@ -142,6 +148,7 @@ impl Universe {
         let mut life = self.side_run(needle);
         // A needle that does not repeat is looked for only as it is.
         let period = life.own_period(limits::NEEDLE_PERIOD, &max_population)?.unwrap_or(1);
+        let blank = Pattern::new().with_rule(self.rule()).with_generation(self.generation());
         let mut seen = HashSet::new();
         let mut found = Vec::new();
         for phase in 0..period {
@@ -153,45 +160,49 @@ impl Universe {
             if period > 1 && !board.is_in_step_with(&cells) {
                 continue;
             }
+            self.control().budget().require_more(needle_bytes(&cells), "the needle")?;
+            let mask = surroundings.around(&cells);
             for &orientation in &orientations {
-                let shape = cells.orient(orientation).move_to(0, 0)?;
-                if seen.insert(shape.clone()) {
-                    let corners = self.corners_of(&shape, &board.tree)?;
-                    reservations.push(self.control().reserve(shape.tree.bytes() + corners.tree.bytes()));
+                let turned = cells.orient(orientation);
+                let to_origin = &Point::default() - &turned.bounds().unwrap_or_default().corner();
+                let shape = blank.with_tree(turned.tree.shifted(&to_origin));
+                let dead = mask.orient(orientation).shifted_by(&to_origin);
+                if seen.insert((shape.clone(), dead.clone())) {
+                    let corners = self.corners_of(&shape, &dead, &board.tree)?;
+                    let bytes = shape.tree.bytes() + dead.tree.bytes() + corners.tree.bytes();
+                    reservations.push(self.control().reserve(bytes));
                     let bounds = shape.bounds().unwrap_or_default();
-                    found.push(ShapeMatches { shape: Match { bounds, phase, orientation }, corners });
+                    let at_origin = Match { bounds, phase, orientation, shape: shape.into() };
+                    found.push(ShapeMatches { at_origin, to_origin, corners });
                 }
             }
         }
         Ok(Matches(found))
     }
 
-    /// The hit-or-miss transform: every position of the top-left corner at which `shape` matches. `shape` is
-    /// at (0, 0).
-    fn corners_of(&self, shape: &Pattern, board: &Tree) -> Result<Pattern> {
+    /// The hit-or-miss transform: every position of the top-left corner at which the cells of `shape` are
+    /// alive and those of `dead` are not. `shape` is at (0, 0).
+    fn corners_of(&self, shape: &Pattern, dead: &Pattern, board: &Tree) -> Result<Pattern> {
         let grid = self.rule().grid();
-        let size = shape.bounds().unwrap_or_default();
-        let board = self.run_metered(|| 0.0, |meter| unrolled(board, grid, &size, meter))?;
-        let listed_bytes = BYTES_PER_NEEDLE_CELL * shape.population().to_f64();
+        let frame = grid.frame(&board.square());
+        let tested = shape.union(dead).bounds().unwrap_or_default();
+        let in_reach = Rect::between(&frame.corner() + &tested.corner(), &frame.end() + &tested.end());
+        let board = run_metered(self.control(), || 0.0, |meter| unrolled(board, grid, &in_reach, meter))?;
         let unrolled_bytes = if grid.is_bounded() { board.bytes() } else { 0.0 };
-        self.control().budget().require_more(listed_bytes + unrolled_bytes, "the needle")?;
-        let _reservation = self.control().reserve(listed_bytes + unrolled_bytes);
+        let bytes = needle_bytes(shape) + unrolled_bytes;
+        self.control().budget().require_more(bytes, "the needle")?;
+        let _reservation = self.control().reserve(bytes);
 
         let shifted_back = |(x, y): Cell| board.shifted(&Point::new(-x, -y));
         let live: Vec<Cell> = shape.cells()?.collect();
-        let neighbourhood = |&(x, y): &Cell| (0..9).map(move |i| (x + i % 3 - 1, y + i / 3 - 1));
-        let mut touching: BTreeSet<Cell> = live.iter().flat_map(neighbourhood).collect();
-        for cell in &live {
-            touching.remove(cell);
-        }
-
         // The last cell follows the first, because cells that are far apart rule out the most positions.
         let mut corners = shifted_back(live[0]);
         let must_be_alive = live[1..].iter().rev().map(|&cell| (Operation::Intersection, cell));
-        let must_be_dead = touching.into_iter().map(|cell| (Operation::Difference, cell));
+        let must_be_dead = dead.cells()?.map(|cell| (Operation::Difference, cell));
         for (operation, cell) in must_be_alive.chain(must_be_dead) {
             self.require_not_cancelled()?;
-            corners = self.run_metered(
+            corners = run_metered(
+                self.control(),
                 || corners.bytes(),
                 |meter| corners.combined(operation, &shifted_back(cell), meter),
             )?;
@@ -201,36 +212,18 @@ impl Universe {
         }
         Ok(Pattern::from_tree(corners.cropped(&grid.frame(&corners.square()))))
     }
-
-    /// Runs an operation on trees in the memory that is left by the job's reservations and by `held` more
-    /// bytes.
-    fn run_metered<T>(
-        &self,
-        held: impl FnOnce() -> f64,
-        operation: impl FnOnce(&mut Meter) -> T,
-    ) -> Result<T> {
-        run_metered(self.control(), held, operation)
-    }
 }
 
-/// The board, and on a torus as much of the copies around it as a match of this size can reach.
-fn unrolled(board: &Tree, grid: Grid, size: &Rect, meter: &mut Meter) -> Tree {
-    let (Topology::Torus { shift }, Some(bounds)) = (grid.topology(), board.bounds()) else {
-        return board.clone();
-    };
-    let (width, height) = grid.size();
-    let frame = grid.frame(&bounds);
-    let reach =
-        Rect::new(&frame.x - 1, &frame.y - 1, frame.width + &size.width + 2, frame.height + &size.height + 2);
-    let mut unrolled = board.clone();
-    // On a shifted torus, a copy from two boards away can come within reach.
-    for across in -2..=2i64 {
-        for down in -2..=2i64 {
-            let dx = across * i64::from(width) - down * i64::from(shift[0]);
-            let dy = down * i64::from(height) - across * i64::from(shift[1]);
-            let copy = board.shifted(&Point::new(dx, dy)).cropped_metered(&reach, meter);
-            unrolled = unrolled.combined(Operation::Union, &copy, meter);
-        }
+fn needle_bytes(needle: &Pattern) -> f64 {
+    BYTES_PER_NEEDLE_CELL * needle.population().to_f64()
+}
+
+/// Fails if `pattern`, which the message calls `what`, is too large to be a needle.
+fn require_needle_size(pattern: &Pattern, what: &str) -> Result<()> {
+    pattern.tree.require_listable(limits::NEEDLE_CELLS, what)?;
+    let size = pattern.bounds().unwrap_or_default();
+    if size.width.max(size.height) >= 1 << 62 {
+        return Err(Error::too_large(format!("{what} is limited to 2^62 cells a side")));
     }
-    unrolled
+    Ok(())
 }

@@ -4,9 +4,12 @@
 
 mod find;
 mod limited;
+mod matches;
 mod resolve;
+mod torus;
 
-pub use find::{Match, Matches};
+pub use find::Surroundings;
+pub use matches::{Match, Matches};
 
 use crate::count::Count;
 use crate::error::Result;

@@ -13,6 +13,7 @@ mod growth;
 mod hash_set;
 mod limits;
 mod many;
+mod matches;
 mod names;
 mod patterns;
 #[cfg(feature = "render")]

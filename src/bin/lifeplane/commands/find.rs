@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueHint};
-use lifeplane::{Count, Match, Rect, Universe};
+use lifeplane::{Count, Match, Rect, Surroundings, Universe};
 
 use crate::input::Input;
 use crate::numbers::with_commas;
@@ -16,8 +16,8 @@ use crate::{Status, UsageError, tell, values};
 
 /// List where a pattern occurs on a board, in any orientation and phase
 ///
-/// A copy that touches any other live cell is not a match. Each match is given by the top-left corner of its
-/// bounding box.
+/// A copy that touches any other live cell is a match only with --loose. Each match is given by the top-left
+/// corner of its bounding box.
 #[derive(Args)]
 #[command(after_help = "Examples:
   lifeplane transform acorn --advance 5206 | lifeplane find glider -
@@ -29,6 +29,10 @@ pub(crate) struct FindCommand {
 
     #[command(flatten)]
     input: Input,
+
+    /// Also match where other live cells touch the needle
+    #[arg(long)]
+    loose: bool,
 
     /// List at most N matches. The count still includes them all
     #[arg(long, value_name = "N", default_value = "1e6", value_parser = values::number)]
@@ -50,8 +54,9 @@ impl FindCommand {
         let needle = Input::with_rule(board.rule().unbounded(), &self.needle);
         let shape = needle.load_beside(&board)?;
         let options = self.time_limit.start()?;
-        let matches =
-            Universe::with_options(board, options.clone())?.find(&shape).with_context(|| needle.label())?;
+        let surroundings = if self.loose { Surroundings::Loose } else { Surroundings::Isolated };
+        let life = Universe::with_options(board, options.clone())?;
+        let matches = life.find_with(&shape, surroundings).with_context(|| needle.label())?;
         let listed = matches.list(self.limit, &options)?;
         let count = matches.count();
         let write = if self.report.json { write_json } else { write_table };
