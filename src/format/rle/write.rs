@@ -4,8 +4,10 @@ use std::io::Write;
 
 use crate::error::{Error, Result};
 use crate::format::notes::write_hash_notes;
+use crate::geometry::Rect;
 use crate::limits;
 use crate::pattern::Pattern;
+use crate::rule::Rule;
 
 /// The longest line of runs that the format allows.
 const LINE_LENGTH: usize = 70;
@@ -14,12 +16,8 @@ const LINE_LENGTH: usize = 70;
 const FLUSH_AT: usize = 1 << 16;
 
 pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
-    pattern.tree.require_listable(limits::LISTED_CELLS, "RLE")?;
     let rect = pattern.framed_bounds().unwrap_or_default();
-    if rect.width.0.bits().max(rect.height.0.bits()) > 63 {
-        return Err(Error::too_large("the pattern is too large for RLE: a side is limited to 2^63 cells"));
-    }
-    let words = pattern.tree.words(&rect.corner())?;
+    let words = words_in(&rect, pattern)?;
 
     // Golly honours this line only if it is the first.
     let generation = pattern.generation();
@@ -29,9 +27,46 @@ pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
         writeln!(out, "#CXRLE Pos={},{}{generation}", rect.x, rect.y)?;
     }
     write_hash_notes(pattern, out)?;
-    writeln!(out, "x = {}, y = {}, rule = {}", rect.width, rect.height, rule.spelling_for_files())?;
+    writeln!(out, "{}", header(&rect, rule))?;
 
     write_runs(words, out)
+}
+
+impl Pattern {
+    /// The live cells as RLE on one line, as a [file of many](crate::format::Reader::split) has them. The
+    /// position, generation and notes are left out, and so is the header if the rule is Life on the plane.
+    ///
+    /// ```
+    /// let blinker = "3o!".parse::<lifeplane::Pattern>()?.shift(5, 5);
+    /// assert_eq!(blinker.to_rle_line()?, "3o!");
+    /// assert_eq!(blinker.with_rule("B36/S23".parse()?).to_rle_line()?, "x = 3, y = 1, rule = B36/S23 3o!");
+    /// # Ok::<(), lifeplane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the pattern is too large for RLE.
+    pub fn to_rle_line(&self) -> Result<String> {
+        let rect = self.bounds().unwrap_or_default();
+        let mut runs = Vec::new();
+        write_runs(words_in(&rect, self)?, &mut runs)?;
+        let mut line =
+            if self.rule() == Rule::LIFE { String::new() } else { header(&rect, self.rule()) + " " };
+        line.extend(runs.into_iter().filter(|&byte| byte != b'\n').map(char::from));
+        Ok(line)
+    }
+}
+
+/// The rows of 32 cells for [`write_runs`]. `rect` must hold every live cell.
+fn words_in(rect: &Rect, pattern: &Pattern) -> Result<impl Iterator<Item = (i128, i128, u32)> + use<>> {
+    pattern.tree.require_listable(limits::LISTED_CELLS, "RLE")?;
+    if rect.width.0.bits().max(rect.height.0.bits()) > 63 {
+        return Err(Error::too_large("the pattern is too large for RLE: a side is limited to 2^63 cells"));
+    }
+    pattern.tree.words(&rect.corner())
+}
+
+fn header(rect: &Rect, rule: Rule) -> String {
+    format!("x = {}, y = {}, rule = {}", rect.width, rect.height, rule.spelling_for_files())
 }
 
 /// Writes the runs and the final `!`. `words` are in reading order, relative to the corner of the
