@@ -133,9 +133,17 @@ impl CollisionIndex {
     /// Calls `found` with each hull that stays within reach of the given one for ever, as it has the same
     /// velocity.
     pub(crate) fn for_each_companion(&self, hull: &Hull, motion: Motion, mut found: impl FnMut(usize)) {
-        let mut probe = Probe { hull, velocity: motion.velocity(), times: TimeInterval::ALWAYS };
-        if let Some(group) = self.groups.iter().find(|group| group.velocity == probe.velocity) {
-            group.search(&mut probe, &self.axes, &mut |other, _, _| found(other));
+        let velocity = motion.velocity();
+        let Some(group) = self.groups.iter().find(|group| group.velocity == velocity) else { return };
+        let mut pending = vec![(0, group.members.len())];
+        while let Some((start, end)) = pending.pop() {
+            if !group.hull_of((start, end)).is_within_reach_of(hull, &self.axes) {
+                continue;
+            }
+            match (end - start) / 2 {
+                0 => found(group.members[start].0),
+                half => pending.extend([(start, start + half), (start + half, end)]),
+            }
         }
     }
 }
@@ -159,6 +167,14 @@ fn build_hierarchy(members: &mut [(usize, Hull)], branches: &mut [Hull]) -> Hull
 }
 
 impl VelocityGroup {
+    /// The hull of the branch that has the members from `start` up to `end`.
+    fn hull_of(&self, (start, end): (usize, usize)) -> &Hull {
+        match end - start {
+            1 => &self.members[start].1,
+            count => &self.branches[start + count / 2],
+        }
+    }
+
     /// Calls `found` for each member that the probe meets. It is given the member's index, the times of the
     /// meeting, and the probe's own times, which it may narrow.
     fn search(
@@ -167,11 +183,8 @@ impl VelocityGroup {
         axes: &[usize],
         found: &mut impl FnMut(usize, TimeInterval, &mut TimeInterval),
     ) {
-        let meeting_with = |(start, end): (usize, usize), probe: &Probe| {
-            let hull = match end - start {
-                1 => &self.members[start].1,
-                count => &self.branches[start + count / 2],
-            };
+        let meeting_with = |branch: (usize, usize), probe: &Probe| {
+            let hull = self.hull_of(branch);
             if probe.times.first > probe.times.last {
                 return None;
             }

@@ -87,6 +87,21 @@ impl Hull {
         Self(std::array::from_fn(|i| (self.0[i].0 + shifts[i], self.0[i].1 + shifts[i])))
     }
 
+    /// Whether two hulls are within reach at time 0 along all of `axes`, which are indices into [`AXES`].
+    #[inline]
+    pub(crate) fn is_within_reach_of(&self, other: &Self, axes: &[usize]) -> bool {
+        axes.iter().all(|&i| {
+            let gap = i128::from(self.0[i].0.max(other.0[i].0)) - i128::from(self.0[i].1.min(other.0[i].1));
+            gap <= reach(AXES[i])
+        })
+    }
+
+    /// The hull of all cells that are at most `margin` from this one along x and along y.
+    pub(crate) fn widened(self, margin: i64) -> Self {
+        let margins = AXES.map(|(x, y)| margin * (x.abs() + y.abs()));
+        Self(std::array::from_fn(|i| (self.0[i].0 - margins[i], self.0[i].1 + margins[i])))
+    }
+
     /// Where this hull was `generations` earlier, if it moves steadily. The result is rounded outwards.
     pub(crate) fn rewound(self, motion: Motion, generations: i64) -> Self {
         Self(std::array::from_fn(|i| {
