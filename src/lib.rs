@@ -62,7 +62,7 @@ pub use pattern::{Orientation, Pattern};
 pub use rule::{Edges, Neighbourhood, Rule};
 pub use system::CancelToken;
 pub use universe::{ArrayStep, GrownArray, Options, Universe, step_growing};
-pub use workbench::{Match, Matches, Surroundings};
+pub use workbench::{Match, Matches, Ship, Surroundings};
 
 /// Runs the examples in the manual as tests.
 #[cfg(all(doctest, feature = "render"))]

@@ -31,7 +31,7 @@ pub const ARRAY_CELLS: u64 = 1 << 28;
 /// The most cells, live or dead, in a soup.
 pub const SOUP_CELLS: u64 = 1 << 30;
 
-/// The most live cells on a board whose census is taken.
+/// The most live cells on a board whose census is taken, or whose ships are listed.
 pub const SURVEYED_CELLS: u64 = 1 << 23;
 
 /// The most pixels along one side of a picture.
@@ -46,3 +46,13 @@ pub const NEEDLE_CELLS: u64 = 1 << 20;
 /// The longest period at which [`Pattern::find`](crate::Pattern::find) also looks for a pattern's
 /// other phases.
 pub const NEEDLE_PERIOD: u64 = 4096;
+
+/// The longest period of a ship that [`Pattern::ships`](crate::Pattern::ships) lists.
+pub const SHIP_PERIOD: u64 = 256;
+
+/// The longest period of the ship in a [stream](crate::Pattern::stream), of the ship and the target in a
+/// [collision](crate::Pattern::collisions), and of an oscillator that is [rewound](crate::Pattern::rewind).
+pub const OBJECT_PERIOD: u64 = 4096;
+
+/// The most cells along one side of the ship in a stream, and of the ship and the target in a collision.
+pub const OBJECT_SIDE: u64 = 1 << 24;

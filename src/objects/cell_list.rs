@@ -12,6 +12,18 @@ pub(crate) struct CellList {
     pub(crate) is_odd: bool,
 }
 
+impl CellList {
+    /// The same cells with their bounding box at (0, 0), and the move that takes them back.
+    pub(crate) fn at_origin(mut self) -> (Self, Cell) {
+        let [(left, _), (top, _)] = extent(&self.cells);
+        for (x, y) in &mut self.cells {
+            *x -= left;
+            *y -= top;
+        }
+        (self, (left, top))
+    }
+}
+
 /// The least and greatest x of some cells, then their least and greatest y.
 pub(crate) type Extent = [(i64, i64); 2];
 

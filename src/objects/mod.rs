@@ -10,6 +10,7 @@
 //   orbit           A part of a board is periodic
 //   motion, kind    How it repeats
 //   code            Its apgcode
+//   numbering       A ship's lane and timing, as users see them
 //
 // Several objects
 //   separate        Parts of a board are independent
@@ -45,6 +46,7 @@ mod kind;
 pub(crate) mod list_stepper;
 pub(crate) mod memory;
 mod motion;
+pub(crate) mod numbering;
 pub(crate) mod object_model;
 pub(crate) mod orbit;
 pub(crate) mod parts;

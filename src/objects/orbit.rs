@@ -9,14 +9,15 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::Motion;
 use super::cell_list::{CellList, extent};
 use super::code::ApgcodeBuilder;
 use super::hull::Hull;
 use super::list_stepper::{ListStepper, background_period};
 use super::memory::reserve_room;
 use super::topology::{displacement, is_clear_of_edges, moved, turns_ships, unrolled};
+use super::{Kind, Motion};
 use crate::error::Result;
+use crate::format::catalogue::name_of;
 use crate::rule::{Cell, Grid, Rule};
 use crate::system::{Control, Reservation};
 
@@ -55,6 +56,16 @@ pub(crate) struct Orbit {
     populations: RangeInclusive<u64>,
     pub(crate) apgcode: String,
     _reservation: Reservation,
+}
+
+impl Orbit {
+    /// What a message calls it: "the glider", or "the oscillator" if it has no common name.
+    pub(crate) fn label(&self) -> String {
+        match name_of(&self.apgcode) {
+            Some(name) => format!("the {name}"),
+            None => format!("the {}", Kind::of(self.motion)),
+        }
+    }
 }
 
 /// Finds the orbits of lists of cells, and remembers those that it has found on the plane.
@@ -109,9 +120,8 @@ impl OrbitCache {
     }
 
     fn object_on_plane(&mut self, phase: &CellList, limit: u64, control: &Control) -> Result<Option<Object>> {
-        let [(left, _), (top, _)] = extent(&phase.cells);
-        let cells = phase.cells.iter().map(|&(x, y)| (x - left, y - top)).collect();
-        let shape = CellList { cells, is_odd: phase.is_odd && self.stepper.rule.alternates() };
+        let is_odd = phase.is_odd && self.stepper.rule.alternates();
+        let (shape, offset) = CellList { cells: phase.cells.clone(), is_odd }.at_origin();
         let orbit = match self.known.get(&shape) {
             Some(known) => known.clone(),
             None => {
@@ -122,7 +132,7 @@ impl OrbitCache {
             }
         };
         // A cached orbit may have been found under a higher limit.
-        Ok((orbit.motion.period <= limit).then_some(Object { orbit, offset: (left, top), age: 0 }))
+        Ok((orbit.motion.period <= limit).then_some(Object { orbit, offset, age: 0 }))
     }
 
     fn find_orbit(

@@ -4,13 +4,31 @@ use super::cell_list::{CellList, position_in};
 use super::orbit::{Object, OrbitCache};
 use super::separate::Separation;
 use crate::error::Result;
-use crate::rule::Cell;
+use crate::rule::{Cell, Grid};
 use crate::system::Control;
 
 pub(crate) struct BoardPart {
     pub(crate) cells: Vec<Cell>,
     /// The object that the part is, if it repeats on its own.
     pub(crate) object: Option<Object>,
+}
+
+impl BoardPart {
+    /// The part that `object` is at time 0.
+    pub(crate) fn of(object: Object, grid: Grid) -> Self {
+        Self { cells: object.cells_at(0, grid).collect(), object: Some(object) }
+    }
+
+    /// The same part, moved.
+    pub(crate) fn shifted(&self, (dx, dy): Cell) -> Self {
+        let cells = self.cells.iter().map(|&(x, y)| (x + dx, y + dy)).collect();
+        Self { cells, object: self.object.as_ref().map(|object| object.shifted((dx, dy))) }
+    }
+
+    /// Its object, if that is a spaceship.
+    pub(crate) fn ship(&self) -> Option<&Object> {
+        self.object.as_ref().filter(|object| object.motion().is_moving())
+    }
 }
 
 /// The parts of `whole` that do not affect one another for the next `watch` generations.

@@ -32,7 +32,7 @@ use super::cell_list::CellList;
 use super::list_stepper::{ListStepper, LiveSquare, scan};
 use super::memory::{BYTES_PER_CELL, require_room, room};
 use crate::error::Result;
-use crate::rule::{Cell, Table};
+use crate::rule::{Cell, Grid, Table};
 use crate::system::Control;
 
 /// One part's share of the live cells in a 3 x 3 square.
@@ -115,6 +115,20 @@ impl UnionFind {
         };
         by_part.chunk_by(|a, b| a.0 == b.0).map(list).collect()
     }
+}
+
+/// Splits a board into *clusters*, in which each cell shares a neighbour with another. Whatever the rule, no
+/// cluster affects another in the next generation.
+pub(crate) fn clusters(board: &CellList, grid: Grid) -> Vec<CellList> {
+    let indices = 0..board.cells.len() as u32;
+    let mut clusters = UnionFind { parents: indices.clone().collect() };
+    scan(grid, &board.cells, |square| {
+        let mut merged = None;
+        square.for_each_live(|_, index| {
+            merged = Some(merged.map_or(index as u32, |cluster| clusters.merge(cluster, index as u32)));
+        });
+    });
+    clusters.split(board, indices)
 }
 
 /// The parts into which a board fell while it was watched.

@@ -29,11 +29,6 @@ use crate::universe::Universe;
 /// An estimate of the memory for one cell of a needle: its entry in the list of live cells, and its
 /// share of the leaves that hold the cells around it.
 const BYTES_PER_NEEDLE_CELL: f64 = 400.0;
-/// A needle is taken not to repeat once its population passes this multiple of the first, plus the allowance
-/// that follows. Both are judgements: lower values would miss oscillators that swell, and higher ones would
-/// run explosions for longer.
-const EXPLOSION_FACTOR: u64 = 16;
-const EXPLOSION_ALLOWANCE: u64 = 1024;
 
 /// The cells around a needle that must be dead for [`Pattern::find_with`] to count a match.
 #[derive(Clone, Copy, Debug, Default)]
@@ -144,10 +139,9 @@ impl Universe {
         let needle = needle.clone().with_rule(rule);
         let orientations =
             Vec::from_iter(Orientation::ALL.into_iter().filter(|turn| turn.is_symmetry_of(rule)));
-        let max_population = needle.population() * EXPLOSION_FACTOR + EXPLOSION_ALLOWANCE;
-        let mut life = self.side_run(needle);
         // A needle that does not repeat is looked for only as it is.
-        let period = life.own_period(limits::NEEDLE_PERIOD, &max_population)?.unwrap_or(1);
+        let period = self.period_of(needle.clone(), limits::NEEDLE_PERIOD)?.unwrap_or(1);
+        let mut life = self.side_run(needle);
         let blank = Pattern::new().with_rule(self.rule()).with_generation(self.generation());
         let mut seen = HashSet::new();
         let mut found = Vec::new();

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::limited::run_metered;
-use super::torus::{require_fits_on_torus, wrapped};
+use super::torus::{placed, require_fits_on_torus, wrapped};
 use crate::count::{Coord, Count};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -47,8 +47,7 @@ impl Match {
     /// # Ok::<(), lifeplane::Error>(())
     /// ```
     pub fn pattern(&self) -> Pattern {
-        let placed = self.shape.tree.shifted(&self.bounds.corner());
-        self.shape.with_tree(wrapped(&placed, self.shape.rule().grid(), &mut Meter::unlimited()))
+        placed(&self.shape, &self.bounds)
     }
 }
 

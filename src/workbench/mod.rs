@@ -1,15 +1,35 @@
-//! Operations on a [`Pattern`] that need a [`Universe`] or its limits: advancing it, combining and
-//! transforming it within a memory limit, finding one pattern in another, and reading one from what a user
-//! has typed.
+//! The jobs of building with patterns, which need a [`Universe`] or its limits.
 
+// A map of the files.
+//
+// Cells
+//   limited    Combining and transforming within a memory limit
+//   find       Finding one pattern in another
+//   matches    What was found, and replacing it
+//   resolve    Reading a pattern from what a user has typed
+//
+// Ships
+//   ships      Listing them, with their lanes and timings
+//
+// Foundations, besides `crate::objects`
+//   regions    A board as lists of cells, at any distance
+//   decompose  The objects on a board that has not settled
+//   periodic   Whether a pattern repeats, and the object that it is
+//   torus      Cells that cross the edges of a torus
+
+mod decompose;
 mod find;
 mod limited;
 mod matches;
+mod periodic;
+mod regions;
 mod resolve;
+mod ships;
 mod torus;
 
 pub use find::Surroundings;
 pub use matches::{Match, Matches};
+pub use ships::Ship;
 
 use crate::count::Count;
 use crate::error::Result;

@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::objects::topology::is_torus;
+use crate::pattern::Pattern;
 use crate::pattern::tree::{Meter, Operation, Tree};
 use crate::rule::{Grid, Topology};
 
@@ -27,6 +28,12 @@ pub(super) fn unrolled(cells: &Tree, grid: Grid, area: &Rect, meter: &mut Meter)
 /// The cells, with those beyond an edge of a torus brought back onto it.
 pub(super) fn wrapped(cells: &Tree, grid: Grid, meter: &mut Meter) -> Tree {
     unrolled(cells, grid, &grid.frame(&cells.square()), meter)
+}
+
+/// `shape`, which has its bounding box at (0, 0), moved into `bounds` on its grid.
+pub(super) fn placed(shape: &Pattern, bounds: &Rect) -> Pattern {
+    let moved = shape.tree.shifted(&bounds.corner());
+    shape.with_tree(wrapped(&moved, shape.rule().grid(), &mut Meter::unlimited()))
 }
 
 /// Fails if `bounds`, which hold a needle and `what` goes with it, are wider or taller than a torus.

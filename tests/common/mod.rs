@@ -29,6 +29,20 @@ pub(crate) fn pattern(text: &str) -> Pattern {
     Pattern::named(text).unwrap_or_else(|| text.parse().unwrap_or_else(|error| panic!("{text:?}: {error}")))
 }
 
+pub(crate) fn in_rule(text: &str, rule: &str) -> Pattern {
+    pattern(text).with_rule(rule.parse().unwrap())
+}
+
+/// A ship in each kind of rule: Life-like, isotropic, hexagonal, and with B0.
+pub(crate) fn ships_in_other_rules() -> [Pattern; 4] {
+    [
+        in_rule("glider", "B36/S23"),
+        in_rule("xq5_27", "B3/S2-i34q"),
+        in_rule("xq4_3oe", "B2o/S2m34H"),
+        in_rule("xq4_27", "B012567/S345"),
+    ]
+}
+
 pub(crate) fn at_origin(pattern: &Pattern) -> Pattern {
     pattern.move_to(0, 0).unwrap()
 }

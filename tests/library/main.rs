@@ -22,5 +22,6 @@ mod rule_range;
 mod rules;
 mod search;
 mod search_exactness;
+mod ships;
 mod stacks;
 mod universe;

@@ -1,15 +1,11 @@
 //! The range of rules that `identify` gives, against running the pattern in other rules.
 
-use crate::common::{oracle, pattern};
+use crate::common::{in_rule, oracle, pattern};
 use lifeplane::analysis::RuleRange;
 use lifeplane::{Pattern, Rule, Universe};
 
 fn range_of(pattern: &Pattern) -> Option<RuleRange> {
     Universe::new(pattern.clone()).identify(None).unwrap().rule_range
-}
-
-fn in_rule(text: &str, rule: &str) -> Pattern {
-    pattern(text).with_rule(rule.parse().unwrap())
 }
 
 fn evolves_the_same(start: &Pattern, rule: Rule) -> bool {

@@ -10,6 +10,7 @@ mod render;
 mod run;
 mod search;
 mod settle;
+mod ships;
 mod soup;
 mod transform;
 mod view;
@@ -27,6 +28,7 @@ pub(crate) enum Command {
     Transform(transform::TransformCommand),
     Combine(combine::CombineCommand),
     Find(find::FindCommand),
+    Ships(ships::ShipsCommand),
     Identify(identify::IdentifyCommand),
     Settle(settle::SettleCommand),
     Render(render::RenderCommand),
@@ -45,6 +47,7 @@ impl Command {
             Self::Transform(command) => command.run(),
             Self::Combine(command) => command.run(),
             Self::Find(command) => command.run(),
+            Self::Ships(command) => command.run(),
             Self::Identify(command) => command.run(),
             Self::Settle(command) => command.run(),
             Self::Render(command) => command.run(),
