@@ -55,6 +55,7 @@
 pub(crate) mod apgcode;
 pub(crate) mod catalogue;
 mod draft;
+mod gaps;
 mod input;
 mod json;
 mod life1;

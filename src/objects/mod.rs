@@ -18,6 +18,7 @@
 //   parts           The objects among such parts
 //   hull            Two moving objects never meet
 //   collisions      The same for many objects at once
+//   interaction     Whether parts affect one another, cell for cell
 //   object_model    A whole board is objects that never interact again
 //   disturbance     Since when that has been so
 //   census          Counting them
@@ -42,6 +43,7 @@ pub(crate) mod code;
 pub(crate) mod collisions;
 pub(crate) mod disturbance;
 pub(crate) mod hull;
+pub(crate) mod interaction;
 mod kind;
 pub(crate) mod list_stepper;
 pub(crate) mod memory;

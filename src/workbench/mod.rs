@@ -10,6 +10,7 @@
 //
 // Ships
 //   ships      Listing them, with their lanes and timings
+//   stream     Making a tape from its gaps
 //
 // Foundations, besides `crate::objects`
 //   regions    A board as lists of cells, at any distance
@@ -25,6 +26,7 @@ mod periodic;
 mod regions;
 mod resolve;
 mod ships;
+mod stream;
 mod torus;
 
 pub use find::Surroundings;

@@ -24,4 +24,5 @@ mod search;
 mod search_exactness;
 mod ships;
 mod stacks;
+mod streams;
 mod universe;

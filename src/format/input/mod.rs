@@ -47,6 +47,11 @@ pub(super) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
+    /// A whole text that is all body.
+    pub(super) fn plain(text: &'a str) -> Self {
+        Self { whole: text, lines_before: 0, preamble: "", body: text, footer: "" }
+    }
+
     /// Whether the body could go on in a following block: it runs to the end of this text, and is not inside
     /// a quote or a code fence.
     pub(super) fn is_open_ended(&self) -> bool {
