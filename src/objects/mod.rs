@@ -19,6 +19,7 @@
 //   hull            Two moving objects never meet
 //   collisions      The same for many objects at once
 //   interaction     Whether parts affect one another, cell for cell
+//   impacts         Every way in which a ship can hit a target
 //   object_model    A whole board is objects that never interact again
 //   disturbance     Since when that has been so
 //   census          Counting them
@@ -43,6 +44,7 @@ pub(crate) mod code;
 pub(crate) mod collisions;
 pub(crate) mod disturbance;
 pub(crate) mod hull;
+pub(crate) mod impacts;
 pub(crate) mod interaction;
 mod kind;
 pub(crate) mod list_stepper;

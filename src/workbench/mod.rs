@@ -11,6 +11,7 @@
 // Ships
 //   ships      Listing them, with their lanes and timings
 //   stream     Making a tape from its gaps
+//   collide    Every way in which one hits a target
 //
 // Foundations, besides `crate::objects`
 //   regions    A board as lists of cells, at any distance
@@ -18,6 +19,7 @@
 //   periodic   Whether a pattern repeats, and the object that it is
 //   torus      Cells that cross the edges of a torus
 
+mod collide;
 mod decompose;
 mod find;
 mod limited;

@@ -102,6 +102,8 @@ fn help_lists_patterns_and_examples() {
         "transform",
         "combine",
         "find",
+        "ships",
+        "collide",
         "identify",
         "settle",
         "render",

@@ -4,6 +4,7 @@ mod answers;
 mod answers_in_any_rule;
 mod array;
 mod border_growth;
+mod collisions;
 #[path = "../common/mod.rs"]
 mod common;
 mod fast_path;

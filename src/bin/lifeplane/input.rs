@@ -56,6 +56,11 @@ impl Input {
         Self { input: input.into(), options, index: None }
     }
 
+    /// Makes an input of some other argument, to which this one's options apply too.
+    pub(crate) fn with_same_options(&self, input: &Path) -> Self {
+        Self { input: input.into(), ..self.clone() }
+    }
+
     /// Reads the pattern, and prints the reader's warnings.
     pub(crate) fn load(&self) -> Result<Pattern> {
         self.load_with(self.reader()?)

@@ -1,5 +1,6 @@
 //! The subcommands. Each module has a struct of options, whose `run` method does the work.
 
+mod collide;
 mod combine;
 mod completions;
 mod convert;
@@ -29,6 +30,7 @@ pub(crate) enum Command {
     Combine(combine::CombineCommand),
     Find(find::FindCommand),
     Ships(ships::ShipsCommand),
+    Collide(collide::CollideCommand),
     Identify(identify::IdentifyCommand),
     Settle(settle::SettleCommand),
     Render(render::RenderCommand),
@@ -48,6 +50,7 @@ impl Command {
             Self::Combine(command) => command.run(),
             Self::Find(command) => command.run(),
             Self::Ships(command) => command.run(),
+            Self::Collide(command) => command.run(),
             Self::Identify(command) => command.run(),
             Self::Settle(command) => command.run(),
             Self::Render(command) => command.run(),
