@@ -10,6 +10,7 @@
 //
 // Ships
 //   ships      Listing them, with their lanes and timings
+//   rewind     Taking them and other objects back in time
 //   stream     Making a tape from its gaps
 //   collide    Every way in which one hits a target
 //
@@ -27,6 +28,7 @@ mod matches;
 mod periodic;
 mod regions;
 mod resolve;
+mod rewind;
 mod ships;
 mod stream;
 mod torus;
