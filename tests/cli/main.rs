@@ -9,6 +9,7 @@ mod each;
 mod outputs;
 mod scripts;
 mod search;
+mod ships;
 #[cfg(unix)]
 mod viewer;
 mod workbench;

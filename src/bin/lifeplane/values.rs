@@ -23,6 +23,14 @@ pub(crate) fn generations(text: &str) -> Parsed<Count> {
     if count > Count::power_of_two(bits) { Err(format!("the limit is 2^{bits}")) } else { Ok(count) }
 }
 
+/// Like [`generations`], but answers a negative number with the way to go back.
+pub(crate) fn forward_generations(text: &str) -> Parsed<Count> {
+    match text.trim().strip_prefix('-').filter(|back| generations(back).is_ok()) {
+        Some(back) => Err(format!("it must not be negative; `transform --rewind {back}` goes back in time")),
+        None => generations(text),
+    }
+}
+
 /// Like [`generations`], but refuses 0.
 pub(crate) fn interval(text: &str) -> Parsed<Count> {
     let count = generations(text)?;

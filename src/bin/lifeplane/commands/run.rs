@@ -40,7 +40,8 @@ pub(crate) struct RunCommand {
     input: Input,
 
     /// Advance by N generations
-    #[arg(short, long, value_name = "N", group = "how_far", value_parser = values::generations)]
+    #[arg(short, long, value_name = "N", group = "how_far", allow_negative_numbers = true)]
+    #[arg(value_parser = values::forward_generations)]
     generations: Option<Count>,
 
     /// Advance to generation N, as when resuming from a checkpoint
