@@ -12,7 +12,7 @@ Bad input raises ValueError, a failed read or write OSError, and a board that do
 """
 
 from . import _answers
-from ._answers import Figures, Found, Identity, Match, Motion, Rect
+from ._answers import Figures, Found, Identity, Match, Motion, Rect, Ship
 from ._arrays import step_growing, step_in_place, trajectory
 from ._census import Announcement, Census, Tally, search
 from ._each import settle_each
@@ -36,6 +36,7 @@ __all__ = [
     "Picture",
     "Rect",
     "Settlement",
+    "Ship",
     "Tally",
     "Universe",
     "__version__",

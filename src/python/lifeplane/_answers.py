@@ -1,9 +1,9 @@
-"""The plain data that `identify`, `settle` and `find` return."""
+"""The plain data that `identify`, `settle`, `find` and `ships` return."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -49,6 +49,29 @@ class Motion(NamedTuple):
     dy: int
     speed: str | None
     direction: str | None
+
+
+class Ship(NamedTuple):
+    """A spaceship in free flight. `Pattern(ship.rle).move_to(ship.x, ship.y)` gives its cells.
+
+    Attributes:
+        apgcode, name: Catagolue's code, and the name of a well-known ship.
+        lane: The x at which the middle of its path crosses y = 0, or its y if it flies east or west.
+        timing: The first generation at which it has reached y = 0, or x = 0 if it flies east or west.
+        direction, period, dx, dy: As in `Motion`.
+    """
+
+    apgcode: str
+    name: str | None
+    direction: str
+    lane: int
+    timing: int
+    x: int
+    y: int
+    rle: str
+    period: int
+    dx: int
+    dy: int
 
 
 @dataclass(frozen=True)
@@ -110,8 +133,9 @@ class Identity:
     emitters: tuple[Identity, ...] = ()
     trend: str | None = None
     settles: bool = False
-    min_rule: str | None = None
-    max_rule: str | None = None
+    # These are not compared, so that an identity from a pickle that lacks them equals a fresh one.
+    min_rule: str | None = field(default=None, compare=False)
+    max_rule: str | None = field(default=None, compare=False)
 
 
 def rect(sides: tuple[int, int, int, int] | None) -> Rect | None:

@@ -9,15 +9,19 @@ __all__ = [
     "VERSION",
     "Census",
     "Checkpoint",
+    "MatchSet",
     "Pattern",
     "Renderer",
     "Settler",
     "Stepper",
     "Universe",
-    "find",
+    "collisions",
     "identify",
+    "rewind",
     "save_bytes",
     "settle",
+    "ships",
+    "stream",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
@@ -30,7 +34,17 @@ VERSION: str
 def save_bytes(path: _Path, data: bytes) -> None: ...
 def identify(life: Universe, limit: int | None, period: int | None) -> dict[str, Any]: ...
 def settle(life: Universe, limit: int | None) -> dict[str, Any]: ...
-def find(life: Universe, needle: Pattern) -> list[tuple[_RectTuple, int, str]]: ...
+def ships(life: Universe) -> list[tuple[Any, ...]]: ...
+def rewind(life: Universe, generations: int) -> Pattern: ...
+def stream(life: Universe, gaps: list[int]) -> Pattern: ...
+def collisions(life: Universe, target: Pattern) -> list[Pattern]: ...
+
+@final
+class MatchSet:
+    def __new__(cls, life: Universe, needle: Pattern, loose: bool, dead: Pattern | None) -> MatchSet: ...
+    def places(self) -> list[tuple[_RectTuple, int, str]]: ...
+    def patterns(self) -> list[Pattern]: ...
+    def replace(self, life: Universe, replacement: Pattern) -> Pattern: ...
 
 @final
 class Pattern:

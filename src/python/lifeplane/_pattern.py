@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _answers, _native, _pictures
-from ._answers import Found, Identity, Match, Rect
+from ._answers import Found, Identity, Match, Rect, Ship
 from ._arrays import Edges
 from ._boards import cells_of, unmasked
 from ._pictures import Look, Picture
@@ -224,12 +224,74 @@ class Pattern:
         """The parts that evolve independently, each where it stands."""
         return [self._of(part) for part in self._running().objects()]
 
-    def find(self, needle: Pattern | str) -> list[Match]:
-        """Where `needle` stands in any orientation and phase, with no other live cell touching it."""
-        needle = needle if isinstance(needle, Pattern) else Pattern(needle)
+    def find(
+        self, needle: Pattern | str, *, loose: bool = False, dead: Pattern | str | None = None
+    ) -> list[Match]:
+        """Where `needle` stands in any orientation and phase, with no other live cell touching it.
+
+        With `loose`, any cell may touch it. With `dead`, just the cells of that mask must be dead. The mask's
+        position counts from where the needle is, and it is turned with the needle.
+        """
         return [
-            Match(*sides, phase, way) for sides, phase, way in _native.find(self._running(), needle._inner)
+            Match(*sides, phase, way) for sides, phase, way in self._matches(needle, loose, dead).places()
         ]
+
+    def extract(
+        self, needle: Pattern | str, *, loose: bool = False, dead: Pattern | str | None = None
+    ) -> list[Pattern]:
+        """The cells of each match that `find` gives, in the same order and each where it stands."""
+        return [self._of(cells) for cells in self._matches(needle, loose, dead).patterns()]
+
+    def replace(
+        self,
+        needle: Pattern | str,
+        replacement: Pattern | str,
+        *,
+        loose: bool = False,
+        dead: Pattern | str | None = None,
+    ) -> Pattern:
+        """With `replacement` in the place of each match that `find` gives.
+
+        Its position counts from where the needle is. It is advanced, turned and moved as the needle was.
+        """
+        matches = self._matches(needle, loose, dead)
+        return self._of(matches.replace(self._running(), _native_of(replacement)))
+
+    def _matches(self, needle: Pattern | str, loose: bool, dead: Pattern | str | None) -> _native.MatchSet:
+        mask = None if dead is None else _native_of(dead)
+        return _native.MatchSet(self._running(), _native_of(needle), loose, mask)
+
+    def ships(self) -> list[Ship]:
+        """The spaceships that fly free, by kind, motion, lane and timing. `pandas.DataFrame` takes the list.
+
+        A ship keeps its lane and timing as it flies. Ships on one path have the same lane, and their timings
+        differ by the generations between them.
+
+        >>> [ship.timing for ship in Pattern("glider").stream([90, 43]).ships()]
+        [-11, 79, 122]
+        """
+        return list(map(Ship._make, _native.ships(self._running())))
+
+    def rewind(self, generations: int = 1) -> Pattern:
+        """The pattern whose ships and oscillators, left alone, become this one in so many generations.
+
+        That is proved by running it forward. Otherwise a ValueError names the object that cannot be rewound.
+        """
+        return self._of(_native.rewind(self._running(), generations))
+
+    def stream(self, gaps: Iterable[float]) -> Pattern:
+        """This ship, and behind it one more for each gap, that many generations after the one before."""
+        return self._of(_native.stream(self._running(), list(map(_whole_number, gaps))))
+
+    def collisions(self, target: Pattern | str) -> list[Pattern]:
+        """Each distinct way in which this ship hits a still life, an oscillator, a constellation or a ship.
+
+        Each is the target where it stands, with the ship about to reach it.
+
+        >>> len(Pattern("glider").collisions("glider"))
+        71
+        """
+        return [self._of(start) for start in _native.collisions(self._running(), _native_of(target))]
 
     def draw(self, format: Literal["png", "svg"] = "png", **look: Unpack[Look]) -> Picture:
         """A still picture. By default it fits the cells into 1024 x 1024 pixels.
@@ -390,10 +452,19 @@ def settle(life: _native.Universe, limit: int | None) -> Settlement:
     return Settlement(Pattern._of(life.pattern()), **fields)
 
 
+def _native_of(pattern: Pattern | str) -> _native.Pattern:
+    return (pattern if isinstance(pattern, Pattern) else Pattern(pattern))._inner
+
+
 def _warned(pattern: _native.Pattern) -> _native.Pattern:
     for warning in pattern.warnings():
         warnings.warn(warning, stacklevel=3)
     return pattern
+
+
+def _whole_number(number: Any) -> int:
+    # `diff` in pandas gives floats.
+    return int(number) if isinstance(number, float) and number.is_integer() else operator.index(number)
 
 
 def _span(index: slice | SupportsIndex, first: int, length: int) -> tuple[int, int]:

@@ -5,8 +5,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
-use crate::convert::{Int, RectTuple, Result, invalid, optional, rect_tuple};
-use crate::pattern::Pattern;
+use crate::convert::{Int, Result, invalid, optional};
 use crate::universe::Universe;
 
 macro_rules! fields {
@@ -107,29 +106,4 @@ pub(crate) fn fate_fields<'py>(py: Python<'py>, fate: &Fate) -> PyResult<Bound<'
             trend: rest.trend.map(|trend| trend.to_string()),
         ),
     })
-}
-
-/// Each match's bounds, phase and orientation.
-#[pyfunction]
-pub(crate) fn find(
-    py: Python<'_>,
-    life: &Universe,
-    needle: &Pattern,
-) -> Result<Vec<(RectTuple, u64, &'static str)>> {
-    /// A Python list of more would take gigabytes.
-    const MOST_MATCHES: u64 = 1 << 24;
-    let matches = life.supervised(py, None, |life| life.find(&needle.0))?;
-    if matches.count() > MOST_MATCHES {
-        return Err(invalid(format!(
-            "{} matches are too many to list: the limit is {MOST_MATCHES}",
-            matches.count()
-        )));
-    }
-    let listed = || {
-        matches
-            .iter()
-            .map(|found| (rect_tuple(&found.bounds), found.phase, found.orientation.name()))
-            .collect()
-    };
-    Ok(py.detach(listed))
 }

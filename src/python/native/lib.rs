@@ -11,6 +11,7 @@ mod pattern;
 mod pictures;
 mod supervise;
 mod universe;
+mod workbench;
 
 use pyo3::prelude::*;
 
@@ -18,13 +19,14 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use super::{
-        answers::{find, identify, settle},
+        answers::{identify, settle},
         array::Stepper,
         census::{Census, Checkpoint},
         each::Settler,
         pattern::Pattern,
         pictures::{Renderer, save_bytes},
         universe::Universe,
+        workbench::{MatchSet, collisions, rewind, ships, stream},
     };
 
     #[pymodule_export]

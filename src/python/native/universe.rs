@@ -6,7 +6,7 @@ use lifeplane::ErrorKind;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-use crate::convert::{Int, RectTuple, Result, rect_tuple, with_limits};
+use crate::convert::{Int, RectTuple, Result, invalid, rect_tuple, with_limits};
 use crate::pattern::Pattern;
 use crate::supervise::Supervisor;
 
@@ -65,7 +65,8 @@ impl Universe {
     }
 
     fn advance(&self, py: Python<'_>, generations: Int, report: Option<Py<PyAny>>) -> Result<()> {
-        let generations = generations.count("generations")?;
+        let negative = |_| invalid("generations must not be negative; Pattern.rewind goes back in time");
+        let generations = generations.count("generations").map_err(negative)?;
         if generations > MAX_INLINE_GENERATIONS {
             return self.supervised(py, report, |life| life.advance(generations));
         }
