@@ -5,13 +5,14 @@
 //! that flies east or west, x and y change places.
 //!
 //! ```text
-//!   x   0 1 2 3 4 5 6
-//!       \ . O . \              The band of this glider meets y = 0 from x = 1 to x = 4. Its middle,
-//!         \ . O . \            2.5, is rounded in the direction of flight, to lane 3.
+//!      x  0 1 2 3 4 5
+//! y = -2  . O . . . .       This glider's band meets y = 0 from x = 0 to x = 3. The middle of that,
+//!     -1  . . O . . .       1.5, is rounded in the direction of flight, which gives lane 2.
+//!      0  O O O . . .
 //! ```
 //!
 //! For a glider this gives the lane that synthesis databases use: that of its leading cell, in the phase that
-//! has three cells in a row. The flight engine has [keys of its own](super::ship), which depend on the phase
+//! has three cells in a horizontal row. The flight engine has [keys of its own](super::ship), which depend on the phase
 //! in which it first met the ship.
 
 use num_bigint::BigInt;

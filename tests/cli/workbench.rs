@@ -18,7 +18,11 @@ fn built(arguments: &str, input: &str) -> Pattern {
 #[test]
 fn the_manuals_commands_print_what_it_says() {
     let folder = tempfile::tempdir().unwrap();
-    let pages = concat!(include_str!("../../docs/cookbook.md"), include_str!("../../docs/commands.md"));
+    let pages = concat!(
+        include_str!("../../docs/cookbook.md"),
+        include_str!("../../docs/commands.md"),
+        include_str!("../../docs/ships.md")
+    );
     let blocks = pages.split("```console").skip(1).map(|block| block.split("```").next().unwrap());
     for example in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
         let example = example.replace("\n> ", "\r");

@@ -95,11 +95,12 @@ def test_the_docstrings_are_there_and_true():
     assert sum(result.attempted for result in results) > 10 and not any(result.failed for result in results)
 
 
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["python.md", "cookbook.md"])
+def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    manual = (DOCS / "python.md").read_text()
+    manual = (DOCS / page).read_text()
     examples = [
         code for code in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if "Client(" not in code
     ]
-    assert len(examples) >= 4
+    assert len(examples) >= 3
     exec("\n".join(examples), {})  # noqa: S102
