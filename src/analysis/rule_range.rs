@@ -9,10 +9,13 @@ use crate::universe::Universe;
 
 /// There is no range if the run has more live cells than this, summed over the generations. It is a judgement
 /// that keeps the range from taking far longer than identifying the pattern did.
-const MAX_LISTED_CELLS: f64 = (1 << 24) as f64;
+const MAX_LISTED_CELLS: f64 = (1 << 22) as f64;
 /// Nor is there one if any generation has more live cells than this. Two such lists take 2 MiB, which every
 /// memory limit allows.
 const MAX_POPULATION: usize = 1 << 16;
+/// The generations between tests of whether the range is down to one rule. It is a judgement that spares short
+/// runs the test.
+const CHECK_INTERVAL: u64 = 64;
 
 impl Universe {
     /// The range of rules in which the board evolves the same up to generation `last`. By then it must have
@@ -31,8 +34,12 @@ impl Universe {
         let mut is_used = [false; Table::SQUARES];
         let mut cells = Vec::from_iter(board.pattern.cells()?);
         let mut listed_cells = 0.0;
-        for _ in 0..generations as u64 {
+        for age in 0..generations as u64 {
             self.require_not_cancelled()?;
+            // Chaos soon uses every transition, after which nothing can narrow the range.
+            if age % CHECK_INTERVAL == CHECK_INTERVAL - 1 && rule.range_agreeing_on(&is_used).is_one_rule() {
+                break;
+            }
             listed_cells += cells.len() as f64;
             if listed_cells > MAX_LISTED_CELLS || cells.len() > MAX_POPULATION {
                 return Ok(None);

@@ -29,6 +29,12 @@ pub struct RuleRange {
     pub max: Rule,
 }
 
+impl RuleRange {
+    pub(crate) fn is_one_rule(&self) -> bool {
+        self.min == self.max
+    }
+}
+
 impl Rule {
     /// Whether the rule is isotropic and lacks B0, as a rule in a [`RuleRange`] is.
     pub(crate) fn has_range(&self) -> bool {

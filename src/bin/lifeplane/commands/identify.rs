@@ -199,9 +199,9 @@ fn add_figures(report: &mut CommandReport, kind: Kind, figures: Option<&Figures>
 }
 
 fn add_rule_range(report: &mut CommandReport, rules: Option<RuleRange>) {
-    report.key("min_rule", rules.map(|rules| rules.min.to_string()));
-    report.key("max_rule", rules.map(|rules| rules.max.to_string()));
-    if let Some(rules) = rules {
-        report.line("rules", format_args!("{} to {}", rules.min, rules.max));
+    let (min, max) = rules.map(|rules| (rules.min.to_string(), rules.max.to_string())).unzip();
+    report.key("min_rule", &min).key("max_rule", &max);
+    if let Some((min, max)) = min.zip(max) {
+        report.line("rules", format_args!("{min} to {max}"));
     }
 }
