@@ -120,15 +120,27 @@ impl UnionFind {
 /// Splits a board into *clusters*, in which each cell shares a neighbour with another. Whatever the rule, no
 /// cluster affects another in the next generation.
 pub(crate) fn clusters(board: &CellList, grid: Grid) -> Vec<CellList> {
+    connected_through(|_| true, board, grid)
+}
+
+/// Splits a board into *islands*, in which each cell touches another.
+pub(crate) fn islands(board: &CellList, grid: Grid) -> Vec<CellList> {
+    connected_through(|square| square.bits & Table::CENTRE != 0, board, grid)
+}
+
+/// Splits a board into the parts that are held together by those squares that `connects` accepts.
+fn connected_through(connects: impl Fn(&LiveSquare) -> bool, board: &CellList, grid: Grid) -> Vec<CellList> {
     let indices = 0..board.cells.len() as u32;
-    let mut clusters = UnionFind { parents: indices.clone().collect() };
+    let mut parts = UnionFind { parents: indices.clone().collect() };
     scan(grid, &board.cells, |square| {
-        let mut merged = None;
-        square.for_each_live(|_, index| {
-            merged = Some(merged.map_or(index as u32, |cluster| clusters.merge(cluster, index as u32)));
-        });
+        if connects(square) {
+            let mut merged = None;
+            square.for_each_live(|_, index| {
+                merged = Some(merged.map_or(index as u32, |part| parts.merge(part, index as u32)));
+            });
+        }
     });
-    clusters.split(board, indices)
+    parts.split(board, indices)
 }
 
 /// The parts into which a board fell while it was watched.

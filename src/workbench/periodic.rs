@@ -16,7 +16,7 @@ const EXPLOSION_FACTOR: u64 = 16;
 const EXPLOSION_ALLOWANCE: u64 = 1024;
 /// An object's population, times its period, is at most this. All its phases are kept, which then takes about
 /// 256 MiB.
-const MAX_LISTED_CELLS: u64 = 1 << 24;
+const MAX_ORBIT_CELLS: u64 = 1 << 24;
 
 /// Each of these works under the universe's limits, and leaves its board alone.
 impl Universe {
@@ -63,7 +63,7 @@ impl Universe {
         match self.object_from(list, limits::OBJECT_PERIOD, orbits)? {
             Some(object) => Ok((object, origin.clone())),
             None => Err(Error::invalid(format!(
-                "{role} is not periodic: under {rule} it does not come back within {} generations",
+                "{role} is not periodic: under {rule} its cells do not recur within {} generations",
                 listable(limits::OBJECT_PERIOD, list)
             ))),
         }
@@ -84,5 +84,5 @@ impl Universe {
 
 /// `period`, or less if so many phases of `list` would be too many cells to keep.
 fn listable(period: u64, list: &CellList) -> u64 {
-    period.min(MAX_LISTED_CELLS / list.cells.len().max(1) as u64)
+    period.min(MAX_ORBIT_CELLS / list.cells.len().max(1) as u64)
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
-use super::decompose::Decomposer;
+use super::decompose::{Decomposer, Splitting};
 use super::regions::{Region, regions_of};
 use super::torus::placed;
 use crate::analysis::{Motion, name_of};
@@ -38,8 +38,8 @@ pub struct Ship {
     pub motion: Motion,
     /// The bounding box of its cells as they stand.
     pub bounds: Rect,
-    /// The x at which the middle of its path crosses y = 0, rounded in the direction of flight. For a glider
-    /// that counts half-diagonals. For a ship that flies east or west, it is the y of that middle.
+    /// The x at which the middle of its path crosses y = 0, as a whole number. For a glider that
+    /// counts half-diagonals. For a ship that flies east or west, it is the y of that middle.
     pub lane: Coord,
     /// The first generation at which it has reached y = 0, or x = 0 if it flies east or west. A ship that
     /// follows it n generations later has a timing that is higher by n.
@@ -60,8 +60,8 @@ impl Ship {
 impl Pattern {
     /// The spaceships that fly free, sorted by apgcode, motion, lane and timing.
     ///
-    /// A ship counts if no other cell shares a neighbour with it, or if those that do leave it alone for a
-    /// period. It may be about to hit something. A ship of a period above
+    /// A ship is free if nothing touches it, or affects it in the next generation. One that is large, or has a
+    /// period above 4, may be missed if it is near a reaction or about to be hit. One with a period above
     /// [`SHIP_PERIOD`](crate::limits::SHIP_PERIOD) is not recognised, so the ships inside it are listed.
     ///
     /// ```
@@ -90,9 +90,7 @@ impl Universe {
     /// If it is cancelled, and as [`Pattern::ships`].
     pub fn ships(&self) -> Result<Vec<Ship>> {
         let grid = self.rule().grid();
-        // Only on a torus does a ship keep its motion across an edge. Any other grid is taken as the plane.
-        let rule = if is_torus(grid) { self.rule() } else { self.rule().unbounded() };
-        let mut decomposer = Decomposer::new(rule, self);
+        let mut decomposer = Decomposer::new(self, Splitting::Independent);
         let mut shapes = ShipShapes::new(self);
         let (regions, _reservation) = regions_of(&self.to_pattern(), "a list of ships", self.control())?;
         let mut ships = Vec::new();
@@ -102,9 +100,9 @@ impl Universe {
             let found = || board.parts.iter().filter_map(BoardPart::ship).chain(&board.inner_ships);
             reservations.push(reserve_room(self.control(), BYTES_PER_SHIP * found().count() as f64)?);
             for object in found() {
-                let cells = Vec::from_iter(object.cells_at(0, rule.grid()));
+                let cells = Vec::from_iter(object.cells_at(0, decomposer.grid()));
                 if is_torus(grid) || is_clear_of_edges(grid, extent(&cells)) {
-                    let cells = in_reading_order(in_one_piece(rule.grid(), &cells).iter().copied());
+                    let cells = in_reading_order(in_one_piece(decomposer.grid(), &cells).iter().copied());
                     ships.extend(shapes.describe(
                         CellList { cells, is_odd: list.is_odd },
                         object,

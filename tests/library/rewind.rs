@@ -34,6 +34,13 @@ fn a_collision_goes_back_from_just_before_it_happens() {
 }
 
 #[test]
+fn a_tight_synthesis_goes_back() {
+    for synthesis in ["bo$o$3o$4b3o$4bo$5bo!", "obo$b2o$bo2$b2o$b2o!"] {
+        assert_rewinds(&pattern(synthesis), 40);
+    }
+}
+
+#[test]
 fn an_oscillator_with_gliders_inside_goes_back_through_its_phases() {
     let gun = pattern("gosper-gun");
     let eater = pattern("2o$obo$2bo$2b2o!");
@@ -68,6 +75,11 @@ fn a_ship_goes_back_round_a_bounded_grid_but_not_through_a_wall() {
         for generation in (0..60).step_by(7) {
             assert_rewinds(&in_rule("glider", &format!("B3/S23:{grid}")).advance(generation).unwrap(), 101);
         }
+    }
+    for grid in ["C20,20", "S20"] {
+        let glider = in_rule("glider", &format!("B3/S23:{grid}"));
+        assert_rewinds(&glider, 9);
+        assert!(glider.rewind(1 << 50).is_err());
     }
     let walled = in_rule("glider", "B3/S23:P30,30");
     assert_rewinds(&walled, 20);

@@ -89,10 +89,43 @@ fn ships_that_share_neighbours_are_listed_if_they_leave_each_other_alone() {
     let glider = pattern("glider");
     let tight = &glider | glider.advance(14).unwrap() | glider.advance(28).unwrap();
     assert_eq!(tight.ships().unwrap().len(), 3);
-    assert_eq!((&glider | glider.advance(12).unwrap()).ships().unwrap().len(), 0);
     let loafer = pattern("loafer");
     let across = loafer.bounds().unwrap().height.to_u64().unwrap() as i64 + 3;
     assert_eq!((&loafer | loafer.shift(0, across)).ships().unwrap().len(), 2);
+}
+
+#[test]
+fn a_ship_is_free_until_the_generation_in_which_it_is_hit() {
+    for (ship, target) in [("glider", "glider"), ("glider", "boat"), ("lwss", "block")] {
+        let target = pattern(target);
+        for start in pattern(ship).collisions(&target).unwrap() {
+            let ship = &start - &target;
+            for generation in 0.. {
+                let [board, ship, target] = [&start, &ship, &target].map(|cells| oracle(cells, generation));
+                let touches = (0..9).any(|i| !(ship.shift(i % 3 - 1, i / 3 - 1) & &target).is_empty());
+                let is_free = !touches && oracle(&board, 1) == oracle(&ship, 1) | oracle(&target, 1);
+                let is_listed = board.ships().unwrap().iter().any(|found| found.pattern() == ship);
+                assert_eq!(is_listed, is_free, "{board:?}");
+                if !is_free {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_large_ship_is_told_from_a_bystander() {
+    for ship in ["copperhead", "sidecar", "weekender", "schick-engine", "ecologist"].map(pattern) {
+        let [alone] = ship.ships().unwrap().try_into().unwrap();
+        let swept = (0..32).fold(Pattern::new(), |swept, time| swept | oracle(&ship, time)).bounds().unwrap();
+        let block = if alone.motion.dx == 0 {
+            pattern("block").move_to(swept.x - 4, &alone.bounds.y)
+        } else {
+            pattern("block").move_to(&alone.bounds.x, swept.y - 4)
+        };
+        assert_eq!((ship | block.unwrap()).ships().unwrap(), [alone]);
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use num_bigint::BigInt;
 use num_integer::Integer;
 
-use super::decompose::Decomposer;
+use super::decompose::{Decomposer, Splitting};
 use super::limited::run_metered;
 use super::regions::{Region, regions_of};
 use crate::count::Count;
@@ -87,17 +87,17 @@ impl Universe {
         }
         require_generation(&generations)?;
         let (regions, _reservation) = regions_of(&board, "rewinding", self.control())?;
-        let mut decomposer = Decomposer::new(self.rule(), self);
+        let mut decomposer = Decomposer::new(self, Splitting::Islands);
         let mut decomposed = Vec::new();
         for region in &regions {
             decomposed.push((region, decomposer.decompose(&region.list)?.parts));
         }
 
+        let mut orbits = OrbitCache::new(self.rule());
         let mut first_refusal = None;
         for reading in [Reading::Parts, Reading::ShipsAndRest, Reading::Whole] {
-            let each_read = decomposed
-                .iter()
-                .map(|(region, parts)| self.read(reading, region, parts, &mut decomposer.orbits));
+            let each_read =
+                decomposed.iter().map(|(region, parts)| self.read(reading, region, parts, &mut orbits));
             let Some(objects) = each_read.collect::<Result<Option<Vec<_>>>>()? else { continue };
             let earlier = self.taken_back(&board, &objects, &generations)?;
             let mut proof = self.side_run(earlier.clone());
