@@ -18,7 +18,7 @@ impl Reader {
     /// The whole numbers in a text, as gaps for [`Pattern::stream`](crate::Pattern::stream).
     ///
     /// They are separated by commas, semicolons or white space, and may be in brackets. The rest of a line
-    /// after `#` is a comment. A first line of one word is the heading of a column.
+    /// after `#` is a comment. A first line of one word is the heading of a single column.
     ///
     /// ```
     /// use lifeplane::format::Reader;
@@ -39,7 +39,11 @@ impl Reader {
         let source = Source::plain(&text);
         let contents = source.nonblank_lines().filter_map(|line| line.split('#').next());
         let mut lines = contents.map(words).filter(|words| !words.is_empty()).peekable();
-        lines.next_if(|words| matches!(words[..], [heading] if heading.starts_with(char::is_alphabetic)));
+        let heading =
+            lines.next_if(|words| matches!(words[..], [word] if word.starts_with(char::is_alphabetic)));
+        if let Some(row) = heading.and_then(|_| lines.clone().find(|words| words.len() > 1)) {
+            return Err(source.invalid(row[1], "a table of gaps must have just one column"));
+        }
         let gap = |word| parse_gap(word).map_err(|error| source.locate(word, error));
         let gaps: Vec<u64> = lines.flatten().map(gap).collect::<Result<_>>()?;
         if gaps.is_empty() {

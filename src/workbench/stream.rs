@@ -4,11 +4,13 @@
 //! within reach of one another need a test. They keep their distances, so one period of it is enough.
 
 use crate::error::{Error, Result};
+use crate::geometry::{Point, Rect};
 use crate::objects::hull::ALL_AXES;
 use crate::objects::interaction::interact;
 use crate::objects::list_stepper::{ListStepper, background_period};
 use crate::objects::memory::{BYTES_PER_CELL, require_room};
 use crate::objects::orbit::{Object, OrbitCache};
+use crate::objects::topology::has_joined_edges;
 use crate::pattern::Pattern;
 use crate::pattern::tree::Builder;
 use crate::rule::Grid;
@@ -53,6 +55,11 @@ impl Universe {
         let stream = Stream { ship, is_odd: self.generation().0.bit(0), stepper: &orbits.stepper, control };
         let delays = stream.delays(gaps)?;
         stream.require_apart(&delays)?;
+        if has_joined_edges(self.rule().grid()) {
+            // Its two ends could otherwise meet across an edge.
+            let swept = stream.bounds_with_margin(delays[delays.len() - 1]);
+            self.rule().grid().require_inside(&swept.shifted(&origin))?;
+        }
 
         let mut builder = Builder::within(control.budget());
         for &delay in &delays {
@@ -82,7 +89,7 @@ impl Stream<'_> {
         for (number, &gap) in (1..).zip(gaps) {
             if !gap.is_multiple_of(background_period(rule)) {
                 let why = format!("the background of {rule} blinks, so gaps must be even");
-                return Err(Error::invalid(format!("gap {number}, of {gap} generations, is odd: {why}")));
+                return Err(Error::invalid(format!("gap {number} is {gap}, but {why}")));
             }
             total = total.saturating_add(gap);
             if total > 1 << DELAY_BITS {
@@ -112,7 +119,11 @@ impl Stream<'_> {
         let mut faulty = delays.len() - 1;
         while faulty - sound > 1 {
             let middle = sound.midpoint(faulty);
-            *(if self.would_interact(&delays[..=middle])? { &mut faulty } else { &mut sound }) = middle;
+            if self.would_interact(&delays[..=middle])? {
+                faulty = middle;
+            } else {
+                sound = middle;
+            }
         }
         Ok(faulty)
     }
@@ -129,7 +140,15 @@ impl Stream<'_> {
             "it works alone, but not after the gaps before it".into()
         };
         let ship = self.ship.orbit.label();
-        Ok(Error::invalid(format!("gap {number}, of {gap} generations, is too short for {ship}: {advice}")))
+        Ok(Error::invalid(format!("gap {number} is {gap}, which is too short for {ship}: {advice}")))
+    }
+
+    /// The box around every phase of the ships up to this delay, and one more cell on each side.
+    fn bounds_with_margin(&self, last_delay: i64) -> Rect {
+        let first = self.ship.hull();
+        let all = first.union(first.rewound(self.ship.motion(), last_delay));
+        let [(left, right), (top, bottom)] = all.widened(1).extent();
+        Rect::between(Point::new(left, top), Point::new(right + 1, bottom + 1))
     }
 
     fn is_within_reach(&self, gap: i64) -> bool {
@@ -145,11 +164,8 @@ impl Stream<'_> {
         for time in 0..self.ship.motion().period as i64 {
             self.control.require_not_cancelled()?;
             let cells = |delay: &i64| self.ship.cells_at(time - delay, Grid::PLANE).collect();
-            if interact(
-                &Vec::from_iter(delays.iter().map(cells)),
-                self.is_odd ^ (time % 2 == 1),
-                self.stepper,
-            ) {
+            let ships = Vec::from_iter(delays.iter().map(cells));
+            if interact(&ships, self.is_odd != (time % 2 == 1), self.stepper) {
                 return Ok(true);
             }
         }

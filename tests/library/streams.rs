@@ -37,12 +37,13 @@ fn a_refusal_names_its_cause() {
     let glider = pattern("glider");
     let pair = glider.stream(&[100]).unwrap();
     for (ship, gaps, words) in [
-        (&glider, &[90, 14, 15, 13, 14][..], "gap 4, of 13 generations, is too short for the glider"),
+        (&glider, &[90, 14, 15, 13, 14][..], "gap 4 is 13, which is too short for the glider"),
         (&glider, &[5], "the next gap that works is 14"),
         (&pair, &[40, 61], "not after the gaps before it"),
         (&glider, &[u64::MAX, 20], "2^60"),
         (&in_rule("xq4_27", "B012567/S345"), &[101], "must be even"),
         (&in_rule("glider", "B3/S23:T20,20"), &[400], "grid"),
+        (&in_rule("glider", "B3/S23:T20,20").shift(7, 7), &[68], "grid"),
         (&pattern("block"), &[50], "the block is not a spaceship"),
         (&pattern("acorn"), &[50], "not periodic"),
         (&Pattern::new(), &[50], "no live cell"),
@@ -59,9 +60,13 @@ fn gaps_are_read_as_people_save_them() {
     for bytes in texts.map(str::as_bytes).into_iter().chain([&utf16[..]]) {
         assert_eq!(Reader::new().read_gaps(bytes).unwrap(), [90, 91], "{bytes:?}");
     }
-    for (text, place) in
-        [("90\n91, 9.5", Some((2, 5))), ("90,-91", Some((1, 4))), ("90\nend", Some((2, 1))), ("", None)]
-    {
+    for (text, place) in [
+        ("90\n91, 9.5", Some((2, 5))),
+        ("90,-91", Some((1, 4))),
+        ("90\nend", Some((2, 1))),
+        (",gap\n20,90", Some((2, 4))),
+        ("", None),
+    ] {
         let error = Reader::new().read_gaps(text.as_bytes()).unwrap_err();
         assert_eq!((error.kind(), error.line().zip(error.column())), (ErrorKind::InvalidInput, place));
     }
