@@ -24,8 +24,6 @@ def test_gaps_may_be_any_iterable_of_whole_numbers():
     timings = pd.DataFrame(tape.ships()).timing
     for gaps in ([40, 80], iter((40, 80)), np.diff(timings), timings.diff().dropna()):
         assert GLIDER.stream(gaps) == tape
-    with pytest.raises(TypeError):
-        GLIDER.stream([40.5])
 
 
 def test_a_rewound_collision_runs_forward_to_itself():
@@ -40,6 +38,8 @@ def test_a_rewound_collision_runs_forward_to_itself():
         (lambda: GLIDER.rewind(-4), "negative"),
         (lambda: GLIDER.stream([90, 5]), "gap 2"),
         (lambda: GLIDER.stream([-90]), "negative"),
+        (lambda: GLIDER.stream([float("nan"), 90]), "whole number, not nan"),
+        (lambda: GLIDER.find(GLIDER, loose=True, dead="o!"), "not both"),
         (lambda: GLIDER.collisions("acorn"), "not periodic"),
         (lambda: lp.Pattern("acorn").rewind(), "cannot be rewound"),
     ],

@@ -281,7 +281,7 @@ class Pattern:
 
     def stream(self, gaps: Iterable[float]) -> Pattern:
         """This ship, and behind it one more for each gap, that many generations after the one before."""
-        return self._of(_native.stream(self._running(), list(map(_whole_number, gaps))))
+        return self._of(_native.stream(self._running(), list(map(_gap, gaps))))
 
     def collisions(self, target: Pattern | str) -> list[Pattern]:
         """Each distinct way in which this ship hits a still life, an oscillator, a constellation or a ship.
@@ -462,9 +462,13 @@ def _warned(pattern: _native.Pattern) -> _native.Pattern:
     return pattern
 
 
-def _whole_number(number: Any) -> int:
+def _gap(number: Any) -> int:
     # `diff` in pandas gives floats.
-    return int(number) if isinstance(number, float) and number.is_integer() else operator.index(number)
+    if not isinstance(number, (float, np.floating)):
+        return operator.index(number)
+    if not float(number).is_integer():
+        raise ValueError(f"a gap must be a whole number, not {number}")
+    return int(number)
 
 
 def _span(index: slice | SupportsIndex, first: int, length: int) -> tuple[int, int]:

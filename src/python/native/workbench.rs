@@ -40,7 +40,8 @@ impl MatchSet {
         let surroundings = match (loose, dead) {
             (false, None) => Surroundings::Isolated,
             (true, None) => Surroundings::Loose,
-            (_, Some(mask)) => Surroundings::Dead(&mask.0),
+            (false, Some(mask)) => Surroundings::Dead(&mask.0),
+            (true, Some(_)) => return Err(invalid("give loose or dead, not both")),
         };
         life.supervised(py, None, |life| life.find_with(&needle.0, surroundings)).map(Self)
     }
