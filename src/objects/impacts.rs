@@ -40,7 +40,7 @@ const BYTES_PER_APPROACH: f64 = 2.0 * size_of::<(Approach, i64)>() as f64;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Approach {
     /// The position of `shift` at right angles to the drift.
-    lane: i64,
+    sideways: i64,
     /// The generations by which the ship is advanced.
     phase: i64,
     /// The move that is then made, which is less than one drift along the drift.
@@ -94,7 +94,7 @@ fn first_interactions(
         (periods * object.motion().dx, periods * object.motion().dy)
     });
     let drift = (ship_move.0 - target_move.0, ship_move.1 - target_move.1);
-    // Every other phase of the ship comes together with the target's first at some time. In a B0 rule, the two
+    // A later phase of the ship only repeats one of these at another time. In a B0 rule, ship and target
     // must have the same background.
     let phases = (0..ship_period.gcd(&target_period)).step_by(background_period(stepper.rule) as usize);
 
@@ -106,7 +106,7 @@ fn first_interactions(
             control.require_not_cancelled()?;
             let drifts = along(drift, shift).div_euclid(along(drift, drift)) as i64;
             let first_shift = (shift.0 - drifts * drift.0, shift.1 - drifts * drift.1);
-            let approach = Approach { lane: dot(across(drift), shift), phase, shift: first_shift };
+            let approach = Approach { sideways: dot(across(drift), shift), phase, shift: first_shift };
             let reached = time + drifts * joint_period;
             if first_times.get(&approach).is_some_and(|&first| first < reached) {
                 continue;

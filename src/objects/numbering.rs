@@ -7,7 +7,7 @@
 //! ```text
 //!      x  0 1 2 3 4 5
 //! y = -2  . O . . . .       This glider's band meets y = 0 from x = 0 to x = 3. The middle of that,
-//!     -1  . . O . . .       1.5, is rounded in the direction of flight, which gives lane 2.
+//!     -1  . . O . . .       1.5, is rounded up for a ship that flies NE or SE, which gives lane 2.
 //!      0  O O O . . .
 //! ```
 //!

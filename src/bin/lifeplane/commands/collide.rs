@@ -13,8 +13,8 @@ use crate::{Status, UsageError};
 
 /// Print each distinct way in which a ship hits a target, as one RLE text a line
 ///
-/// The target may be a still life, an oscillator, a constellation or another ship. The ship comes from every
-/// direction. Collisions that differ only in place, time or a symmetry of the rule are printed once.
+/// The target may be a still life, an oscillator, a constellation or another ship. The ship comes in every
+/// orientation that the rule allows. Collisions that differ only in place, time or symmetry are printed once.
 #[derive(Args)]
 #[command(mut_arg("input", |target| target.value_name("TARGET")))]
 #[command(after_help = "Examples:
