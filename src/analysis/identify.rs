@@ -67,8 +67,8 @@ pub struct Identity {
     /// Whether it is unknown because it settles into objects that move apart. It then never repeats as a
     /// whole, and [`Universe::settle`] says what it leaves.
     pub settles: bool,
-    /// The rules in which it evolves the same for ever, from the board that was given. There are none if it is
-    /// unknown, its run is too long to list, or its own rule has B0 or is not isotropic.
+    /// The rules in which it evolves the same for ever, from the board that was given. There are none if it
+    /// is unknown, its run is too long to list, or its own rule has B0 or is not isotropic.
     pub rule_range: Option<RuleRange>,
 }
 

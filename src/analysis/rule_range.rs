@@ -13,8 +13,8 @@ const MAX_LISTED_CELLS: f64 = (1 << 22) as f64;
 /// Nor is there one if any generation has more live cells than this. Two such lists take 2 MiB, which every
 /// memory limit allows.
 const MAX_POPULATION: usize = 1 << 16;
-/// The generations between tests of whether the range is down to one rule. It is a judgement that spares short
-/// runs the test.
+/// The generations between tests of whether the range is down to one rule. It is a judgement that spares
+/// short runs the test.
 const CHECK_INTERVAL: u64 = 64;
 
 impl Universe {

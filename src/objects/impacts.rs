@@ -10,12 +10,12 @@
 //!        >  - - ->  >  - - ->  >                      another
 //! ```
 //!
-//! **Search.** The two can interact only where a cell of one is within reach of a cell of the other. Each such
-//! placement is tested, in each generation of the joint period, and each approach keeps its earliest. So the
-//! work follows the number of cells, however far apart the target's parts lie.
+//! **Search.** The two can interact only where a cell of one is within reach of a cell of the other. Each
+//! such placement is tested, in each generation of the joint period, and each approach keeps its earliest. So
+//! the work follows the number of cells, however far apart the target's parts lie.
 //!
-//! **Symmetry.** The ship is tried in every orientation that the rule allows. Two approaches are one collision
-//! if they give the same cells, up to such an orientation, when they first interact.
+//! **Symmetry.** The ship is tried in every orientation that the rule allows. Two approaches are one
+//! collision if they give the same cells, up to such an orientation, when they first interact.
 
 use std::collections::BTreeMap;
 

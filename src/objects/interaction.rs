@@ -4,8 +4,8 @@ use super::cell_list::in_reading_order;
 use super::list_stepper::ListStepper;
 use crate::rule::{Cell, Grid};
 
-/// Whether the parts overlap, or together become something other than what each becomes alone. Each must be in
-/// reading order.
+/// Whether the parts overlap, or together become something other than what each becomes alone. Each must be
+/// in reading order.
 pub(crate) fn interact(parts: &[Vec<Cell>], is_odd: bool, stepper: &ListStepper) -> bool {
     let next = |cells: &[Cell]| stepper.next(Grid::PLANE, cells, is_odd);
     let together = in_reading_order(parts.iter().flatten().copied());

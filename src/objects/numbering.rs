@@ -12,8 +12,8 @@
 //! ```
 //!
 //! For a glider this gives the lane that synthesis databases use: that of its leading cell, in the phase that
-//! has three cells in a horizontal row. The flight engine has [keys of its own](super::ship), which depend on the phase
-//! in which it first met the ship.
+//! has three cells in a horizontal row. The flight engine has [keys of its own](super::ship), which depend on
+//! the phase in which it first met the ship.
 
 use num_bigint::BigInt;
 use num_integer::Integer;

@@ -33,7 +33,8 @@ impl Universe {
         max_period: u64,
         orbits: &mut OrbitCache,
     ) -> Result<Option<Object>> {
-        // Most lists that are tried do not repeat, and an engine shows that sooner than stepping the list does.
+        // Most lists that are tried do not repeat, and an engine shows that sooner than stepping the list
+        // does.
         let pattern = Pattern::from_cells(list.cells.iter().copied()).with_rule(orbits.stepper.rule);
         match self.period_of(pattern.with_generation(u64::from(list.is_odd)), listable(max_period, list))? {
             Some(period) => orbits.object(list, period, self.control()),

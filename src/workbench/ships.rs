@@ -60,8 +60,8 @@ impl Ship {
 impl Pattern {
     /// The spaceships that fly free, sorted by apgcode, motion, lane and timing.
     ///
-    /// A ship is free if nothing touches it, or affects it in the next generation. One that is large, or has a
-    /// period above 4, may be missed if it is near a reaction or about to be hit. One with a period above
+    /// A ship is free if nothing touches it, or affects it in the next generation. One that is large, or has
+    /// a period above 4, may be missed if it is near a reaction or about to be hit. One with a period above
     /// [`SHIP_PERIOD`](crate::limits::SHIP_PERIOD) is not recognised, so the ships inside it are listed.
     ///
     /// ```
@@ -103,11 +103,8 @@ impl Universe {
                 let cells = Vec::from_iter(object.cells_at(0, decomposer.grid()));
                 if is_torus(grid) || is_clear_of_edges(grid, extent(&cells)) {
                     let cells = in_reading_order(in_one_piece(decomposer.grid(), &cells).iter().copied());
-                    ships.extend(shapes.describe(
-                        CellList { cells, is_odd: list.is_odd },
-                        object,
-                        &origin,
-                    )?);
+                    let cells = CellList { cells, is_odd: list.is_odd };
+                    ships.extend(shapes.describe(cells, object, &origin)?);
                 }
             }
         }

@@ -35,8 +35,9 @@ impl Pattern {
     ///
     /// # Errors
     /// If this pattern is not a ship within [`OBJECT_PERIOD`](crate::limits::OBJECT_PERIOD), or a gap is so
-    /// short that ships would interact. If a gap is odd under a rule that [alternates](crate::Rule::alternates),
-    /// the gaps add up to more than 2^60, or the stream does not fit in memory or on the grid.
+    /// short that ships would interact. If a gap is odd under a rule that
+    /// [alternates](crate::Rule::alternates), the gaps add up to more than 2^60, or the stream does not fit
+    /// in memory or on the grid.
     pub fn stream(&self, gaps: &[u64]) -> Result<Pattern> {
         Universe::new(self.clone()).stream(gaps)
     }

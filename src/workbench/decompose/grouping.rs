@@ -10,8 +10,8 @@ use crate::rule::Grid;
 /// together, and a wider one would more often take in what does not belong.
 const MARGINS: [i64; 5] = [REACH, 4, 8, 16, 32];
 
-/// The objects that a group takes in. Some belong to what is unexplained, as a shuttle's blocks do, and others
-/// only happen to be near.
+/// The objects that a group takes in. Some belong to what is unexplained, as a shuttle's blocks do, and
+/// others only happen to be near.
 #[derive(Clone, Copy)]
 enum Company {
     None,
@@ -30,8 +30,8 @@ impl Grouping {
     /// The grouping that takes in all that any other does.
     pub(super) const WIDEST: Self = Self { margin: MARGINS[MARGINS.len() - 1], company: Company::All };
 
-    /// Every grouping, in the order in which they are tried. Those without objects come last, since they would
-    /// find a ship without a tagalong that looks like a still life.
+    /// Every grouping, in the order in which they are tried. Those without objects come last, since they
+    /// would find a ship without a tagalong that looks like a still life.
     pub(super) fn all() -> impl Iterator<Item = Self> {
         let with_objects =
             |margin| [Company::Stationary, Company::All].map(|company| Self { margin, company });
@@ -47,7 +47,8 @@ impl Grouping {
         }
     }
 
-    /// The indices of the parts in each group. A group spreads through unexplained parts, and ends at objects.
+    /// The indices of the parts in each group. A group spreads through unexplained parts, and ends at
+    /// objects.
     pub(super) fn groups(self, parts: &[BoardPart]) -> Vec<Vec<usize>> {
         let mut unexplained = (0..parts.len()).filter(|&index| parts[index].object.is_none()).peekable();
         if unexplained.peek().is_none() {

@@ -10,8 +10,8 @@
 //! 2. A part that is still *unexplained* may have a longer period, or be a piece of a larger object. So it is
 //!    run together with the parts around it, within ever wider margins, until such a [group](grouping)
 //!    repeats.
-//! 3. A group may fail only because it has taken in a bystander. So the widest groups are watched, to see which
-//!    of their parts belong together.
+//! 3. A group may fail only because it has taken in a bystander. So the widest groups are watched, to see
+//!    which of their parts belong together.
 //!
 //! ```text
 //!    a   a        Margin 2:  each half `a` of a pentadecathlon is run alone, and does not repeat.
@@ -41,8 +41,8 @@ use crate::universe::Universe;
 
 /// A cluster is watched for the period of the glider and of the light, middle and heavyweight spaceships.
 const CLUSTER_WATCH: u64 = 4;
-/// A group is watched for this many generations, if it has no more cells than the number that follows. Both are
-/// judgements: watching is slow, and most groups are reactions.
+/// A group is watched for this many generations, if it has no more cells than the number that follows. Both
+/// are judgements: watching is slow, and most groups are reactions.
 const GROUP_WATCH: u64 = 32;
 const MAX_WATCHED_CELLS: usize = 1 << 12;
 

@@ -1,8 +1,8 @@
 //! Takes the objects on a board back in time.
 //!
 //! A pattern may have many predecessors, or none. But a periodic object has one that repeats as it does, and
-//! its orbit gives that for any time. So the board is read as objects, each is taken back alone, and the result
-//! is run forward. It is returned only if that gives the board again, cell for cell.
+//! its orbit gives that for any time. So the board is read as objects, each is taken back alone, and the
+//! result is run forward. It is returned only if that gives the board again, cell for cell.
 //!
 //! The run is quick however far it goes back. Up to the time at which two paths cross, which the size of the
 //! board bounds, it is only free flight.

@@ -16,8 +16,8 @@ use crate::supervisor::TimeLimit;
 
 /// List the spaceships that fly free, with their directions, lanes and timings
 ///
-/// A ship keeps its lane and timing as it flies. Ships on one path have the same lane, and their timings differ
-/// by the generations between them. Its cells are its RLE, with the top-left corner at x and y.
+/// A ship keeps its lane and timing as it flies. Ships on one path have the same lane, and their timings
+/// differ by the generations between them. Its cells are its RLE, with the top-left corner at x and y.
 #[derive(Args)]
 #[command(after_help = "Examples:
   lifeplane transform r-pentomino --advance 1103 | lifeplane ships -
@@ -46,7 +46,8 @@ fn direction(ship: &Ship) -> &'static str {
     ship.motion.direction().unwrap_or_default()
 }
 
-/// Writes the JSON piece by piece, because a tree of JSON values would take many times the memory of the list.
+/// Writes the JSON piece by piece, because a tree of JSON values would take many times the memory of the
+/// list.
 fn write_json(ships: &[Ship], out: &mut dyn Write) -> io::Result<()> {
     write!(out, r#"{{"count":{},"ships":["#, ships.len())?;
     for (i, ship) in ships.iter().enumerate() {
