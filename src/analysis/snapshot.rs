@@ -46,7 +46,7 @@ impl Snapshot {
 
     /// Whether the board's generation is odd. Its age may be even all the same.
     pub(super) fn is_odd(&self) -> bool {
-        self.pattern.generation().0.bit(0)
+        self.pattern.generation().is_odd()
     }
 
     pub(super) fn population(&self) -> f64 {

@@ -142,6 +142,10 @@ impl Count {
         Self(BigUint::from(1u8) << exponent)
     }
 
+    pub(crate) fn is_odd(&self) -> bool {
+        self.0.bit(0)
+    }
+
     /// `self - other`, or `None` if that would be negative.
     pub fn checked_sub(&self, other: impl Into<Count>) -> Option<Count> {
         let other = other.into();

@@ -26,7 +26,7 @@ pub(crate) struct Countdown {
 impl Countdown {
     /// A run of `generations` from the generation `start`.
     pub(crate) fn new(start: &Count, generations: BigUint) -> Self {
-        Self { ends_odd: start.0.bit(0) != generations.bit(0), remaining: generations }
+        Self { ends_odd: start.is_odd() != generations.bit(0), remaining: generations }
     }
 
     pub(crate) fn is_done(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Live cells as a sorted list, the form in which the analyses take a board apart.
 
+use crate::geometry::Rect;
 use crate::kernel::{Leaf, set_bits};
 use crate::rule::Cell;
 
@@ -15,13 +16,19 @@ pub(crate) struct CellList {
 impl CellList {
     /// The same cells with their bounding box at (0, 0), and the move that takes them back.
     pub(crate) fn at_origin(mut self) -> (Self, Cell) {
-        let [(left, _), (top, _)] = extent(&self.cells);
-        for (x, y) in &mut self.cells {
-            *x -= left;
-            *y -= top;
-        }
-        (self, (left, top))
+        let corner = move_to_origin(&mut self.cells);
+        (self, corner)
     }
+}
+
+/// Moves cells so that their bounding box is at (0, 0), and returns the move that takes them back.
+pub(super) fn move_to_origin(cells: &mut [Cell]) -> Cell {
+    let [(left, _), (top, _)] = extent(cells);
+    for (x, y) in cells {
+        *x -= left;
+        *y -= top;
+    }
+    (left, top)
 }
 
 /// The least and greatest x of some cells, then their least and greatest y.
@@ -56,6 +63,11 @@ pub(crate) fn position_in(cells: &[Cell], cell: Cell) -> Option<usize> {
 pub(crate) fn extent(cells: &[Cell]) -> Extent {
     let widen = |(least, most): (i64, i64), v: i64| (least.min(v), most.max(v));
     cells.iter().fold([(i64::MAX, i64::MIN); 2], |[xs, ys], &(x, y)| [widen(xs, x), widen(ys, y)])
+}
+
+/// A box as a rectangle.
+pub(crate) fn rect_of([(left, right), (top, bottom)]: Extent) -> Rect {
+    Rect::new(left, top, right.abs_diff(left) + 1, bottom.abs_diff(top) + 1)
 }
 
 /// A box, moved.

@@ -1,6 +1,6 @@
 //! The rotations and reflections of the square and the hexagonal lattice.
 
-use super::cell_list::{extent, reading_order};
+use super::cell_list::{move_to_origin, reading_order};
 use crate::rule::{Cell, Neighbourhood, Rule};
 
 /// A rotation or reflection of a lattice about (0, 0), as the two rows of its matrix.
@@ -45,11 +45,7 @@ impl Isometry {
     /// The image of some cells, in reading order and with its bounding box at (0, 0).
     pub(crate) fn image(self, cells: &[Cell]) -> Vec<Cell> {
         let mut image: Vec<Cell> = cells.iter().map(|&cell| self.apply(cell)).collect();
-        let [(left, _), (top, _)] = extent(&image);
-        for (x, y) in &mut image {
-            *x -= left;
-            *y -= top;
-        }
+        move_to_origin(&mut image);
         image.sort_unstable_by_key(reading_order);
         image
     }

@@ -229,7 +229,7 @@ impl Pattern {
     /// # Ok::<(), lifeplane::Error>(())
     /// ```
     pub fn is_in_step_with(&self, other: &Pattern) -> bool {
-        !self.rule.alternates() || self.generation.0.bit(0) == other.generation.0.bit(0)
+        !self.rule.alternates() || self.generation.is_odd() == other.generation.is_odd()
     }
 }
 

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::limits::SURVEYED_CELLS;
 use crate::objects::Motion;
-use crate::objects::cell_list::{CellList, extent};
+use crate::objects::cell_list::{CellList, extent, rect_of};
 use crate::objects::orbit::OrbitCache;
 use crate::objects::symmetry::Isometry;
 use crate::pattern::Pattern;
@@ -52,7 +52,7 @@ impl AshFinder {
         };
         require_memory(control, population as usize * BYTES_PER_CELL, pattern)?;
         let rule = pattern.rule().unbounded();
-        let is_odd = rule.alternates() && pattern.generation().0.bit(0);
+        let is_odd = rule.alternates() && pattern.generation().is_odd();
         let orbits = OrbitCache::new(rule);
         let mut ash: Option<Rect> = None;
         let mut ships = Vec::new();
@@ -101,8 +101,7 @@ fn islands(pattern: &Pattern, control: &Control) -> Result<Vec<Island>> {
                 cells.extend(near.filter(|cell| unvisited.remove(cell)));
                 visited += 1;
             }
-            let [(left, right), (top, bottom)] = extent(&cells);
-            let bounds = Rect::new(left, top, right.abs_diff(left) + 1, bottom.abs_diff(top) + 1);
+            let bounds = rect_of(extent(&cells));
             islands.push(Island { bounds: bounds.shifted(&corner), shape: Isometry::IDENTITY.image(&cells) });
         }
     }

@@ -47,7 +47,7 @@ impl Universe {
         let rule = common_rule(self.rule().unbounded(), target.rule().unbounded())?;
         let mut orbits = OrbitCache::new(rule);
         let at_even_generation = |object: Object, pattern: &Pattern| {
-            object.advanced((rule.alternates() && pattern.generation().0.bit(0)).into())
+            object.advanced((rule.alternates() && pattern.generation().is_odd()).into())
         };
         let board = self.to_pattern();
         let ship = at_even_generation(self.require_ship(&board, &mut orbits)?.0, &board);

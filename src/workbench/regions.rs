@@ -35,7 +35,7 @@ pub(super) fn regions_of(
     board.tree.require_listable(limits::SURVEYED_CELLS, purpose)?;
     let bytes = board.tree.bytes() + BYTES_PER_CELL * board.population().to_f64();
     let reservation = reserve_room(control, bytes)?;
-    let is_odd = board.generation().0.bit(0);
+    let is_odd = board.generation().is_odd();
     let Some(bounds) = board.bounds() else { return Ok((Vec::new(), reservation)) };
 
     // Along a side of a bounded grid, positions must stay as they are.

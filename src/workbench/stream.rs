@@ -4,7 +4,8 @@
 //! within reach of one another need a test. They keep their distances, so one period of it is enough.
 
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Rect};
+use crate::geometry::Rect;
+use crate::objects::cell_list::rect_of;
 use crate::objects::hull::ALL_AXES;
 use crate::objects::interaction::interact;
 use crate::objects::list_stepper::{ListStepper, background_period};
@@ -53,7 +54,7 @@ impl Universe {
         let control = self.control();
         let mut orbits = OrbitCache::new(self.rule().unbounded());
         let (ship, origin) = self.require_ship(&board, &mut orbits)?;
-        let stream = Stream { ship, is_odd: self.generation().0.bit(0), stepper: &orbits.stepper, control };
+        let stream = Stream { ship, is_odd: self.generation().is_odd(), stepper: &orbits.stepper, control };
         let delays = stream.delays(gaps)?;
         stream.require_apart(&delays)?;
         if has_joined_edges(self.rule().grid()) {
@@ -148,8 +149,7 @@ impl Stream<'_> {
     fn bounds_with_margin(&self, last_delay: i64) -> Rect {
         let first = self.ship.hull();
         let all = first.union(first.rewound(self.ship.motion(), last_delay));
-        let [(left, right), (top, bottom)] = all.widened(1).extent();
-        Rect::between(Point::new(left, top), Point::new(right + 1, bottom + 1))
+        rect_of(all.widened(1).extent())
     }
 
     fn is_within_reach(&self, gap: i64) -> bool {

@@ -9,7 +9,7 @@ use crate::analysis::{Identity, Kind, Motion, name_of};
 use crate::count::Count;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::objects::cell_list::{Extent, extent, position_in};
+use crate::objects::cell_list::{Extent, extent, position_in, rect_of, shifted};
 use crate::objects::census::{CensusEntry, census};
 use crate::objects::list_stepper::{ListStepper, background_period};
 use crate::objects::object_model::saturating_lcm;
@@ -80,7 +80,7 @@ impl Growth {
                 apgcode,
                 emits: output.emits,
                 generation: self.start.pattern.generation(),
-                bounds: rectangle(engine_extent(core, output.motion, &stepper), (0, 0)).shifted(origin),
+                bounds: rect_of(engine_extent(core, output.motion, &stepper)).shifted(origin),
             })
         };
         self.cores.iter().map(emitter).collect()
@@ -123,7 +123,7 @@ impl Growth {
         // The cells within the hull once it has moved a further (dx, dy), with that move undone.
         let within_hull = |pattern: &Pattern, (dx, dy): Cell| {
             let shift = (periods as i64 * whole.dx + dx, periods as i64 * whole.dy + dy);
-            pattern.crop(&rectangle(core.hull.extent(), shift)).shift(-dx, -dy)
+            pattern.crop(&rect_of(shifted(core.hull.extent(), shift))).shift(-dx, -dy)
         };
         let mut run = mature.run(life);
         let unit = background_period(mature.pattern.rule());
@@ -214,9 +214,4 @@ fn engine_extent(core: &Core, motion: Motion, stepper: &ListStepper) -> Extent {
         corners.extend([(left, top), (right, bottom)]);
     }
     extent(&corners)
-}
-
-/// An extent as a rectangle, moved by (`dx`, `dy`).
-fn rectangle([(left, right), (top, bottom)]: Extent, (dx, dy): Cell) -> Rect {
-    Rect::new(left + dx, top + dy, right.abs_diff(left) + 1, bottom.abs_diff(top) + 1)
 }

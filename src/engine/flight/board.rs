@@ -10,7 +10,7 @@ use crate::engine::{Board, Setup};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::kernel::Leaf;
-use crate::objects::cell_list::{Extent, extent};
+use crate::objects::cell_list::{Extent, extent, rect_of};
 use crate::objects::ship_catalogue::ShipCatalogue;
 use crate::objects::ship_search::ShipsAndRest;
 use crate::pattern::tree::{Builder, Tree};
@@ -115,8 +115,7 @@ impl Board for Flight {
     fn bounding_box(&self) -> Option<Rect> {
         let union = |a: Extent, b: Extent| [0, 1].map(|i| (a[i].0.min(b[i].0), a[i].1.max(b[i].1)));
         let boxes = self.subdomains.iter().flat_map(|subdomain| subdomain.boxes(self.catalogue.kinds()));
-        let [(left, right), (top, bottom)] = boxes.reduce(union)?;
-        Some(Rect::between(Point::new(left, top), Point::new(right + 1, bottom + 1)).shifted(&self.origin))
+        Some(rect_of(boxes.reduce(union)?).shifted(&self.origin))
     }
 
     fn is_alive(&self, cell: Cell) -> bool {

@@ -89,7 +89,7 @@ fn salvo((rule, ships): (&str, &[&str]), time: i64, seed: u64) -> Pattern {
 
 fn load(start: &Pattern, memory: usize) -> Flight {
     let setup = Setup::new(start.rule(), 1, Some(memory));
-    Flight::from_tree(&start.tree, start.generation().0.bit(0), &setup).unwrap()
+    Flight::from_tree(&start.tree, start.generation().is_odd(), &setup).unwrap()
 }
 
 /// Loads a board with a cut near (0, 0) and narrow halos, so that reactions cross the cut. The halves may be

@@ -255,11 +255,11 @@ class Pattern:
         Its position counts from where the needle is. It is advanced, turned and moved as the needle was.
         """
         matches = self._matches(needle, loose, dead)
-        return self._of(matches.replace(self._running(), _native_of(replacement)))
+        return self._of(matches.replace(self._running(), native_of(replacement)))
 
     def _matches(self, needle: Pattern | str, loose: bool, dead: Pattern | str | None) -> _native.MatchSet:
-        mask = None if dead is None else _native_of(dead)
-        return _native.MatchSet(self._running(), _native_of(needle), loose, mask)
+        mask = None if dead is None else native_of(dead)
+        return _native.MatchSet(self._running(), native_of(needle), loose, mask)
 
     def ships(self) -> list[Ship]:
         """The spaceships that fly free, by kind, motion, lane and timing. `pandas.DataFrame` takes the list.
@@ -291,7 +291,7 @@ class Pattern:
         >>> len(Pattern("glider").collisions("glider"))
         71
         """
-        return [self._of(start) for start in _native.collisions(self._running(), _native_of(target))]
+        return [self._of(start) for start in _native.collisions(self._running(), native_of(target))]
 
     def draw(self, format: Literal["png", "svg"] = "png", **look: Unpack[Look]) -> Picture:
         """A still picture. By default it fits the cells into 1024 x 1024 pixels.
@@ -452,7 +452,7 @@ def settle(life: _native.Universe, limit: int | None) -> Settlement:
     return Settlement(Pattern._of(life.pattern()), **fields)
 
 
-def _native_of(pattern: Pattern | str) -> _native.Pattern:
+def native_of(pattern: Pattern | str) -> _native.Pattern:
     return (pattern if isinstance(pattern, Pattern) else Pattern(pattern))._inner
 
 

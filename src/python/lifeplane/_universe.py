@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from . import _answers, _native
 from ._answers import Identity, Rect
-from ._pattern import Pattern, Settlement, settle
+from ._pattern import Pattern, Settlement, native_of, settle
 from ._progress import Progress, reporting
 
 Engine: TypeAlias = Literal["auto", "sparse", "window", "dense", "tiles", "hashlife", "streamlife", "flight"]
@@ -40,9 +40,9 @@ class Universe:
 
         By default it may use every core, and half of the machine's or container's memory. `memory` is in bytes.
         """
-        start = pattern if isinstance(pattern, Pattern) else Pattern(pattern)
+        start = native_of(pattern)
         self._options = (engine, threads or 0, memory)
-        self._inner = _native.Universe(start._inner, *self._options)
+        self._inner = _native.Universe(start, *self._options)
         self._lock = threading.RLock()
 
     def advance(self, generations: int = 1, *, progress: Progress = None) -> None:

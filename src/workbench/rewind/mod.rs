@@ -157,7 +157,7 @@ impl Universe {
                 tree = run_metered(self.control(), || tree.bytes() + cells.bytes(), add)?;
             }
         }
-        let needs_odd = self.rule().alternates() && self.generation().0.bit(0) != generations.0.bit(0);
+        let needs_odd = self.rule().alternates() && self.generation().is_odd() != generations.is_odd();
         let generation = self.generation().checked_sub(generations).unwrap_or(u64::from(needs_odd).into());
         Ok(board.with_tree(tree).with_generation(generation))
     }

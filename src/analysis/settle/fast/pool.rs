@@ -32,7 +32,7 @@ pub(in crate::analysis::settle) fn head_start(life: &Universe, limit: SettleLimi
     let rule = life.rule();
     let memory = life.control().budget().left();
     // A board starts from an even generation.
-    let is_out_of_step = rule.alternates() && life.generation().0.bit(0);
+    let is_out_of_step = rule.alternates() && life.generation().is_odd();
     let bounds = life.bounds().unwrap_or_default();
     let size = bounds.width.to_u64().zip(bounds.height.to_u64());
     let size = size.filter(|&(width, height)| FastPath::takes(rule, width, height, InstructionSet::chosen()));
