@@ -3,7 +3,7 @@
 use super::snapshot::{Snapshot, origin_of};
 use crate::count::Count;
 use crate::error::Result;
-use crate::objects::list_stepper::scan;
+use crate::objects::list_stepper::ListStepper;
 use crate::rule::{RuleRange, Table};
 use crate::universe::Universe;
 
@@ -23,14 +23,18 @@ impl Universe {
     pub(super) fn rule_range_until(&self, last: &Count) -> Result<Option<RuleRange>> {
         let rule = self.rule();
         let generations = last.checked_sub(self.generation()).unwrap_or_default().to_f64();
-        let board = Snapshot::of(self, 0).relative_to(&origin_of(self));
-        // Most runs that are too long are known to be from their first population.
-        let is_too_long = board.population() * generations > MAX_LISTED_CELLS;
-        let is_too_large = board.population() > MAX_POPULATION as f64;
-        if !rule.has_range() || is_too_long || is_too_large || board.require_in_range().is_err() {
+        // These tests come before the board is exported, which is slow for a large one. Most runs that are too
+        // long are known to be from their first population.
+        let population = self.population().to_f64();
+        let is_too_long = population * generations > MAX_LISTED_CELLS;
+        if is_too_long || population > MAX_POPULATION as f64 || !rule.has_range() {
             return Ok(None);
         }
-        let table = rule.table(false);
+        let board = Snapshot::of(self, 0).relative_to(&origin_of(self));
+        if board.require_in_range().is_err() {
+            return Ok(None);
+        }
+        let stepper = ListStepper::new(rule);
         let mut is_used = [false; Table::SQUARES];
         let mut cells = Vec::from_iter(board.pattern.cells()?);
         let mut listed_cells = 0.0;
@@ -44,14 +48,7 @@ impl Universe {
             if listed_cells > MAX_LISTED_CELLS || cells.len() > MAX_POPULATION {
                 return Ok(None);
             }
-            let mut next = Vec::with_capacity(cells.len());
-            scan(rule.grid(), &cells, |square| {
-                is_used[square.bits] = true;
-                if table.next(square.bits) {
-                    next.push(square.middle);
-                }
-            });
-            cells = next;
+            cells = stepper.next_observed(rule.grid(), &cells, false, |square| is_used[square] = true);
         }
         Ok(Some(rule.range_agreeing_on(&is_used)))
     }

@@ -49,9 +49,22 @@ impl ListStepper {
 
     /// The generation after `cells`.
     pub(crate) fn next(&self, grid: Grid, cells: &[Cell], is_odd: bool) -> Vec<Cell> {
+        self.next_observed(grid, cells, is_odd, |_| {})
+    }
+
+    /// As [`Self::next`], and calls `observe` with each square that holds a live cell, as an index into a
+    /// [`Table`].
+    pub(crate) fn next_observed(
+        &self,
+        grid: Grid,
+        cells: &[Cell],
+        is_odd: bool,
+        mut observe: impl FnMut(usize),
+    ) -> Vec<Cell> {
         let table = self.table(is_odd);
         let mut next = Vec::with_capacity(cells.len() + SPARE_CELLS);
         scan(grid, cells, |square| {
+            observe(square.bits);
             if table.next(square.bits) {
                 next.push(square.middle);
             }
