@@ -29,6 +29,7 @@ use super::list_stepper::{ListStepper, background_period};
 use super::memory::require_room;
 use super::orbit::{Object, OrbitCache};
 use super::ship::{across, dot};
+use super::symmetry::Isometry;
 use crate::error::Result;
 use crate::rule::{Cell, Grid};
 use crate::system::Control;
@@ -58,13 +59,20 @@ pub(crate) fn for_each_collision(
 ) -> Result<()> {
     let mut seen = HashSet::new();
     let mut reservations = Vec::new();
+    let mut tried_shapes = HashSet::new();
     for symmetry in orbits.stepper.symmetries().to_vec() {
         let image = CellList { cells: symmetry.image(&cells_at(ship, 0)), is_odd: false };
+        // The image of a ship with a symmetry, even a glide symmetry, may be a phase of an earlier image.
+        if tried_shapes.contains(&image.cells) {
+            continue;
+        }
         let turned = orbits.object(&image, ship.motion().period, control)?;
         debug_assert!(turned.is_some());
         let Some(ship) = turned.filter(|ship| ship.motion().velocity() != target.motion().velocity()) else {
             continue;
         };
+        let times = (0..ship.motion().period as i64).step_by(background_period(orbits.stepper.rule) as usize);
+        tried_shapes.extend(times.map(|time| Isometry::IDENTITY.image(&cells_at(&ship, time))));
         for (approach, time) in first_interactions(&ship, target, &orbits.stepper, control)? {
             control.require_not_cancelled()?;
             let ship = ship.clone().advanced(approach.phase).shifted(approach.shift);

@@ -95,11 +95,16 @@ impl Universe {
 
         let mut orbits = OrbitCache::new(self.rule());
         let mut first_refusal = None;
+        let mut disproved = Vec::new();
         for reading in [Reading::Parts, Reading::ShipsAndRest, Reading::Whole] {
             let each_read =
                 decomposed.iter().map(|(region, parts)| self.read(reading, region, parts, &mut orbits));
             let Some(objects) = each_read.collect::<Result<Option<Vec<_>>>>()? else { continue };
             let earlier = self.taken_back(&board, &objects, &generations)?;
+            // Two readings often give the same cells.
+            if disproved.contains(&earlier) {
+                continue;
+            }
             let mut proof = self.side_run(earlier.clone());
             proof.advance(&generations)?;
             let changes = &board ^ proof.to_pattern();
@@ -107,6 +112,7 @@ impl Universe {
                 return Ok(earlier);
             }
             first_refusal.get_or_insert_with(|| refusal::not_left_alone(&objects, &changes, &generations));
+            disproved.push(earlier);
         }
         let parts =
             decomposed.iter().flat_map(|(region, parts)| parts.iter().map(|part| (part, &region.origin)));
