@@ -128,7 +128,7 @@ impl Kernel {
 
     /// Advances one block, and copies it to `history` before each generation.
     pub(super) fn record_block(&self, block: &mut Block, history: &mut [Block], span: GenerationSpan) {
-        with_circuit!(self, circuit => advance_in_strips(circuit, block, Trace::History(history), span))
+        with_circuit!(self, circuit => advance_in_strips(circuit, block, SIDE, Trace::History(history), span))
     }
 }
 
@@ -159,12 +159,12 @@ fn advance<S: Simd, const TRACES: bool>(
         // These are the rows that a generation reads. A strip has a halo row at each end. Side by side, the
         // rows shrink from at most `height` to about `height - 2 * margin`, so the mean of the two is the
         // estimate.
-        let rows_in_strips = group.len() * (SIDE / S::LANES + 2);
+        let rows_in_strips = group.len() * (strip_height::<S>(height) + 2);
         let rows_side_by_side = height - margin;
         if rows_in_strips < rows_side_by_side {
             for (i, block) in group.iter_mut().enumerate() {
                 let trace = if TRACES { Trace::Envelope(&mut envelopes[i]) } else { Trace::Nothing };
-                advance_in_strips(circuit, block, trace, span);
+                advance_in_strips(circuit, block, height, trace, span);
             }
             continue;
         }
@@ -208,16 +208,24 @@ fn advance_side_by_side<S: Simd>(
     }
 }
 
-/// Advances one whole block, with a horizontal strip of it in each lane.
+/// The rows in each strip of a block that has `height` rows. Rows enter the lanes in squares, so a strip has
+/// a whole number of those.
+#[inline(always)]
+fn strip_height<S: Simd>(height: usize) -> usize {
+    height.div_ceil(S::LANES).next_multiple_of(S::LANES).min(SIDE / S::LANES)
+}
+
+/// Advances the first `block_height` rows of one block, with a horizontal strip of them in each lane.
 #[inline(always)]
 fn advance_in_strips<S: Simd>(
     circuit: &impl Circuit<S>,
     block: &mut Block,
+    block_height: usize,
     mut trace: Trace,
     span: GenerationSpan,
 ) {
     let simd = circuit.simd();
-    let height = SIDE / S::LANES;
+    let height = strip_height::<S>(block_height);
     let mut rows = [simd.splat(0); SIDE + 2];
     let starts = std::array::from_fn(|lane| lane * height / S::LANES);
     interleave(simd, registers::<S>(&block.0), &starts, &mut rows[1..=height]);
