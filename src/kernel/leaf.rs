@@ -1,4 +1,4 @@
-//! The 32 x 32 leaf at the bottom of every quadtree, and HashLife's base case, which advances four of them.
+//! The 32 x 32 leaf at the bottom of a pattern's quadtree, and the flight engine's step of four of them.
 //!
 //! ```text
 //! +-------+-------+
@@ -85,7 +85,7 @@ impl Leaf {
 /// advanced.
 pub(super) const MARGIN: usize = LEAF_SIDE / 2;
 
-/// The input and the scratch space for one call of [`Kernel::advance_leaves`].
+/// The input and the scratch space for one call of [`Kernel::trace_leaves`].
 #[derive(Default)]
 pub(crate) struct LeafBatch {
     /// The leaves of each square: NW, NE, SW and SE.
@@ -102,19 +102,9 @@ pub(crate) struct LeafHistory {
 }
 
 impl Kernel {
-    /// Advances the first `centres.len()` squares of `batch` by `span`, which is at most 16 generations, and
-    /// writes their centres to `centres`.
-    pub(crate) fn advance_leaves(&self, batch: &mut LeafBatch, span: GenerationSpan, centres: &mut [Leaf]) {
-        let blocks = &mut batch.blocks[..centres.len()];
-        for (quadrants, block) in batch.quadrants.iter().zip(&mut *blocks) {
-            self.join_leaves(quadrants, block);
-        }
-        self.advance_blocks(blocks, span, MARGIN);
-        self.cut_centres(blocks, centres);
-    }
-
-    /// As [`Self::advance_leaves`], and writes each centre's *envelope*: the cells that are alive in any
-    /// generation before the last.
+    /// Advances the first `centres.len()` squares of `batch` by `span`, which is at most 16 generations.
+    /// Writes their centres, and each centre's *envelope*: the cells that are alive in any generation before
+    /// the last.
     pub(crate) fn trace_leaves(
         &self,
         batch: &mut LeafBatch,

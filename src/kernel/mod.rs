@@ -36,9 +36,10 @@
 //! | `rows` | The caller's array, one value a cell | `step_in_place` |
 //! | `stack` | Many small boards, one in each bit of a register | `ArrayStep` |
 //! | `slab`, `columns`, `slicing`, `narrow` | A rectangle, laid out so that the inner loop has no shifts | The dense and window engines |
-//! | `block` | 64 x 64 squares, one in each 64-bit lane of a register | `tile` and `leaf` |
+//! | `block` | 64 x 64 squares, one in each 64-bit lane of a register | `tile`, `leaf` and `small_leaf` |
 //! | `tile` | A 48 x 48 tile and its halo, as a block | The tile engine |
-//! | `leaf` | Four 32 x 32 leaves, as a block | HashLife and the flight engine |
+//! | `leaf` | Four 32 x 32 leaves, as a block | The flight engine |
+//! | `small_leaf` | Two squares of four 16 x 16 leaves, as half a block | HashLife |
 //! | `soup` | A few small boards, stepped only where they change | The fast path of `settle` |
 //!
 //! # Dispatch
@@ -121,6 +122,7 @@ mod rows;
 mod simd;
 mod slab;
 mod slicing;
+mod small_leaf;
 pub(crate) mod soup;
 mod stack;
 pub(crate) mod tile;
@@ -136,6 +138,7 @@ pub(crate) use packing::ArrayCell;
 pub(crate) use rows::{ArrayRows, STRIP_WIDTH};
 pub(crate) use simd::{InstructionSet, prefetch, prefetch_element};
 pub(crate) use slab::Slab;
+pub(crate) use small_leaf::{SMALL_LEAF_LEVEL, SmallLeaf, SmallLeafBatch};
 pub(crate) use stack::SlicedStack;
 pub(crate) use vector::Lanes;
 

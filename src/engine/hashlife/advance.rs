@@ -10,7 +10,7 @@ use super::pause::Pause;
 use super::store::LEAF_WORDS;
 use super::value::TableValue;
 use super::worker::StepWorker;
-use crate::kernel::{BLOCK_BATCH, GenerationSpan, LEAF_SIDE, Leaf, prefetch, prefetch_element};
+use crate::kernel::{GenerationSpan, SmallLeaf, SmallLeafBatch, prefetch, prefetch_element};
 use crate::pattern::tree::quad;
 
 impl StepWorker<'_> {
@@ -132,8 +132,7 @@ impl StepWorker<'_> {
         // The centre of a block is a leaf, which has to be cut out of the cells.
         self.state.leaves.clear();
         nines.for_each(|quadrants| {
-            let leaves = quadrants.map(|id| store.leaf(id));
-            let centre = Leaf::cut_from(leaves.each_ref(), LEAF_SIDE / 2, LEAF_SIDE / 2);
+            let centre = SmallLeaf::centre_of(&store.block_cells(quadrants));
             self.state.leaves.push(bytemuck::cast(centre));
         });
         self.add_leaves(9 * squares.len(), out)
@@ -147,34 +146,28 @@ impl StepWorker<'_> {
         }
     }
 
-    /// The base case: sets `out` to the results of `blocks`, which the kernel computes [`BLOCK_BATCH`] at a
-    /// time.
+    /// The base case: sets `out` to the results of `blocks`, which the kernel computes.
     #[inline(never)]
     fn advance_blocks(&mut self, blocks: &[Id], out: &mut Vec<Id>) -> Result<(), Pause> {
         let store = self.context.store;
         let span = self.block_span();
         let state = &mut *self.state;
-        let prefetch_leaves = |block: Id| {
+        for &block in blocks {
             for leaf in store.children(block) {
                 prefetch(store.stored_leaf(leaf));
             }
-        };
-        state.leaves.resize(state.leaves.len().max(blocks.len()), [0; LEAF_WORDS]);
-        for &block in blocks.iter().take(BLOCK_BATCH) {
-            prefetch_leaves(block);
         }
-        let centres: &mut [Leaf] = bytemuck::cast_slice_mut(&mut state.leaves[..blocks.len()]);
-        for (first, centres) in (0..).step_by(BLOCK_BATCH).zip(centres.chunks_mut(BLOCK_BATCH)) {
-            for (i, quadrants) in (first..blocks.len()).zip(&mut state.blocks.quadrants) {
-                // The leaves for the next call of the kernel load while this call runs.
-                if let Some(&later) = blocks.get(i + BLOCK_BATCH) {
-                    prefetch_leaves(later);
-                }
-                for (leaf, id) in quadrants.iter_mut().zip(store.children(blocks[i])) {
+        state.leaves.resize(state.leaves.len().max(blocks.len()), [0; LEAF_WORDS]);
+        let centres: &mut [SmallLeaf] = bytemuck::cast_slice_mut(&mut state.leaves[..blocks.len()]);
+        for (blocks, centres) in
+            blocks.chunks(SmallLeafBatch::LEN).zip(centres.chunks_mut(SmallLeafBatch::LEN))
+        {
+            for (&block, quadrants) in blocks.iter().zip(&mut state.blocks.squares) {
+                for (leaf, id) in quadrants.iter_mut().zip(store.children(block)) {
                     *leaf = store.leaf(id);
                 }
             }
-            self.context.kernel.advance_leaves(&mut state.blocks, span, centres);
+            self.context.kernel.advance_small_leaves(&mut state.blocks, span, centres);
         }
         self.add_leaves(blocks.len(), out)
     }

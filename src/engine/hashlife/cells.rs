@@ -1,19 +1,23 @@
 //! Reading and editing the board, and converting it to and from the [`Tree`] that all engines exchange.
+//!
+//! A leaf of such a tree is as large as one of HashLife's blocks, so the walks here stop at the blocks.
 
 use std::sync::PoisonError;
 
 use hashbrown::HashMap;
 
-use super::node::{EMPTY, Id, LEAF, leaf_id};
+use super::node::{BLOCK_LEVEL, EMPTY, Id, leaf_id};
 use super::pause::Pause;
 use super::store::Store;
 use super::{HashLife, MIN_ROOT_LEVEL};
 use crate::engine::Board;
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::kernel::{LEAF_LEVEL, Leaf};
+use crate::kernel::{LEAF_LEVEL, Leaf, SmallLeaf};
 use crate::pattern::tree::{Memo, Node, Tree, place_in_leaf};
 use crate::rule::Cell;
+
+const _: () = assert!(BLOCK_LEVEL == LEAF_LEVEL);
 
 /// The export cache is cleared once it exceeds one and a half times its baseline by this many nodes. Both
 /// figures are judgements: a larger cache holds on to more squares that have left the board, and a smaller
@@ -29,18 +33,19 @@ pub(super) struct ExportCache {
 }
 
 impl ExportCache {
-    /// The tree node for the square `id`.
-    fn node(&mut self, store: &Store, id: Id) -> Node {
+    /// The tree node for the square `id`, which is of `level`.
+    fn node(&mut self, store: &Store, id: Id, level: u32) -> Node {
         if id == EMPTY {
             return Node::Empty;
         }
         if let Some(known) = self.nodes.get(&id) {
             return known.clone();
         }
-        let node = if id & LEAF == 0 {
-            Node::branch_of(|i| self.node(store, store.children(id)[i]))
+        let children = store.children(id);
+        let node = if level == BLOCK_LEVEL {
+            Node::from_leaf(store.block_cells(children))
         } else {
-            Node::from_leaf(store.leaf(id))
+            Node::branch_of(|i| self.node(store, children[i], level - 1))
         };
         self.nodes.insert(id, node.clone());
         node
@@ -53,9 +58,14 @@ impl HashLife {
         self.add(|store, inserters| store.branches.intern(&mut inserters.branches, &children))
     }
 
-    fn add_leaf(&mut self, leaf: &Leaf) -> Result<Id, Pause> {
+    /// Hash-conses the block that has these cells, outside a step.
+    fn add_block(&mut self, cells: &Leaf) -> Result<Id, Pause> {
         self.add(|store, inserters| {
-            store.leaves.intern(&mut inserters.leaves, &bytemuck::cast(*leaf)).map(leaf_id)
+            let mut leaves = [EMPTY; 4];
+            for (id, leaf) in leaves.iter_mut().zip(SmallLeaf::quadrants_of(cells)) {
+                *id = leaf_id(store.leaves.intern(&mut inserters.leaves, &bytemuck::cast(leaf))?);
+            }
+            store.branches.intern(&mut inserters.branches, &leaves)
         })
     }
 
@@ -66,7 +76,7 @@ impl HashLife {
         }
         let id = match node {
             Node::Empty => EMPTY,
-            Node::Leaf(leaf) => self.add_leaf(leaf)?,
+            Node::Leaf(leaf) => self.add_block(leaf)?,
             Node::Branch(_) => {
                 let mut children = [EMPTY; 4];
                 for (id, child) in children.iter_mut().zip(node.children()) {
@@ -80,13 +90,13 @@ impl HashLife {
 
     /// The square `id` with the cell at `offset` changed. Only the nodes on the path to that cell are new.
     fn with_cell(&mut self, id: Id, level: u32, offset: &Point, alive: bool) -> Result<Id, Pause> {
-        if level == LEAF_LEVEL {
-            let mut leaf = self.store.leaf(id);
-            let (x, y) = place_in_leaf(offset);
-            leaf.set(x, y, alive);
-            return self.add_leaf(&leaf);
-        }
         let mut children = self.store.children(id);
+        if level == BLOCK_LEVEL {
+            let mut cells = self.store.block_cells(children);
+            let (x, y) = place_in_leaf(offset);
+            cells.set(x, y, alive);
+            return self.add_block(&cells);
+        }
         let quadrant = offset.quadrant(level);
         children[quadrant] = self.with_cell(children[quadrant], level - 1, offset, alive)?;
         self.join(children)
@@ -120,7 +130,7 @@ impl Board for HashLife {
             exports.nodes.clear();
         }
         let from_scratch = exports.nodes.is_empty();
-        let root = exports.node(&self.store, self.root);
+        let root = exports.node(&self.store, self.root, self.level);
         if from_scratch {
             exports.baseline = exports.nodes.len();
         }
@@ -133,11 +143,11 @@ impl Board for HashLife {
             return false;
         }
         let mut square = self.root;
-        for level in (LEAF_LEVEL + 1..=self.level).rev() {
+        for level in (BLOCK_LEVEL + 1..=self.level).rev() {
             square = self.store.children(square)[offset.quadrant(level)];
         }
         let (x, y) = place_in_leaf(&offset);
-        self.store.leaf(square).get(x, y)
+        self.store.block_cells(self.store.children(square)).get(x, y)
     }
 
     fn edit(&mut self, (x, y): Cell, alive: bool) -> Result<()> {

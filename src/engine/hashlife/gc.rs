@@ -151,10 +151,6 @@ impl Survivors {
     pub(super) fn branch_count(&self) -> usize {
         self.marks[BRANCHES].count()
     }
-
-    pub(super) fn leaf_count(&self) -> usize {
-        self.marks[LEAVES].count()
-    }
 }
 
 impl Store {

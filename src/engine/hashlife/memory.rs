@@ -19,11 +19,10 @@ use super::pause::Pause;
 use super::store::{Inserters, Store};
 use crate::error::{Error, Result};
 
-/// Estimates of the bytes that a branch and a leaf take while they are exported as a pattern and saved. If
-/// these were too low, saving the board could exceed the memory limit; if too high, the store would be
-/// cramped.
-const EXPORTED_BRANCH_BYTES: usize = 290;
-const EXPORTED_LEAF_BYTES: usize = 340;
+/// An estimate of the bytes that a branch takes, with any leaves of its own, while it is exported as a
+/// pattern and saved. If this were too low, saving the board could exceed the memory limit; if too high, the
+/// store would be cramped.
+const EXPORTED_BRANCH_BYTES: usize = 340;
 /// The least headroom, where the limit can spare it. It is a judgement, which allows for rounding a few large
 /// arrays up to huge pages of 2 MiB.
 const MIN_HEADROOM: usize = 8 << 20;
@@ -42,10 +41,6 @@ pub(super) fn usable(memory: usize) -> usize {
     memory - headroom
 }
 
-fn exported_bytes(branches: usize, leaves: usize) -> usize {
-    branches * EXPORTED_BRANCH_BYTES + leaves * EXPORTED_LEAF_BYTES
-}
-
 impl HashLife {
     /// Sets the store's budget to the usable memory, less what it would take to save the board.
     pub(super) fn review_budget(&mut self) {
@@ -53,10 +48,9 @@ impl HashLife {
         let bytes = self.store.bytes();
         // The whole store is an upper bound on the board. Counting the board itself takes a walk of its tree,
         // which is worth while only once half of the memory is at stake.
-        let mut reserved = exported_bytes(self.store.branches.len(), self.store.leaves.len());
+        let mut reserved = self.store.branches.len() * EXPORTED_BRANCH_BYTES;
         if 2 * (bytes + reserved) > usable {
-            let board = self.mark_board();
-            reserved = exported_bytes(board.branch_count(), board.leaf_count());
+            reserved = self.mark_board().branch_count() * EXPORTED_BRANCH_BYTES;
         }
         self.store.budget = usable.saturating_sub(reserved);
         self.reviewed_bytes = bytes;

@@ -42,9 +42,9 @@
 //! Each is an arena with a hash index, and nodes refer to each other by 32-bit [`Id`]s.
 //!
 //! ```text
-//! level 7 and up   branch, 20 bytes    | NW | NE | SW | SE | memo |    result by the recursion above
-//! level 6          branch: a "block"   | NW | NE | SW | SE | memo |    result by the vector kernel
-//! level 5          leaf, 128 bytes     | 32 rows of 32 bits       |    no result
+//! level 6 and up   branch, 20 bytes    | NW | NE | SW | SE | memo |    result by the recursion above
+//! level 5          branch: a "block"   | NW | NE | SW | SE | memo |    result by the vector kernel
+//! level 4          leaf, 32 bytes      | 16 rows of 16 bits       |    no result
 //! ```
 //!
 //! A branch's own memo is for full speed. A result for a smaller step is the memo of a *key node*, an extra

@@ -28,7 +28,7 @@ use bytemuck::Zeroable;
 
 use super::value::TableValue;
 use crate::engine::hashing::hash_pair;
-use crate::kernel::LEAF_LEVEL;
+use crate::kernel::SMALL_LEAF_LEVEL;
 
 /// The name of a square or a key node. The module's header gives the encoding.
 pub(super) type Id = u32;
@@ -44,7 +44,7 @@ pub(super) const UNKNOWN: Id = Id::MAX;
 pub(super) const PENDING: Id = Id::MAX - 1;
 
 /// The level of a *block*: a square of four leaves, which is the base case of the recursion.
-pub(super) const BLOCK_LEVEL: u32 = LEAF_LEVEL + 1;
+pub(super) const BLOCK_LEVEL: u32 = SMALL_LEAF_LEVEL + 1;
 
 /// The id of the leaf that has `number` in the table of leaves.
 pub(super) fn leaf_id(number: u32) -> Id {

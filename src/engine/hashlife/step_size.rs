@@ -19,7 +19,7 @@ use num_bigint::BigUint;
 
 use super::node::BLOCK_LEVEL;
 
-/// The exponent at which blocks run at full speed, 16 generations to one call of the kernel.
+/// The exponent at which blocks run at full speed, 8 generations to one call of the kernel.
 const BLOCK_EXPONENT: u32 = BLOCK_LEVEL - 2;
 /// The opening step is at most 2 to this power, which keeps the recursion shallow.
 const OPENING_EXPONENT: u32 = 64;

@@ -8,14 +8,14 @@ use super::node::{BranchNode, Id, LEAF, PENDING, UNKNOWN};
 use super::pause::Pause;
 use super::table::{Inserter, InternTable};
 use super::value::{AtomicWords, TableValue};
-use crate::kernel::Leaf;
+use crate::kernel::{Leaf, SmallLeaf};
 use crate::system::Workers;
 
 /// The most values in a table. The top two bits of an [`Id`] mark leaves and literals, which leaves 30 for a
 /// number.
 const MAX_VALUES: usize = 1 << 30;
 
-pub(super) const LEAF_WORDS: usize = size_of::<Leaf>() / size_of::<u64>();
+pub(super) const LEAF_WORDS: usize = size_of::<SmallLeaf>() / size_of::<u64>();
 
 /// One thread's [`Inserter`] for each table of the store.
 #[derive(Default)]
@@ -91,8 +91,14 @@ impl Store {
     }
 
     #[inline(always)]
-    pub(super) fn leaf(&self, id: Id) -> Leaf {
+    pub(super) fn leaf(&self, id: Id) -> SmallLeaf {
         bytemuck::cast(self.stored_leaf(id).key())
+    }
+
+    /// The cells of the block that has these leaves, which is as large as a leaf of a pattern.
+    #[inline(always)]
+    pub(super) fn block_cells(&self, leaves: [Id; 4]) -> Leaf {
+        SmallLeaf::join(&leaves.map(|id| self.leaf(id)))
     }
 
     /// The sixteen children of a square's four quadrants, as four rows of four.

@@ -10,7 +10,7 @@ use super::pause::Pause;
 use super::scheduler::StepScheduler;
 use super::store::{Inserters, LEAF_WORDS, Store};
 use crate::engine::filter::PositionFilter;
-use crate::kernel::{Kernel, LeafBatch};
+use crate::kernel::{Kernel, SmallLeafBatch};
 
 /// The most squares in a batch. It is a judgement: enough to keep many cache misses in flight, and few enough
 /// that what one stage loads is still cached for the next.
@@ -18,9 +18,9 @@ pub(super) const BATCH: usize = 96;
 /// The look-ups between two checks of the clock and the memory. It is a judgement: fewer would spend more
 /// time on the checks, and more would overshoot the limits further.
 const LOOKUPS_PER_POLL: usize = 1024;
-/// How many look-ups a leaf counts as. It is an estimate: a leaf is over six times the size of a branch, and
-/// takes far longer to compute.
-const LOOKUPS_PER_LEAF: usize = 8;
+/// How many look-ups a leaf counts as. It is an estimate: a leaf is larger than a branch, and the kernel has
+/// to compute it.
+const LOOKUPS_PER_LEAF: usize = 4;
 
 /// What one thread owns. It is kept from step to step so that its buffers are reused, and is aligned so that
 /// two threads' states share no cache line.
@@ -43,7 +43,7 @@ pub(super) struct WorkerState {
     /// Scratch for the leaves that are about to be interned.
     pub(super) leaves: Vec<[u64; LEAF_WORDS]>,
     /// Scratch for the kernel.
-    pub(super) blocks: Box<LeafBatch>,
+    pub(super) blocks: Box<SmallLeafBatch>,
 }
 
 /// What all the threads of a step have in common.
