@@ -28,10 +28,9 @@ use bytemuck::Zeroable;
 
 use super::pause::Pause;
 use super::value::TableValue;
-use crate::engine::filter::PositionFilter;
 use crate::engine::index::{Index, LookupKey, slots_for};
 use crate::error::Result;
-use crate::kernel::prefetch_element;
+use crate::kernel::{prefetch_element, set_bits};
 use crate::system::{Pages, Workers};
 
 // The sizes below are judgements, and each comment gives the trade-off.
@@ -43,6 +42,9 @@ const ID_BLOCK_LEN: usize = 128;
 const MIN_CAPACITY: usize = 512;
 /// Below this size a table grows fourfold, since each growth pauses the step and the memory is negligible.
 const SMALL_BYTES: usize = 256 << 10;
+/// The keys that go through a stage of a look-up together, which must be at most 64. With fewer, their cache
+/// misses are not over by the next stage. With more, a short batch gets no overlap.
+const PIPELINE_GROUP: usize = 24;
 /// The values that one thread re-indexes before the clock is read. More would overrun a deadline further, and
 /// fewer would start and join the threads more often.
 const REINDEXED_PER_ROUND: usize = 1 << 16;
@@ -56,9 +58,8 @@ const REINDEX_BATCH: usize = 64;
 #[derive(Default)]
 pub(super) struct Inserter {
     pub(super) id_block: IdBlock,
-    /// Scratch for [`InternTable::intern_all`]: the hash of each key, and the keys whose guess was wrong.
+    /// Scratch for [`InternTable::intern_all`]: the hash of each key.
     hashes: Vec<u64>,
-    wrong_guesses: PositionFilter,
 }
 
 /// The numbers that one thread has reserved for its next insertions.
@@ -181,39 +182,61 @@ impl<V: TableValue> InternTable<V> {
 
     /// Interns a batch of keys, and sets `numbers` to their numbers.
     ///
-    /// A look-up costs two cache misses, one in the index and one in the arena. Each pass over the batch
-    /// prefetches what the next pass reads, so the misses of different keys overlap.
+    /// A look-up costs two cache misses, one in the index and one in the arena, so it has three stages, each
+    /// of which prefetches what the next reads. The stages form a software pipeline over groups of keys, so
+    /// that one group's misses overlap with the work on two others:
+    ///
+    /// ```text
+    /// turn     0        1        2        3
+    /// hash     group 0  group 1  group 2  group 3
+    /// guess             group 0  group 1  group 2
+    /// check                      group 0  group 1
+    /// ```
     #[inline(always)]
     pub(super) fn intern_all(
         &self,
-        Inserter { id_block, hashes, wrong_guesses }: &mut Inserter,
+        Inserter { id_block, hashes }: &mut Inserter,
         keys: &[V::Key],
         numbers: &mut Vec<u32>,
     ) -> Result<(), Pause> {
         debug_assert!(self.unindexed.is_empty());
         let index = Index::new(&self.slots);
         let values = &self.values[..self.capacity];
+        let len = keys.len();
+        hashes.resize(hashes.len().max(len), 0);
+        numbers.resize(len, 0);
+        let hashes = &mut hashes[..len];
+        let numbers = &mut numbers[..len];
 
-        // Hash each key, and prefetch its bucket.
-        hashes.resize(hashes.len().max(keys.len()), 0);
-        for (hash, key) in hashes.iter_mut().zip(keys) {
-            *hash = V::hash(key);
-            index.prefetch(*hash);
-        }
+        let mut hashed = 0;
+        let mut guessed = 0;
+        let mut checked = 0;
+        while checked < len {
+            let to_check = checked..guessed;
+            let to_guess = guessed..hashed;
+            let to_hash = hashed..len.min(hashed + PIPELINE_GROUP);
+            checked = guessed;
+            guessed = hashed;
+            hashed = to_hash.end;
 
-        // Guess each number from its bucket, and prefetch that value.
-        numbers.resize(keys.len(), 0);
-        for (number, &hash) in numbers.iter_mut().zip(&*hashes) {
-            // A failed guess becomes 0, which is the right number for the all-zero key.
-            let guess = index.guess(hash);
-            *number = select_unpredictable((guess as usize) < values.len(), guess, 0);
-            prefetch_element(values, *number as usize);
-        }
-
-        // Check the guesses, and make a full search for each that was wrong.
-        let are_wrong = keys.iter().zip(&*numbers).map(|(key, &guess)| !values[guess as usize].has_key(key));
-        for i in wrong_guesses.positions(are_wrong).iter().map(|&i| i as usize) {
-            numbers[i] = self.find_or_add(id_block, &keys[i], hashes[i])?;
+            for i in to_hash {
+                hashes[i] = V::hash(&keys[i]);
+                index.prefetch(hashes[i]);
+            }
+            for i in to_guess {
+                // A failed guess becomes 0, which is the right number for the all-zero key.
+                let guess = index.guess(hashes[i]);
+                numbers[i] = select_unpredictable((guess as usize) < values.len(), guess, 0);
+                prefetch_element(values, numbers[i] as usize);
+            }
+            // Whether a guess is wrong cannot be predicted, so those that are go into a mask without a branch.
+            let mut wrong = 0;
+            for i in to_check.clone().rev() {
+                wrong = 2 * wrong + u64::from(!values[numbers[i] as usize].has_key(&keys[i]));
+            }
+            for i in set_bits(wrong).map(|offset| to_check.start + offset) {
+                numbers[i] = self.find_or_add(id_block, &keys[i], hashes[i])?;
+            }
         }
         Ok(())
     }
