@@ -7,15 +7,20 @@
 //! holds:
 //!
 //! ```text
-//!  31          k k-1                 0
-//! +-------------+---------------------+
-//! |     tag     |  number of a value  |      or 0 if the slot is vacant
-//! +-------------+---------------------+
+//!  31          k     k-1     k-2               0
+//! +-------------+-----------+-------------------+
+//! |     tag     | displaced | number of a value |      or 0 if the slot is vacant
+//! +-------------+-----------+-------------------+
 //! ```
 //!
-//! The *tag* is more bits of the hash, and rules out most other values without loading them. XORing a slot
-//! with the wanted tag tests and decodes it at once: that leaves the number if the tags match, and otherwise
-//! something of at least 2^k, which is *out of range* for the table.
+//! The low bits of a key's hash choose its *home* bucket. The *tag* is the next bits, and rules out most
+//! other values without loading them. A slot outside its home bucket is marked as *displaced*. XORing a slot
+//! with the wanted tag and mark tests and decodes it at once: that leaves the number if they match, and
+//! otherwise something of at least 2^(k-1), which is *out of range* for the table.
+//!
+//! When the index doubles, the lowest bit of a tag becomes the top bit of the bucket. So a bucket is split
+//! as in linear hashing, in one sequential pass that loads no value. Only the few displaced slots, whose
+//! home is not known, have to be hashed again.
 //!
 //! While threads are at work, a slot changes only once, from vacant to filled. Two threads that insert the
 //! same key therefore probe the same filled slots and race for the same vacant one. One compare-and-swap
@@ -23,6 +28,7 @@
 //! acquire, so a thread that sees a number also sees its value. The test below checks this with the model
 //! checker loom.
 
+use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{self, Acquire, Relaxed, Release};
 
@@ -32,6 +38,8 @@ use crate::kernel::prefetch;
 /// slots at once. The size is a judgement: more slots make each guess dearer, and fewer make more guesses
 /// miss.
 const BUCKET: usize = 4;
+/// An index grows by at most this factor at a time.
+pub(super) const MAX_GROWTH: usize = 4;
 
 /// An atomic word. It is a trait so that loom's atomics can stand in for the processor's.
 pub(super) trait Slot {
@@ -114,6 +122,7 @@ pub(super) enum Found<'a, S> {
 /// The vacant slot where an absent key belongs, unless another thread fills it first.
 pub(super) struct Vacancy<'a, S> {
     slot: &'a S,
+    /// The key's tag, with the mark if the slot is displaced.
     tag: u32,
 }
 
@@ -142,11 +151,16 @@ impl<'a, S: Slot> Index<'a, S> {
         hash as usize & (self.0.len() - 1)
     }
 
-    /// The tag comes from the high half of the hash, so that it is independent of the bucket.
+    /// The bits of `hash` above those of its bucket, in their place in a slot.
     #[inline(always)]
     fn tag(&self, hash: u64) -> u32 {
-        let number_mask = (BUCKET * self.0.len() - 1) as u32;
-        (hash >> 32) as u32 & !number_mask
+        (hash as usize & !(self.0.len() - 1)).wrapping_mul(BUCKET) as u32
+    }
+
+    /// The bit that marks a displaced slot in an index of so many `buckets`.
+    #[inline(always)]
+    fn displaced_mark(buckets: usize) -> u32 {
+        (BUCKET * buckets / 2) as u32
     }
 
     #[inline(always)]
@@ -166,17 +180,54 @@ impl<'a, S: Slot> Index<'a, S> {
     /// Probes until `is_key` accepts a number or a slot is vacant. `is_key` must refuse numbers out of range.
     #[inline(always)]
     pub(super) fn search(&self, hash: u64, is_key: impl Fn(u32) -> bool) -> Found<'a, S> {
-        let slots = self.0.as_flattened();
-        let tag = self.tag(hash);
-        let mut position = BUCKET * self.bucket(hash);
+        let mut tag = self.tag(hash);
+        let mut bucket = self.bucket(hash);
         loop {
-            let slot = &slots[position];
-            match slot.load(Acquire) {
-                0 => return Found::Vacancy(Vacancy { slot, tag }),
-                entry if is_key(entry ^ tag) => return Found::Number(entry ^ tag),
-                _ => position = (position + 1) & (slots.len() - 1),
+            for slot in &self.0[bucket] {
+                match slot.load(Acquire) {
+                    0 => return Found::Vacancy(Vacancy { slot, tag }),
+                    entry if is_key(entry ^ tag) => return Found::Number(entry ^ tag),
+                    _ => {}
+                }
+            }
+            tag |= Self::displaced_mark(self.0.len());
+            bucket = (bucket + 1) & (self.0.len() - 1);
+        }
+    }
+
+    /// Splits these `buckets` of an index that had `old_buckets`, and has been extended with vacant slots.
+    ///
+    /// The displaced slots are emptied, and their numbers are appended to `displaced`. They must be added
+    /// again once every old bucket has been split. Threads may split different buckets at once.
+    pub(super) fn split(&self, buckets: Range<usize>, old_buckets: usize, displaced: &mut Vec<u32>) {
+        let growth = self.0.len() / old_buckets;
+        debug_assert!(growth <= MAX_GROWTH && buckets.end <= old_buckets);
+        let old_mark = Self::displaced_mark(old_buckets);
+        let tag_shift = old_mark.ilog2() + 1;
+        for old_bucket in buckets {
+            let mut entries = [0; BUCKET];
+            for (entry, slot) in entries.iter_mut().zip(&self.0[old_bucket]) {
+                *entry = slot.load(Relaxed);
+                slot.store(0, Relaxed);
+            }
+            // The slots filled so far in each of the buckets that this one splits into.
+            let mut filled = [0; MAX_GROWTH];
+            for entry in entries {
+                if entry & old_mark != 0 {
+                    displaced.push(entry & (old_mark - 1));
+                    continue;
+                }
+                // A vacant slot is copied too, to save a branch. It lands on a vacant one.
+                let part = (entry >> tag_shift) as usize & (growth - 1);
+                let new_entry = entry ^ ((part as u32) << tag_shift);
+                self.0[old_bucket + part * old_buckets][filled[part]].store(new_entry, Relaxed);
+                filled[part] += usize::from(entry != 0);
             }
         }
+    }
+
+    pub(super) fn buckets(&self) -> usize {
+        self.0.len()
     }
 
     /// Publishes a value that is known to differ from all the others. So no keys are compared.
@@ -222,7 +273,7 @@ mod tests {
 
     use super::*;
 
-    const HASH: u64 = 7 << 40;
+    const HASH: u64 = 7 << 20;
 
     /// A key of one word, with one spare number.
     struct Word<'a> {
@@ -252,7 +303,7 @@ mod tests {
         }
     }
 
-    fn intern([slots, values]: &[[AtomicU32; BUCKET]; 2], key: u32, spare: u32) -> u32 {
+    fn intern([slots, values]: &[[AtomicU32; 2 * BUCKET]; 2], key: u32, spare: u32) -> u32 {
         let index = Index::new(slots);
         let mut word = Word { values, key, spare };
         let guess = index.guess(HASH);
@@ -260,10 +311,36 @@ mod tests {
     }
 
     #[test]
+    fn a_split_index_finds_every_number() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (count, growth) in [(32, 2), (32, MAX_GROWTH), (4096, 2), (4096, MAX_GROWTH)] {
+            let hashes: Vec<u64> = (0..count).map(|_| random.u64(..)).collect();
+            let add =
+                |index: &Index<_>, number: u32| index.add_distinct(hashes[number as usize], number, false);
+            let mut slots = Vec::new();
+            slots.resize_with(slots_for(count), std::sync::atomic::AtomicU32::default);
+            let old_buckets = Index::new(&slots).buckets();
+            (1..count as u32).for_each(|number| add(&Index::new(&slots), number));
+
+            slots.resize_with(growth * slots.len(), Default::default);
+            let index = Index::new(&slots);
+            let mut displaced = Vec::new();
+            index.split(0..old_buckets, old_buckets, &mut displaced);
+            assert!(count < 4096 || (1..count / 8).contains(&displaced.len()));
+            displaced.into_iter().for_each(|number| add(&index, number));
+
+            assert_eq!(slots.iter().filter(|slot| slot.load(Relaxed) != 0).count(), count - 1);
+            for (number, &hash) in (0..).zip(&hashes).skip(1) {
+                assert!(matches!(index.search(hash, |found| found == number), Found::Number(_)));
+            }
+        }
+    }
+
+    #[test]
     fn in_every_interleaving_equal_keys_get_equal_numbers() {
         for keys in [[5, 5], [5, 6]] {
             loom::model(move || {
-                let table = Arc::new([(); 2].map(|()| [0; BUCKET].map(AtomicU32::new)));
+                let table = Arc::new([(); 2].map(|()| [0; 2 * BUCKET].map(AtomicU32::new)));
                 let shared = table.clone();
                 let other = loom::thread::spawn(move || intern(&shared, keys[1], 2));
                 let numbers = [intern(&table, keys[0], 1), other.join().unwrap()];

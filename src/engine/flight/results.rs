@@ -127,13 +127,15 @@ impl ResultTable {
 
     #[cold]
     fn grow(&mut self) -> Result<()> {
-        let slots = Pages::zeroed(slots_for(2 * self.len))?;
-        self.entries.resize(2 * self.len)?;
-        self.slots = slots;
+        // The index grows first, since it may be larger than the entries need, but never smaller.
+        let old_buckets = Index::new(&self.slots).buckets();
+        self.slots.resize(slots_for(2 * self.len))?;
         let index = Index::new(&self.slots);
-        for (number, entry) in (0..).zip(&self.entries[..self.len]).skip(1) {
-            index.add_distinct(hash_pair(entry.key.0), number, false);
+        let mut displaced = Vec::new();
+        index.split(0..old_buckets, old_buckets, &mut displaced);
+        for number in displaced {
+            index.add_distinct(hash_pair(self.entries[number as usize].key.0), number, false);
         }
-        Ok(())
+        self.entries.resize(2 * self.len)
     }
 }

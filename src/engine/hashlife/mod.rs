@@ -137,6 +137,7 @@ mod memo;
 mod memory;
 mod node;
 mod pause;
+mod rebuild;
 mod scheduler;
 mod stealing;
 mod step;

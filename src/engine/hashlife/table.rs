@@ -27,8 +27,9 @@ use std::time::Instant;
 use bytemuck::Zeroable;
 
 use super::pause::Pause;
+use super::rebuild::IndexRebuild;
 use super::value::TableValue;
-use crate::engine::index::{Index, LookupKey, slots_for};
+use crate::engine::index::{Index, LookupKey, MAX_GROWTH, slots_for};
 use crate::error::Result;
 use crate::kernel::{prefetch_element, set_bits};
 use crate::system::{Pages, Workers};
@@ -45,14 +46,6 @@ const SMALL_BYTES: usize = 256 << 10;
 /// The keys that go through a stage of a look-up together, which must be at most 64. With fewer, their cache
 /// misses are not over by the next stage. With more, a short batch gets no overlap.
 const PIPELINE_GROUP: usize = 24;
-/// The values that one thread re-indexes before the clock is read. More would overrun a deadline further, and
-/// fewer would start and join the threads more often.
-const REINDEXED_PER_ROUND: usize = 1 << 16;
-/// Re-indexing fewer values than this is not worth waking another thread.
-const MIN_REINDEXED_PER_THREAD: usize = REINDEXED_PER_ROUND / 4;
-/// The values whose slots are prefetched together in re-indexing: enough for their cache misses to overlap,
-/// and few enough that the lines are still cached when they are written.
-const REINDEX_BATCH: usize = 64;
 
 /// One thread's private state for inserting into one table.
 #[derive(Default)]
@@ -85,8 +78,8 @@ pub(super) struct InternTable<V> {
     /// How many numbers may be reserved before the table has to grow.
     capacity: usize,
     slots: Pages<AtomicU32>,
-    /// The numbers that the index lacks after a growth or a compaction. There must be none during a look-up.
-    unindexed: Range<usize>,
+    /// What the index lacks after a growth or a compaction. That must be nothing during a look-up.
+    rebuild: IndexRebuild,
 }
 
 impl<V: TableValue> InternTable<V> {
@@ -96,7 +89,7 @@ impl<V: TableValue> InternTable<V> {
             reserved: PaddedCounter(1.into()),
             capacity: MIN_CAPACITY,
             slots: Pages::zeroed(slots_for(MIN_CAPACITY))?,
-            unindexed: 0..0,
+            rebuild: IndexRebuild::default(),
         })
     }
 
@@ -118,7 +111,7 @@ impl<V: TableValue> InternTable<V> {
     pub(super) fn next_capacity(&self) -> usize {
         match self.capacity {
             capacity if !self.is_full() => capacity,
-            capacity if capacity * size_of::<V>() < SMALL_BYTES => 4 * capacity,
+            capacity if capacity * size_of::<V>() < SMALL_BYTES => MAX_GROWTH * capacity,
             capacity if capacity.is_power_of_two() => capacity + capacity / 2,
             capacity => capacity.next_power_of_two(),
         }
@@ -130,49 +123,18 @@ impl<V: TableValue> InternTable<V> {
         let capacity = self.next_capacity();
         self.values.resize(self.values.len().max(capacity))?;
         if slots_for(capacity) > self.slots.len() {
-            // The old index's pages are reused, since fresh ones cost several times as much as clearing them.
-            self.slots.fill_with(AtomicU32::default);
-            self.unindexed = 1..len;
+            let old_buckets = Index::new(&self.slots).buckets();
             self.slots.resize(slots_for(capacity))?;
+            self.rebuild.split_first(old_buckets);
         }
         self.reserved = PaddedCounter(len.into());
         self.capacity = capacity;
         Ok(())
     }
 
-    /// Adds the values that the index lacks, until `deadline`. Returns whether the index is complete.
+    /// Brings the index up to date, until `deadline`. Returns whether it is complete.
     pub(super) fn rebuild_index(&mut self, workers: Workers, deadline: Option<Instant>) -> bool {
-        while !self.unindexed.is_empty() {
-            let Range { start, end } = self.unindexed;
-            let threads = workers.limited_by_work(end - start, MIN_REINDEXED_PER_THREAD).count();
-            let per_thread = (end - start).div_ceil(threads).min(REINDEXED_PER_ROUND);
-            let mut shares: Vec<_> =
-                (0..threads).map(|i| start + i * per_thread..end.min(start + (i + 1) * per_thread)).collect();
-            Workers::for_each(&mut shares, &|share| self.reindex(share.clone(), threads > 1));
-            self.unindexed.start = end.min(start + threads * per_thread);
-            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                break;
-            }
-        }
-        self.unindexed.is_empty()
-    }
-
-    /// Publishes the values at `numbers` in the index.
-    fn reindex(&self, numbers: Range<usize>, is_shared: bool) {
-        let index = Index::new(&self.slots);
-        for start in numbers.clone().step_by(REINDEX_BATCH) {
-            let batch = start..numbers.end.min(start + REINDEX_BATCH);
-            let mut hashes = [None; REINDEX_BATCH];
-            for (hash, value) in hashes.iter_mut().zip(&self.values[batch.clone()]) {
-                let is_used = !value.has_key(&V::Key::zeroed());
-                *hash = is_used.then(|| V::hash(&value.key()));
-                index.prefetch(hash.unwrap_or(0));
-            }
-            for (number, hash) in batch.zip(hashes) {
-                let Some(hash) = hash else { continue };
-                index.add_distinct(hash, number as u32, is_shared);
-            }
-        }
+        self.rebuild.run(&Index::new(&self.slots), &self.values, workers, deadline)
     }
 
     /// The number of `key`, which is inserted if it is new.
@@ -199,7 +161,7 @@ impl<V: TableValue> InternTable<V> {
         keys: &[V::Key],
         numbers: &mut Vec<u32>,
     ) -> Result<(), Pause> {
-        debug_assert!(self.unindexed.is_empty());
+        debug_assert!(self.rebuild.is_done());
         let index = Index::new(&self.slots);
         let values = &self.values[..self.capacity];
         let len = keys.len();
@@ -275,7 +237,7 @@ impl<V: TableValue> InternTable<V> {
         });
         self.capacity = (len + ID_BLOCK_LEN).next_power_of_two().clamp(MIN_CAPACITY, self.capacity);
         self.reserved = PaddedCounter(len.into());
-        self.unindexed = 1..len;
+        self.rebuild = IndexRebuild::of_numbers(1..len);
         self.values.clear_from(len);
         // Giving memory back is best effort: if the system refuses, the larger index still serves.
         match Pages::zeroed(slots_for(self.capacity)) {
