@@ -23,9 +23,10 @@ const LARGEST_PAGE: usize = 64 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 /// Arrays of this many bytes or more ask for huge pages.
 ///
-/// The value is a judgement. A smaller array fits the TLB anyway, and a virtual machine may take milliseconds
-/// to supply a huge page.
-const HUGE_PAGES_FROM: usize = 2 * HUGE_PAGE;
+/// The value is a judgement. The faults of this many ordinary pages were measured to take longer than one
+/// huge page does. But a smaller array would waste most of that page, and a virtual machine may take
+/// milliseconds to supply it.
+const HUGE_PAGES_FROM: usize = HUGE_PAGE / 4;
 /// An array of fewer bytes than this doubles when it grows, and a larger one grows by a fraction of its
 /// length.
 ///
