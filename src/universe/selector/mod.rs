@@ -122,6 +122,9 @@ const DIRECT_REVIEW_SHARE: f64 = 1.0 / 8.0;
 /// A memoising engine is reviewed once this share of the run has passed since its last review. Its steps vary
 /// widely in cost, so it is averaged over longer than a direct engine.
 const MEMOISING_REVIEW_SHARE: f64 = 1.0 / 4.0;
+/// To review HashLife, its board is exported, which takes about as long as a switch. So its reviews are at
+/// least this many switches apart. No probe or trial is affordable much sooner.
+const LEAPING_REVIEW_SWITCHES: f64 = 12.0;
 /// The review interval stops doubling here, well short of overflow.
 const MAX_REVIEW_INTERVAL: u64 = 1 << 50;
 /// One direct engine replaces another only below this share of its cost, so that noise does not make them
@@ -337,10 +340,13 @@ impl Selector {
 
     fn is_review_due(&self) -> bool {
         if self.is_running_direct() {
-            self.generations_until_review() == 0
-        } else {
-            self.has_just_gained && self.since_review.seconds >= MEMOISING_REVIEW_SHARE * self.total.seconds
+            return self.generations_until_review() == 0;
         }
+        let mut interval = MEMOISING_REVIEW_SHARE * self.total.seconds;
+        if self.records[self.running].may_leap {
+            interval = interval.max(LEAPING_REVIEW_SWITCHES * self.last_switch.seconds);
+        }
+        self.has_just_gained && self.since_review.seconds >= interval
     }
 
     /// Records that a probe measured `engine` at `cost` on a board of so many `leaves`, and decides whether
