@@ -24,7 +24,8 @@
 //! Nothing has been timed yet, so the choice comes from the pattern's tree. The run starts in flight if a
 //! sample of the leaves shows mostly ships, and they are not in regular streams. It starts in HashLife if the
 //! board is too large or too spread out for tiles, or if the tree shares each stored leaf more than 8 times
-//! on average. Otherwise it starts on tiles.
+//! on average. A little sharing is enough if the board is sparse and the run is long, since such a board was
+//! built and is no soup. Otherwise it starts on tiles.
 //!
 //! # Which engines suit a board
 //!
@@ -73,6 +74,14 @@ const CANDIDATES: [CandidateEngine; 4] = [
 /// a judgement: a lower ratio would start more chaos in HashLife, and a higher one would write out more large
 /// machines as tiles.
 const REPETITIVE_LEAF_RATIO: f64 = 8.0;
+/// The same ratio for a sparse board in a long run. This is a judgement: random cells hardly ever fill two
+/// leaves alike, so it need only be clearly above 1.
+const SPARSE_REPETITIVE_LEAF_RATIO: f64 = 1.25;
+/// A board is sparse if its leaves have fewer cells than this on average. It is about half of what Life's ash
+/// has.
+const SPARSE_LEAF_POPULATION: f64 = 16.0;
+/// A run of this many generations is long. This is a judgement: in a shorter one few memos are used again.
+const LONG_RUN_GENERATIONS: f64 = 1024.0;
 /// The most generations that a probe times. This is a judgement: more would steady the timing, but they are
 /// thrown away.
 const PROBE_GENERATIONS: u64 = 128;
@@ -280,8 +289,7 @@ impl Plane {
         match &mut self.state {
             PlaneState::Stopped(tree) => {
                 let named = self.first_engine.map(|engine| (engine, "it was asked for"));
-                let (engine, reason) =
-                    named.unwrap_or_else(|| first_choice(tree, countdown.is_odd(), &self.setup));
+                let (engine, reason) = named.unwrap_or_else(|| first_choice(tree, countdown, &self.setup));
                 return Ok(EngineDecision::Switch(engine, reason.to_owned()));
             }
             PlaneState::Flight(flight) => {
@@ -349,13 +357,23 @@ fn fallback(engine: Engine) -> Engine {
     if engine == Engine::HashLife { Engine::Tiles } else { Engine::HashLife }
 }
 
-/// The engine to start on, and the reason. `is_odd` says whether the generation is.
-fn first_choice(tree: &Tree, is_odd: bool, setup: &Setup) -> (Engine, &'static str) {
-    if Flight::suits(tree, is_odd, setup) {
+/// Whether `tree` has so many identical parts that a run of so many `generations` should start in HashLife.
+fn is_repetitive(tree: &Tree, generations: f64) -> bool {
+    let leaves = tree.root.leaf_count();
+    let is_sparse = tree.root.approx_population() < SPARSE_LEAF_POPULATION * leaves;
+    let is_long_run = generations >= LONG_RUN_GENERATIONS;
+    let least_ratio =
+        if is_sparse && is_long_run { SPARSE_REPETITIVE_LEAF_RATIO } else { REPETITIVE_LEAF_RATIO };
+    leaves > least_ratio * tree.stored_leaves() as f64
+}
+
+/// The engine to start on, and the reason.
+fn first_choice(tree: &Tree, countdown: &Countdown, setup: &Setup) -> (Engine, &'static str) {
+    if Flight::suits(tree, countdown.is_odd(), setup) {
         (Engine::Flight, "the board is mostly ships")
     } else if !Tiles::might_hold(tree, setup) {
         (Engine::HashLife, "the board is too large or too spread out for tiles")
-    } else if tree.root.leaf_count() > REPETITIVE_LEAF_RATIO * tree.stored_leaves() as f64 {
+    } else if is_repetitive(tree, countdown.remaining_f64()) {
         (Engine::HashLife, "the board has many identical parts")
     } else {
         (Engine::Tiles, "it is quick to start, and the board has few identical parts")
@@ -424,6 +442,23 @@ impl Stepper for Plane {
 mod tests {
     use super::*;
     use crate::pattern::Pattern;
+    use crate::pattern::tree::Node;
+    use crate::rule::Rule;
+
+    #[test]
+    fn a_sparse_board_with_a_few_copies_starts_a_long_run_in_hashlife() {
+        let choice = |density, copies: usize, generations: u32| {
+            let soup = Pattern::soup(256, 256, density, 1).unwrap().tree;
+            let root = Node::branch_of(|i| if i < copies { soup.root.clone() } else { Node::Empty });
+            let tree = Tree { root, level: soup.level + 1, ..soup };
+            let countdown = Countdown::new(&0.into(), generations.into());
+            first_choice(&tree, &countdown, &Setup::new(Rule::LIFE, 1, None)).0
+        };
+        assert_eq!(choice(0.01, 2, 5000), Engine::HashLife);
+        assert_eq!(choice(0.01, 2, 10), Engine::Tiles);
+        assert_eq!(choice(0.01, 1, 5000), Engine::Tiles);
+        assert_eq!(choice(0.5, 2, 5000), Engine::Tiles);
+    }
 
     #[test]
     fn a_failed_trial_returns_to_either_direct_engine() {
