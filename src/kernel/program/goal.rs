@@ -108,7 +108,10 @@ impl Goal {
         let signature = |table: &Table| {
             sample.iter().fold(0, |bits, &square| (bits << 1) | u64::from(table.next(square)))
         };
-        let search = GateSearch { goal: self, signals, signatures: signals.iter().map(signature).collect() };
+        // An all-zero table stands for an input that the rule does not need.
+        let usable = signals.iter().enumerate().filter(|&(_, &table)| table != Table::default());
+        let signatures = usable.map(|(signal, table)| (signal, signature(table))).collect();
+        let search = GateSearch { goal: self, signals, signatures };
         let sampled = Goal { on: signature(&self.on), off: signature(&self.off) };
         search.binary(sampled, Gate::binary).or_else(|| search.mux(sampled)).or_else(|| search.chain(sampled))
     }
@@ -126,8 +129,8 @@ fn sample_of(set: Table) -> Vec<usize> {
 struct GateSearch<'a> {
     goal: Goal,
     signals: &'a [Table],
-    /// Each signal's values on the sampled squares.
-    signatures: Vec<u64>,
+    /// Each signal that a gate may read, and its values on the sampled squares.
+    signatures: Vec<(Signal, u64)>,
 }
 
 impl GateSearch<'_> {
@@ -136,18 +139,20 @@ impl GateSearch<'_> {
         self.goal.is_met_by(gate.output(self.signals))
     }
 
-    /// The signals before `end` whose signatures meet `sampled`.
-    fn candidates(&self, sampled: Goal<u64>, end: Signal) -> impl Iterator<Item = Signal> {
-        (0..end).filter(move |&signal| sampled.is_met_by(self.signatures[signal]))
+    /// The signals, among the first `count` usable ones, whose signatures meet `sampled`.
+    fn candidates(&self, sampled: Goal<u64>, count: usize) -> impl Iterator<Item = Signal> {
+        let matches =
+            self.signatures[..count].iter().filter(move |&&(_, signature)| sampled.is_met_by(signature));
+        matches.map(|&(signal, _)| signal)
     }
 
     /// Finds an operation on two signals that meets `sampled`, and from which `to_gate` makes a solution.
     fn binary(&self, sampled: Goal<u64>, to_gate: impl Fn(BinaryOp, Signal, Signal) -> Gate) -> Option<Gate> {
-        for (second, &signature) in self.signatures.iter().enumerate() {
+        for (i, &(second, signature)) in self.signatures.iter().enumerate() {
             for op in BinaryOp::ALL {
                 let Some(first_goal) = sampled.for_first_input(op, signature) else { continue };
                 // The swapped form of each operation is tried too, so one order of the inputs is enough.
-                let mut gates = self.candidates(first_goal, second).map(|first| to_gate(op, first, second));
+                let mut gates = self.candidates(first_goal, i).map(|first| to_gate(op, first, second));
                 if let Some(gate) = gates.find(|gate| self.is_solution(gate)) {
                     return Some(gate);
                 }
@@ -157,10 +162,10 @@ impl GateSearch<'_> {
     }
 
     fn mux(&self, sampled: Goal<u64>) -> Option<Gate> {
-        let end = self.signatures.len();
-        for (selector, &signature) in self.signatures.iter().enumerate() {
-            for if_set in self.candidates(sampled.restricted_to(signature), end) {
-                for if_clear in self.candidates(sampled.restricted_to(!signature), end) {
+        let all = self.signatures.len();
+        for &(selector, signature) in &self.signatures {
+            for if_set in self.candidates(sampled.restricted_to(signature), all) {
+                for if_clear in self.candidates(sampled.restricted_to(!signature), all) {
                     let gate = Gate { kind: GateKind::Mux, inputs: [if_set, if_clear, selector] };
                     if self.is_solution(&gate) {
                         return Some(gate);
@@ -176,7 +181,7 @@ impl GateSearch<'_> {
             if outer == BinaryOp::Xor && self.signatures.len() > MAX_SIGNALS_FOR_XOR {
                 continue;
             }
-            for (last, &signature) in self.signatures.iter().enumerate() {
+            for &(last, signature) in &self.signatures {
                 let Some(inner_goal) = sampled.for_first_input(outer, signature) else { continue };
                 let to_chain =
                     |inner, a, b| Gate { kind: GateKind::Chain(inner, outer), inputs: [a, b, last] };
