@@ -94,6 +94,12 @@ impl<S: Simd> SummedLine<S> {
         Self { cell, sides: [before, after], sum: full_adder(before, after, cell) }
     }
 
+    /// The reverse of [`Self::new`].
+    #[inline(always)]
+    pub(super) fn cells(self) -> [Vector<S>; 3] {
+        [self.sides[0], self.cell, self.sides[1]]
+    }
+
     /// The sums of the columns to the left and to the right, for a line that is a column of a patch.
     #[inline(always)]
     pub(super) fn sums_beside(self) -> [Sum<S>; 2] {

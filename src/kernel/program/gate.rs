@@ -14,16 +14,19 @@ use crate::rule::Table;
 /// 3 4 5     the cells of the square
 /// 6 7 8
 /// 9 to 12   the bits of the number of live neighbours, lowest first
-/// 13 on     the output of each gate, in order
+/// 13 to 18  the shape bits of those neighbours
+/// 19 on     the output of each gate, in order
 /// ```
 pub(super) type Signal = usize;
 
 pub(super) const CELLS: usize = Table::OFFSETS.len();
 pub(super) const COUNT_BITS: usize = 4;
+pub(super) const SHAPE_BITS: usize = 6;
 
 pub(super) const CENTRE: Signal = 4;
 pub(super) const FIRST_COUNT_BIT: Signal = CELLS;
-pub(super) const FIRST_GATE: Signal = FIRST_COUNT_BIT + COUNT_BITS;
+pub(super) const FIRST_SHAPE_BIT: Signal = FIRST_COUNT_BIT + COUNT_BITS;
+pub(super) const FIRST_GATE: Signal = FIRST_SHAPE_BIT + SHAPE_BITS;
 
 /// Whatever a gate can be applied to: registers of cells when a program runs, and truth tables while it is
 /// compiled.
@@ -136,15 +139,19 @@ pub(super) struct InputsRead {
     pub(super) count: bool,
     /// The top bit of the count, which is set only for eight live neighbours.
     pub(super) eights: bool,
+    /// A mask of the shape bits. Gates that read any of those read no neighbour.
+    pub(super) shape_bits: u8,
 }
 
 impl InputsRead {
     pub(super) fn by(gates: &[Gate]) -> Self {
         let inputs = || gates.iter().flat_map(|gate| gate.inputs);
+        let reads = |signal| inputs().any(|input| input == signal);
         Self {
             neighbours: inputs().any(|input| input < CELLS && input != CENTRE),
-            count: inputs().any(|input| (FIRST_COUNT_BIT..FIRST_GATE).contains(&input)),
-            eights: inputs().any(|input| input == FIRST_COUNT_BIT + COUNT_BITS - 1),
+            count: inputs().any(|input| (FIRST_COUNT_BIT..FIRST_SHAPE_BIT).contains(&input)),
+            eights: reads(FIRST_COUNT_BIT + COUNT_BITS - 1),
+            shape_bits: (0..SHAPE_BITS).map(|bit| u8::from(reads(FIRST_SHAPE_BIT + bit)) << bit).sum(),
         }
     }
 }

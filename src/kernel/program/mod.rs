@@ -6,7 +6,8 @@
 //!
 //! The gates start from the nine cells of a square and from the four bits of its neighbour count. The count
 //! is computed by fixed adders in `sweep`, so an outer-totalistic rule needs only a handful of gates more. An
-//! isotropic non-totalistic rule or a MAP rule reads the cells too, and needs more.
+//! isotropic non-totalistic rule also reads six bits that describe the [`shape`] of the neighbours, and needs
+//! up to about 25 gates. A MAP or hexagonal rule may have to read the cells themselves.
 //!
 //! # Layout
 //!
@@ -16,8 +17,9 @@
 //! ```text
 //! slots 0 to 2    the three cells of each line, and of the line before and the line after the chunk
 //! slots 3 to 6    the bits of the neighbour count, lowest first
-//! slot 7          the next state
-//! slots 8 on      the outputs of gates that a later gate reads
+//! slots 7 to 12   the shape bits
+//! slot 13         the next state
+//! slots 14 on     the outputs of gates that a later gate reads
 //! the last nine   the nine cells, when the input is patches and not lines
 //! ```
 //!
@@ -29,6 +31,7 @@ mod gate;
 mod goal;
 mod interpreter;
 mod schedule;
+mod shape;
 mod sweep;
 mod synthesis;
 
@@ -38,7 +41,7 @@ use std::sync::{Arc, RwLock};
 pub(super) use sweep::{CompiledCircuit, SlotMemory};
 
 use crate::rule::{Neighbourhood, Table};
-use gate::{CELLS, COUNT_BITS, FIRST_COUNT_BIT, FIRST_GATE, InputsRead, Signal};
+use gate::{CELLS, COUNT_BITS, FIRST_COUNT_BIT, FIRST_GATE, InputsRead, SHAPE_BITS, Signal};
 use schedule::{Instruction, assign_slots, schedule};
 
 /// The most lines in a chunk. It must be a multiple of the interpreter's batch.
@@ -50,7 +53,8 @@ const CHUNK: usize = 32;
 const SLOT_LEN: usize = CHUNK + 2;
 
 const FIRST_COUNT_SLOT: usize = 3;
-const RESULT_SLOT: usize = FIRST_COUNT_SLOT + COUNT_BITS;
+const FIRST_SHAPE_SLOT: usize = FIRST_COUNT_SLOT + COUNT_BITS;
+const RESULT_SLOT: usize = FIRST_SHAPE_SLOT + SHAPE_BITS;
 const FIRST_GATE_SLOT: usize = RESULT_SLOT + 1;
 
 /// How many compiled programs are cached. Compiling takes milliseconds, and callers start many universes in

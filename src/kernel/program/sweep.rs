@@ -1,15 +1,17 @@
 //! Runs a compiled program as a [`Circuit`].
 //!
-//! Each chunk of lines or patches takes three passes: store the cells and their neighbour counts in the input
-//! slots, run the interpreter, and write back the results. The adders that count the neighbours do not depend
-//! on the rule's table, so they are ordinary code that works in registers.
+//! Each chunk of lines or patches takes three passes: store the cells, and the counts and shapes of their
+//! neighbours, in the input slots, run the interpreter, and write back the results. Counts and shapes do not
+//! depend on the rule's table, so they are ordinary code that works in registers.
 
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::gate::{CELLS, CENTRE, COUNT_BITS};
+use super::gate::{CELLS, CENTRE, COUNT_BITS, SHAPE_BITS};
+use super::shape::{ALL_SHAPES, PAIRS, shape_bits};
 use super::{
-    CHUNK, FIRST_COUNT_SLOT, FIRST_GATE_SLOT, InputLayout, Program, RESULT_SLOT, SLOT_LEN, interpreter,
+    CHUNK, FIRST_COUNT_SLOT, FIRST_GATE_SLOT, FIRST_SHAPE_SLOT, InputLayout, Program, RESULT_SLOT, SLOT_LEN,
+    interpreter,
 };
 use crate::kernel::circuit::{Circuit, Lines, Patches, Sum, SummedLine, full_adder};
 use crate::kernel::simd::Simd;
@@ -117,18 +119,7 @@ impl<S: Simd> Circuit<S> for CompiledCircuit<'_, S> {
         let mut window = [lines.read(0)[0], lines.read(1)[0]];
         for done in (0..lines.inner_len()).step_by(CHUNK) {
             let length = CHUNK.min(lines.inner_len() - done);
-            // Each case is its own copy of the loop, so these choices are not made again for each line.
-            match (program.neighbourhood, program.reads.count, program.reads.neighbours) {
-                (Neighbourhood::Moore, true, false) => {
-                    inputs.fill::<TRACKS, MOORE, false>(lines, done, length, window)
-                }
-                (Neighbourhood::Moore, true, true) => {
-                    inputs.fill::<TRACKS, MOORE, true>(lines, done, length, window)
-                }
-                (_, true, false) => inputs.fill::<TRACKS, NARROW, false>(lines, done, length, window),
-                (_, true, true) => inputs.fill::<TRACKS, NARROW, true>(lines, done, length, window),
-                (_, false, _) => inputs.fill::<TRACKS, NO_COUNT, true>(lines, done, length, window),
-            }
+            inputs.fill(lines, done, length, window);
             // The next chunk's first two lines are read here, because writing the results may overwrite them.
             window = [lines.read(done + length)[0], lines.read(done + length + 1)[0]];
             interpreter::run(self.simd, instructions, self.slots, length);
@@ -144,6 +135,7 @@ impl<S: Simd> Circuit<S> for CompiledCircuit<'_, S> {
         let instructions = &program.instructions[InputLayout::Patches as usize];
         let slots = self.slots.as_chunks::<SLOT_LEN>().0;
         let count_slots = &slots[FIRST_COUNT_SLOT..][..COUNT_BITS];
+        let shape_slots = &slots[FIRST_SHAPE_SLOT..][..SHAPE_BITS];
         let cell_slots = &slots[program.slots - CELLS..][..CELLS];
         let results = &self.slots[RESULT_SLOT * SLOT_LEN..][..CHUNK];
         for done in (0..patches.count()).step_by(CHUNK) {
@@ -153,9 +145,15 @@ impl<S: Simd> Circuit<S> for CompiledCircuit<'_, S> {
                 cell_slots[CENTRE][i].set(rows[1].raw);
                 if program.reads.neighbours {
                     for (row_slots, row) in cell_slots.as_chunks::<3>().0.iter().zip(rows) {
-                        row_slots[0][i].set((row << 1).raw);
-                        row_slots[1][i].set(row.raw);
-                        row_slots[2][i].set((row >> 1).raw);
+                        for (slot, cells) in row_slots.iter().zip(with_sides(row)) {
+                            slot[i].set(cells.raw);
+                        }
+                    }
+                }
+                if program.reads.shape_bits != 0 {
+                    let square = [with_sides(rows[0]), with_sides(rows[1]), with_sides(rows[2])];
+                    for (slot, bit) in shape_slots.iter().zip(shape_bits(square)) {
+                        slot[i].set(bit.raw);
                     }
                 }
                 if program.reads.count {
@@ -181,6 +179,12 @@ impl<S: Simd> Circuit<S> for CompiledCircuit<'_, S> {
     }
 }
 
+/// The cells to the left of those in a row of a patch, the row itself, and the cells to the right.
+#[inline(always)]
+fn with_sides<S: Simd>(row: Vector<S>) -> [Vector<S>; 3] {
+    [row << 1, row, row >> 1]
+}
+
 #[inline(always)]
 fn layout_of<S: Simd, const TRACKS: usize, L: Lines<S, TRACKS>>(_: &L) -> InputLayout {
     if L::ARE_COLUMNS { InputLayout::Columns } else { InputLayout::Rows }
@@ -198,7 +202,8 @@ const NO_COUNT: u8 = 0;
 
 /// The slots that a program's gates start from, to be filled from a sequence of lines.
 ///
-/// In the methods, `SIDES` says whether to store the two outer cells of each line as well as the middle one.
+/// In the methods, `SIDES` says whether to store the two outer cells of each line as well as the middle one,
+/// and `SHAPES` is a mask of the shape bits to store.
 struct InputSlots<'a, S: Simd> {
     program: &'a Program,
     corner_mask: u64,
@@ -208,7 +213,35 @@ struct InputSlots<'a, S: Simd> {
 impl<S: Simd> InputSlots<'_, S> {
     /// Stores the inputs of the `length` lines after line `done`. `window` holds lines `done` and `done + 1`.
     #[inline(always)]
-    fn fill<const TRACKS: usize, const COUNTED: u8, const SIDES: bool>(
+    fn fill<const TRACKS: usize>(
+        &self,
+        lines: &impl Lines<S, TRACKS>,
+        done: usize,
+        length: usize,
+        window: [[Vector<S>; 3]; 2],
+    ) {
+        // Each case is its own copy of the loop, so these choices are not made again for each line.
+        macro_rules! fill_with {
+            ($counted:expr, $sides:expr, $shapes:expr) => {
+                self.fill_with::<TRACKS, $counted, $sides, { $shapes }>(lines, done, length, window)
+            };
+        }
+        let reads = self.program.reads;
+        let is_moore = self.program.neighbourhood == Neighbourhood::Moore;
+        match reads.shape_bits {
+            0 if !reads.count => fill_with!(NO_COUNT, true, 0),
+            0 if is_moore && reads.neighbours => fill_with!(MOORE, true, 0),
+            0 if is_moore => fill_with!(MOORE, false, 0),
+            0 if reads.neighbours => fill_with!(NARROW, true, 0),
+            0 => fill_with!(NARROW, false, 0),
+            PAIRS => fill_with!(MOORE, false, PAIRS),
+            bits if bits & PAIRS == 0 => fill_with!(MOORE, false, ALL_SHAPES & !PAIRS),
+            _ => fill_with!(MOORE, false, ALL_SHAPES),
+        }
+    }
+
+    #[inline(always)]
+    fn fill_with<const TRACKS: usize, const COUNTED: u8, const SIDES: bool, const SHAPES: u8>(
         &self,
         lines: &impl Lines<S, TRACKS>,
         done: usize,
@@ -221,19 +254,19 @@ impl<S: Simd> InputSlots<'_, S> {
         let mut i = 0;
         // The loop is unrolled so that the window slides without copying its sums between registers.
         while i + 2 <= length {
-            self.fill_line::<COUNTED, SIDES>(i, lines.read(done + i + 2)[0], &mut window);
-            self.fill_line::<COUNTED, SIDES>(i + 1, lines.read(done + i + 3)[0], &mut window);
+            self.fill_line::<COUNTED, SIDES, SHAPES>(i, lines.read(done + i + 2)[0], &mut window);
+            self.fill_line::<COUNTED, SIDES, SHAPES>(i + 1, lines.read(done + i + 3)[0], &mut window);
             i += 2;
         }
         if i < length {
-            self.fill_line::<COUNTED, SIDES>(i, lines.read(done + i + 2)[0], &mut window);
+            self.fill_line::<COUNTED, SIDES, SHAPES>(i, lines.read(done + i + 2)[0], &mut window);
         }
     }
 
-    /// Stores the count for line `i` of the chunk and the cells of the line `ahead` of it, and slides
-    /// `window` on.
+    /// Stores the count and shape for line `i` of the chunk and the cells of the line `ahead` of it, and
+    /// slides `window` on.
     #[inline(always)]
-    fn fill_line<const COUNTED: u8, const SIDES: bool>(
+    fn fill_line<const COUNTED: u8, const SIDES: bool, const SHAPES: u8>(
         &self,
         i: usize,
         ahead: [Vector<S>; 3],
@@ -254,8 +287,16 @@ impl<S: Simd> InputSlots<'_, S> {
             self.slots[FIRST_COUNT_SLOT][i].set(ones.raw);
             self.slots[FIRST_COUNT_SLOT + 1][i].set(twos.raw);
             self.slots[FIRST_COUNT_SLOT + 2][i].set(fours.raw);
-            if self.program.reads.eights {
+            // Beside the many gates of the shapes, a store costs less than a branch.
+            if SHAPES != 0 || self.program.reads.eights {
                 self.slots[FIRST_COUNT_SLOT + 3][i].set(eights.raw);
+            }
+        }
+        // A shape is the same whether the lines are its rows or its columns.
+        let shapes = shape_bits([behind.cells(), here.cells(), ahead.cells()]);
+        for (bit, shape) in shapes.into_iter().enumerate() {
+            if SHAPES >> bit & 1 == 1 {
+                self.slots[FIRST_SHAPE_SLOT + bit][i].set(shape.raw);
             }
         }
         *window = [here, ahead];

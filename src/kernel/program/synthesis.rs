@@ -19,10 +19,14 @@
 //! the two halves. A greedy choice can be poor, so further attempts add noise to it, and the cheapest circuit
 //! is kept. The noise has fixed seeds, so a table compiles to the same gates in every run.
 
+use hashbrown::HashMap;
+
 use super::gate::{
-    BinaryOp, CELLS, CENTRE, COUNT_BITS, FIRST_GATE, Gate, GateKind, InputsRead, Signal, fan_out,
+    BinaryOp, CELLS, CENTRE, COUNT_BITS, FIRST_COUNT_BIT, FIRST_GATE, FIRST_SHAPE_BIT, Gate, GateKind,
+    InputsRead, Signal, fan_out,
 };
 use super::goal::Goal;
+use super::shape::{PAIRS, THREE_IN_A_ROW, shape_bits};
 use crate::rule::{Neighbourhood, Table};
 
 /// Attempts go on until they have made this many gates in all, which takes a few milliseconds.
@@ -66,12 +70,23 @@ pub(super) fn synthesise(table: Table, neighbourhood: Neighbourhood) -> Vec<Gate
     best
 }
 
-/// Estimates the time that `gates` take for each line: one unit for each gate, and one for each optional
-/// store.
+/// Estimates the time that `gates` take for each line: one unit for each gate or optional store, and two
+/// for each of the dearest shape bits.
 fn cost(gates: &[Gate]) -> usize {
     let reads = InputsRead::by(gates);
     // To offer the neighbours, a sweep stores the two outer cells of each line as well as the middle one.
-    gates.len() + 2 * usize::from(reads.neighbours) + usize::from(reads.eights)
+    let dear_shapes = (reads.shape_bits & (PAIRS | THREE_IN_A_ROW)).count_ones() as usize;
+    let stores = 2 * usize::from(reads.neighbours) + usize::from(reads.eights);
+    gates.len() + stores + 2 * dear_shapes
+}
+
+/// Whether the values of `signals` on a square determine its next state in `table`.
+fn is_function_of(table: Table, signals: &[Table]) -> bool {
+    let values =
+        |square| signals.iter().fold(0, |values, signal| 2 * values + u32::from(signal.next(square)));
+    let mut outcomes = HashMap::new();
+    (0..Table::SQUARES)
+        .all(|square| *outcomes.entry(values(square)).or_insert(table.next(square)) == table.next(square))
 }
 
 /// A circuit under construction.
@@ -85,19 +100,30 @@ struct Netlist {
 }
 
 impl Netlist {
-    /// A netlist without gates, whose signals are the cells and their count.
+    /// A netlist without gates, whose signals are the inputs that `table` needs.
+    ///
+    /// The other inputs get an all-zero truth table. The searches pass over those, so no gate reads them.
     fn for_table(table: Table, neighbourhood: Neighbourhood) -> Self {
-        let count = |square| neighbourhood.count(square) as usize;
-        let is_outer_totalistic = table.depends_only_on(|square| (square & Table::CENTRE) | count(square));
-        // A neighbour that the rule can do without is given an all-zero truth table. No gate then reads it,
-        // since whatever a gate computes from a zero input, a simpler one computes without it.
-        let cell = |i: Signal| {
-            let is_needed = i == CENTRE || (!is_outer_totalistic && table.reacts_to(Table::OFFSETS[i]));
-            let bit = 1 << (CELLS - 1 - i);
-            Table::from_fn(|square| is_needed && square & bit != 0)
-        };
-        let count_bit = |i: usize| Table::from_fn(|square| (count(square) >> i) & 1 == 1);
-        let signals = (0..CELLS).map(cell).chain((0..COUNT_BITS).map(count_bit)).collect();
+        let cells: [Table; CELLS] =
+            std::array::from_fn(|i| Table::from_fn(|square| square & (1 << (CELLS - 1 - i)) != 0));
+        let counts: [Table; COUNT_BITS] =
+            std::array::from_fn(|i| Table::from_fn(|square| (neighbourhood.count(square) >> i) & 1 == 1));
+
+        let mut signals = vec![Table::default(); FIRST_GATE];
+        signals[CENTRE] = cells[CENTRE];
+        signals[FIRST_COUNT_BIT..FIRST_SHAPE_BIT].copy_from_slice(&counts);
+        if !is_function_of(table, &signals) {
+            let mut with_shapes = signals.clone();
+            let rows = [0, 3, 6].map(|first| [cells[first], cells[first + 1], cells[first + 2]]);
+            with_shapes[FIRST_SHAPE_BIT..].copy_from_slice(&shape_bits(rows));
+            if neighbourhood == Neighbourhood::Moore && is_function_of(table, &with_shapes) {
+                signals = with_shapes;
+            } else {
+                for cell in (0..CELLS).filter(|&cell| table.reacts_to(Table::OFFSETS[cell])) {
+                    signals[cell] = cells[cell];
+                }
+            }
+        }
         Self { signals, gates: Vec::new(), noise: None }
     }
 
@@ -236,8 +262,9 @@ mod tests {
             ("Seeds", 2),
             ("HighLife", 2),
             ("Day & Night", 3),
-            ("Just Friends", 11),
-            ("tlife", 13),
+            ("Just Friends", 4),
+            ("tlife", 6),
+            ("B2ein3cijn4cnrwy5cnq6e/S1c2-ai3acny4anqy5c6ek8", 25),
             ("B2/S34H", 3),
         ] {
             let table = rule.parse::<Rule>().unwrap().table(false);
