@@ -57,11 +57,12 @@ impl Tiles {
             uncounted: Default::default(),
             awake: Default::default(),
             maybe_oscillating: Default::default(),
+            had_live_input: Default::default(),
             tuner: RoundTuner::new(),
             round_length: TILE_STEP,
             stillness_checks_left: 0,
             visited: Vec::new(),
-            outcomes: Vec::new(),
+            reports: Vec::new(),
             setup: setup.clone(),
         };
         // Even an empty board needs room for `NO_TILE`.

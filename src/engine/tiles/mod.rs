@@ -56,12 +56,14 @@
 //! |---|---|
 //! | `round` | One round: visiting, waking and freeing |
 //! | `visit` | One thread's visits, batched for `kernel::tile` |
+//! | `ownership` | How the threads share out what a round writes |
 //! | `tuner` | Chooses the length of a round |
 //! | `tile_map` | Which tiles exist, and their neighbours |
 //! | `tile_set` | A set of tiles, such as those that are awake |
 //! | `cells` | Loading, reading and editing cells |
 
 mod cells;
+mod ownership;
 mod round;
 mod tile_map;
 mod tile_set;
@@ -73,9 +75,10 @@ use std::time::Instant;
 use super::{Countdown, Engine, Setup, Stepper};
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::kernel::tile::{TILE_SIDE, TILE_STEP, Tile, VisitOutcome};
+use crate::kernel::tile::{TILE_SIDE, TILE_STEP, Tile};
 use crate::pattern::tree::Tree;
 use crate::system::Pages;
+use ownership::ChunkReport;
 use tile_map::TileMap;
 use tile_set::TileSet;
 use tuner::{RoundArea, RoundTuner};
@@ -118,6 +121,8 @@ pub(crate) struct Tiles {
     awake: [TileSet; 2],
     /// The tiles that have not been shown to be still. They wake when the length of a round changes.
     maybe_oscillating: [TileSet; 2],
+    /// For each tile, whether its last visit from this phase had a live cell in its block.
+    had_live_input: [Vec<bool>; 2],
     tuner: RoundTuner,
     /// The generations in the latest round.
     round_length: u32,
@@ -125,8 +130,8 @@ pub(crate) struct Tiles {
     stillness_checks_left: u32,
     /// The tiles of the latest round.
     visited: Vec<AwakeTile>,
-    /// What the visit to each of those tiles found.
-    outcomes: Vec<VisitOutcome>,
+    /// A report for each chunk of a round. They are kept only so that their memory is used again.
+    reports: Vec<ChunkReport>,
     setup: Setup,
 }
 
@@ -153,6 +158,9 @@ impl Tiles {
         let tiles = self.map.len() + more;
         for set in [&mut self.awake, &mut self.maybe_oscillating, &mut self.uncounted].into_iter().flatten() {
             set.reserve(tiles);
+        }
+        for flags in &mut self.had_live_input {
+            flags.resize(flags.len().max(tiles), false);
         }
         for squares in &mut self.squares {
             squares.reserve(tiles)?;

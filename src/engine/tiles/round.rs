@@ -2,12 +2,13 @@
 
 use smallvec::SmallVec;
 
+use super::ownership::{ChunkReport, DeferredWake, OwnedTiles};
 use super::tile_map::NO_TILE;
 use super::visit::{AwakeTile, RoundChunk, RoundContext};
 use super::{MIN_VISITS_PER_THREAD, Tiles};
 use crate::error::Result;
 use crate::kernel::GenerationSpan;
-use crate::kernel::tile::{ALL_STRIPES, VisitOutcome};
+use crate::kernel::tile::ALL_STRIPES;
 use crate::system::Workers;
 
 impl Tiles {
@@ -28,9 +29,17 @@ impl Tiles {
         let workers = self.setup.workers.limited_by_work(self.visited.len(), MIN_VISITS_PER_THREAD);
         let chunks =
             if threaded { workers.part_count(self.visited.len() / MIN_VISITS_PER_THREAD) } else { 1 };
-        self.visit_all(span, chunks);
-        self.record_outcomes();
-        self.free_dead_tiles();
+        let mut all_reports = std::mem::take(&mut self.reports);
+        all_reports.resize_with(all_reports.len().max(chunks), ChunkReport::default);
+        let reports = &mut all_reports[..chunks];
+        self.visit_all(span, reports);
+        for report in &mut *reports {
+            self.finish_waking(report);
+        }
+        for tile in reports.iter_mut().flat_map(|report| report.blank_tiles.drain(..)) {
+            self.free_if_dead(tile);
+        }
+        self.reports = all_reports;
         self.phase = 1 - self.phase;
         self.stillness_checks_left = self.stillness_checks_left.saturating_sub(1);
         Ok(())
@@ -47,77 +56,73 @@ impl Tiles {
         }
     }
 
-    /// Visits the round's tiles, in at most `chunk_count` chunks that may run in parallel.
-    fn visit_all(&mut self, span: GenerationSpan, chunk_count: usize) {
-        self.outcomes.resize(self.visited.len(), VisitOutcome::default());
+    /// Visits the round's tiles, in chunks that may run in parallel: at most one for each of the `reports`.
+    fn visit_all(&mut self, span: GenerationSpan, reports: &mut [ChunkReport]) {
+        let phase = self.phase;
+        let next = 1 - phase;
+        for report in &mut *reports {
+            report.groups.reset_for(&self.awake[next]);
+        }
         let [phase_0, phase_1] = &mut self.squares;
-        let (current, mut results) =
-            if self.phase == 0 { (&**phase_0, &mut **phase_1) } else { (&**phase_1, &mut **phase_0) };
+        let (current, results) =
+            if phase == 0 { (&**phase_0, &mut **phase_1) } else { (&**phase_1, &mut **phase_0) };
+        let mut unowned = OwnedTiles {
+            first_tile: 0,
+            results,
+            had_live_input: &mut self.had_live_input[phase],
+            awake: self.awake[next].stripes_mut(),
+            uncounted: self.uncounted[next].stripes_mut(),
+            maybe_oscillating: self.maybe_oscillating[phase].stripes_mut(),
+        };
+        unowned.split_off_front(NO_TILE + 1);
 
-        // The tiles are in ascending order, so each chunk's results can be split off the front of the rest.
+        // The tiles are in ascending order. A chunk owns those up to the first of the next chunk.
         let mut chunks = SmallVec::<[RoundChunk; 8]>::new();
-        let mut first_tile = 0;
-        let chunk_size = self.visited.len().div_ceil(chunk_count).max(1);
-        for (tiles, outcomes) in self.visited.chunks_mut(chunk_size).zip(self.outcomes.chunks_mut(chunk_size))
-        {
-            let end = tiles[tiles.len() - 1].tile as usize + 1;
-            let (own, rest) = results.split_at_mut(end - first_tile);
-            chunks.push(RoundChunk { tiles, outcomes, results: own, first_tile });
-            results = rest;
-            first_tile = end;
+        let chunk_size = self.visited.len().div_ceil(reports.len()).max(1);
+        let mut lists = self.visited.chunks_mut(chunk_size).zip(reports).peekable();
+        while let Some((tiles, report)) = lists.next() {
+            let end = lists.peek().map_or(self.map.len() as u32, |(later, _)| later[0].tile);
+            chunks.push(RoundChunk { tiles, owned: unowned.split_off_front(end), report });
         }
 
         let round = RoundContext {
             kernel: &self.setup.kernel,
             records: &self.map.records,
             current,
-            phase: self.phase,
+            phase,
             span,
             checks_stillness: self.stillness_checks_left > 0,
         };
         Workers::for_each(&mut chunks, &|chunk| chunk.visit(&round));
     }
 
-    /// Wakes the stripes that depend on a change, adding tiles where they are missing, and notes what each
-    /// visit found.
-    fn record_outcomes(&mut self) {
+    /// Completes the sets that a chunk has added to, and wakes the tiles that it could not, adding any that
+    /// are missing.
+    fn finish_waking(&mut self, report: &mut ChunkReport) {
         let phase = self.phase;
         let next = 1 - phase;
-        for (&AwakeTile { tile, .. }, outcome) in self.visited.iter().zip(&self.outcomes) {
-            let record = &mut self.map.records[tile as usize];
-            record.had_live_input[phase] = !outcome.is_blank;
-            for (side, mut neighbour) in record.neighbours[phase].into_iter().enumerate() {
-                let woken = outcome.woken_neighbours[side];
-                // `&` makes one branch, which is rarely taken. `&&` could make two that are hard to predict.
-                if (woken != 0) & (neighbour == NO_TILE) {
-                    neighbour = self.map.neighbour_or_add(tile, phase, side);
-                }
-                self.awake[next].insert(neighbour, woken);
-            }
-            self.awake[next].insert(tile, outcome.woken);
-            self.uncounted[next].insert(tile, ALL_STRIPES);
-            // A still tile is inserted with no stripes, which leaves it out without a branch.
-            self.maybe_oscillating[phase].insert(tile, u8::from(!outcome.is_still));
+        for set in [&mut self.awake[next], &mut self.uncounted[next], &mut self.maybe_oscillating[phase]] {
+            set.include_groups(&report.groups);
+        }
+        for DeferredWake { tile, side, stripes } in report.wakes.drain(..) {
+            let neighbour = self.map.neighbour_or_add(tile, phase, side.into());
+            self.awake[next].insert(neighbour, stripes);
         }
     }
 
-    /// Frees each visited tile whose block is dead in both phases, unless a neighbour has just woken it.
-    fn free_dead_tiles(&mut self) {
+    /// Frees a tile whose block was dead, if it is dead in the other phase too and has not just been woken.
+    fn free_if_dead(&mut self, tile: u32) {
         let next = 1 - self.phase;
-        for (&AwakeTile { tile, .. }, outcome) in self.visited.iter().zip(&self.outcomes) {
-            let is_dead = outcome.is_blank
-                && !self.map.records[tile as usize].had_live_input[next]
-                && !self.awake[next].contains(tile);
-            if is_dead {
-                // Counts lag behind the cells, so the totals may still include cells that the tile once had.
-                let counted = std::mem::take(&mut self.map.records[tile as usize].population);
-                for (phase, counted) in counted.into_iter().enumerate() {
-                    self.population[phase] -= u64::from(counted);
-                    self.maybe_oscillating[phase].remove(tile);
-                }
-                self.map.remove(tile);
-            }
+        if self.had_live_input[next][tile as usize] || self.awake[next].contains(tile) {
+            return;
         }
+        // Counts lag behind the cells, so the totals may still include cells that the tile once had.
+        let counted = std::mem::take(&mut self.map.records[tile as usize].population);
+        for (phase, counted) in counted.into_iter().enumerate() {
+            self.population[phase] -= u64::from(counted);
+            self.maybe_oscillating[phase].remove(tile);
+        }
+        self.map.remove(tile);
     }
 
     /// Brings the current phase's population up to date.

@@ -25,8 +25,6 @@ pub(super) struct TileRecord {
     pub(super) neighbours: [[u32; 3]; 2],
     /// The live cells in the tile's square when it was last counted.
     pub(super) population: [u16; 2],
-    /// Whether the tile's last visit from this phase had a live cell in its block.
-    pub(super) had_live_input: [bool; 2],
 }
 
 /// The tiles that exist, by number and by position.

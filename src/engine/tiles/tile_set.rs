@@ -1,22 +1,39 @@
 //! A set of tiles, each with some of its stripes, that is quick to add to and is drained in memory order.
 //!
-//! It is a two-level bitmap with a byte in place of each bit: one byte for each tile, and one for each group
-//! of 64 tiles. Inserting needs no branch and cannot make a duplicate, and draining skips the groups that are
-//! empty.
+//! It has two levels: a byte for each tile, and a bit for each group of 64 tiles. Inserting needs no branch
+//! and cannot make a duplicate, and draining skips the groups that are empty.
 
-use super::tile_map::NO_TILE;
 use crate::kernel::tile::Stripes;
 use crate::kernel::{gather_low_bits, set_bits};
 
 /// The tiles in a group, as many as a word has bits.
 const GROUP: usize = 64;
 
+/// A bit for each group of tiles.
+#[derive(Default)]
+pub(super) struct GroupBits(Vec<u64>);
+
+impl GroupBits {
+    /// Clears every bit, and makes room for all the groups of `set`.
+    pub(super) fn reset_for(&mut self, set: &TileSet) {
+        self.0.clear();
+        self.0.resize(set.groups.0.len(), 0);
+    }
+
+    /// Sets the bit of the group that `tile` is in.
+    #[inline]
+    pub(super) fn mark(&mut self, tile: u32) {
+        let group = tile as usize / GROUP;
+        self.0[group / 64] |= 1 << (group % 64);
+    }
+}
+
 #[derive(Default)]
 pub(super) struct TileSet {
     /// The stripes of each tile. A tile that has none is not in the set.
     tiles: Vec<[Stripes; GROUP]>,
-    /// For each group of tiles, 1 if any of them may be in the set.
-    groups: Vec<[u8; GROUP]>,
+    /// The groups that may have a tile in the set.
+    groups: GroupBits,
 }
 
 impl TileSet {
@@ -24,17 +41,27 @@ impl TileSet {
     pub(super) fn reserve(&mut self, tiles: usize) {
         if tiles > self.tiles.len() * GROUP {
             self.tiles.resize(tiles.div_ceil(GROUP), [0; GROUP]);
-            self.groups.resize(self.tiles.len().div_ceil(GROUP), [0; GROUP]);
+            self.groups.0.resize(self.tiles.len().div_ceil(64), 0);
         }
     }
 
     /// Adds `stripes` to those of `tile`.
-    ///
-    /// Callers need not test for empty `stripes` or for `NO_TILE`, since neither is ever drained.
     #[inline]
     pub(super) fn insert(&mut self, tile: u32, stripes: Stripes) {
         self.tiles.as_flattened_mut()[tile as usize] |= stripes;
-        self.groups.as_flattened_mut()[tile as usize / GROUP] = 1;
+        self.groups.mark(tile);
+    }
+
+    /// The stripes of each tile, for threads to share out. The groups of the tiles that they add must then be
+    /// passed to [`Self::include_groups`].
+    pub(super) fn stripes_mut(&mut self) -> &mut [Stripes] {
+        self.tiles.as_flattened_mut()
+    }
+
+    pub(super) fn include_groups(&mut self, groups: &GroupBits) {
+        for (own, added) in self.groups.0.iter_mut().zip(&groups.0) {
+            *own |= added;
+        }
     }
 
     pub(super) fn contains(&self, tile: u32) -> bool {
@@ -48,15 +75,13 @@ impl TileSet {
     /// Empties the set, and passes each tile and its stripes to `each`, in ascending order.
     #[inline]
     pub(super) fn drain(&mut self, mut each: impl FnMut(u32, Stripes)) {
-        self.remove(NO_TILE);
-        for (i, groups) in self.groups.iter_mut().enumerate() {
-            for group in nonzero(groups).map(|offset| i * GROUP + offset) {
+        for (i, groups) in self.groups.0.iter_mut().enumerate() {
+            for group in set_bits(std::mem::take(groups)).map(|offset| 64 * i + offset) {
                 let tiles = std::mem::replace(&mut self.tiles[group], [0; GROUP]);
                 for offset in nonzero(&tiles) {
                     each((group * GROUP + offset) as u32, tiles[offset]);
                 }
             }
-            *groups = [0; GROUP];
         }
     }
 }

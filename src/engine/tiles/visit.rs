@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::ownership::{ChunkReport, OwnedTiles};
 use super::tile_map::TileRecord;
 use crate::kernel::tile::{Direction, STRIPES, Stripes, Tile, VisitInput, VisitOutcome};
 use crate::kernel::{BLOCK_BATCH, Block, GenerationSpan, Kernel, prefetch};
@@ -87,15 +88,11 @@ impl RoundContext<'_> {
 }
 
 /// The part of a round that one thread takes at a time.
-///
-/// A round lists its tiles in order of number, so each chunk writes to its own slice of the squares.
 pub(super) struct RoundChunk<'a> {
     pub(super) tiles: &'a mut [AwakeTile],
-    /// One outcome for each of `tiles`.
-    pub(super) outcomes: &'a mut [VisitOutcome],
-    /// The squares of the other phase, from tile number `first_tile` on.
-    pub(super) results: &'a mut [Tile],
-    pub(super) first_tile: usize,
+    /// A range of tiles that includes those.
+    pub(super) owned: OwnedTiles<'a>,
+    pub(super) report: &'a mut ChunkReport,
 }
 
 impl RoundChunk<'_> {
@@ -126,7 +123,7 @@ impl RoundChunk<'_> {
             if let Some(next) = upcoming.get(i) {
                 let stripes = next.covering_stripes(height);
                 round.input(next.tile).prefetch(stripes.clone());
-                for stripe in &self.results[next.tile as usize - self.first_tile].0[stripes] {
+                for stripe in &self.owned.result(next.tile).0[stripes] {
                     prefetch(stripe);
                 }
             }
@@ -136,13 +133,15 @@ impl RoundChunk<'_> {
 
         kernel.advance_tiles(&mut blocks[..tiles.len()], height, round.span);
 
-        for (i, (awake, outcome)) in tiles.iter().zip(&mut self.outcomes[batch]).enumerate() {
-            let result = &mut self.results[awake.tile as usize - self.first_tile];
-            *outcome =
+        for (i, awake) in tiles.iter().enumerate() {
+            let result = self.owned.result(awake.tile);
+            let mut outcome =
                 kernel.write_back(round.direction(), &blocks[i], awake.covering_stripes(height), result);
             if gathered_blank[i] || round.checks_stillness {
-                round.check_whole_block(awake.tile, &mut blocks[i], outcome);
+                round.check_whole_block(awake.tile, &mut blocks[i], &mut outcome);
             }
+            let neighbours = round.records[awake.tile as usize].neighbours[round.phase];
+            self.owned.record(awake.tile, neighbours, outcome, self.report);
         }
     }
 }
