@@ -42,6 +42,9 @@ const MIN_PROBE_PAYOFF: f64 = 4.0;
 const PROBE_BACKOFF: f64 = 2.0;
 /// An engine whose last cost was this many times the running engine's is too far behind to be worth a probe.
 const HOPELESS_COST_RATIO: f64 = 16.0;
+/// The same ratio when a memoising engine runs a board that is not dying down. The last cost is then unlikely
+/// to have fallen, while the memos only get better.
+const SUSTAINED_HOPELESS_COST_RATIO: f64 = 3.0;
 
 /// A steady cost is trusted to hold for this many times as long as the run has taken so far. Without
 /// a limit, a run of 10^12 generations would grant a practically endless trial on the strength of its first
@@ -154,10 +157,12 @@ impl Selector {
         let elapsed = self.total.seconds;
         let running_cost = self.cost_of(self.running);
         let allowed = PROBE_SHARE * estimates.expected_total.clamp(elapsed, MAX_PROBE_HORIZON * elapsed);
+        let is_sustained = self.trend.is_sustained && !self.is_running_direct();
+        let hopeless_ratio = if is_sustained { SUSTAINED_HOPELESS_COST_RATIO } else { HOPELESS_COST_RATIO };
         let record = &mut self.records[index];
 
         let is_due = elapsed >= PROBE_BACKOFF * record.last_probe_at;
-        let might_win = record.cost.is_none_or(|cost| cost < HOPELESS_COST_RATIO * running_cost);
+        let might_win = record.cost.is_none_or(|cost| cost < hopeless_ratio * running_cost);
         let is_affordable =
             allowed >= estimates.round_trip && estimates.rest_of_run > MIN_PROBE_PAYOFF * allowed;
         if !(is_due && might_win && is_affordable) {
