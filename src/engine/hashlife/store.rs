@@ -35,7 +35,7 @@ pub(super) struct Store {
 
 impl Store {
     pub(super) fn new(budget: usize) -> crate::Result<Self> {
-        Ok(Self { branches: InternTable::new()?, leaves: InternTable::new()?, budget })
+        Ok(Self { branches: InternTable::new(budget)?, leaves: InternTable::new(budget)?, budget })
     }
 
     /// The memory that will be in use once the tables that are full have grown.

@@ -41,8 +41,11 @@ use crate::system::{Pages, Workers};
 const ID_BLOCK_LEN: usize = 128;
 /// The capacity of a new table: a few id blocks, so that a small pattern takes little memory.
 const MIN_CAPACITY: usize = 512;
-/// Below this size a table grows fourfold, since each growth pauses the step and the memory is negligible.
-const SMALL_BYTES: usize = 256 << 10;
+/// A small table grows fourfold, since each growth pauses the step and the memory is negligible. A table is
+/// small below this share of the memory limit, kept within these bounds.
+const SMALL_SHARE_DIVISOR: usize = 64;
+const MIN_SMALL_BYTES: usize = 256 << 10;
+const MAX_SMALL_BYTES: usize = 4 << 20;
 /// The keys that go through a stage of a look-up together, which must be at most 64. With fewer, their cache
 /// misses are not over by the next stage. With more, a short batch gets no overlap.
 const PIPELINE_GROUP: usize = 24;
@@ -77,17 +80,21 @@ pub(super) struct InternTable<V> {
     reserved: PaddedCounter,
     /// How many numbers may be reserved before the table has to grow.
     capacity: usize,
+    /// The size of arena below which the table is small.
+    small_bytes: usize,
     slots: Pages<AtomicU32>,
     /// What the index lacks after a growth or a compaction. That must be nothing during a look-up.
     rebuild: IndexRebuild,
 }
 
 impl<V: TableValue> InternTable<V> {
-    pub(super) fn new() -> Result<Self> {
+    /// An empty table, for an engine that may use `memory` bytes.
+    pub(super) fn new(memory: usize) -> Result<Self> {
         Ok(Self {
             values: Pages::zeroed(MIN_CAPACITY)?,
             reserved: PaddedCounter(1.into()),
             capacity: MIN_CAPACITY,
+            small_bytes: (memory / SMALL_SHARE_DIVISOR).clamp(MIN_SMALL_BYTES, MAX_SMALL_BYTES),
             slots: Pages::zeroed(slots_for(MIN_CAPACITY))?,
             rebuild: IndexRebuild::default(),
         })
@@ -111,7 +118,7 @@ impl<V: TableValue> InternTable<V> {
     pub(super) fn next_capacity(&self) -> usize {
         match self.capacity {
             capacity if !self.is_full() => capacity,
-            capacity if capacity * size_of::<V>() < SMALL_BYTES => MAX_GROWTH * capacity,
+            capacity if capacity * size_of::<V>() < self.small_bytes => MAX_GROWTH * capacity,
             capacity if capacity.is_power_of_two() => capacity + capacity / 2,
             capacity => capacity.next_power_of_two(),
         }
@@ -290,7 +297,7 @@ mod tests {
 
     #[test]
     fn threads_that_race_agree_on_every_number() {
-        let mut table = InternTable::<BranchNode>::new().unwrap();
+        let mut table = InternTable::<BranchNode>::new(0).unwrap();
         table.capacity = 1 << 15;
         table.values = Pages::zeroed(1 << 15).unwrap();
         table.slots = Pages::zeroed(1 << 16).unwrap();
