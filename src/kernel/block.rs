@@ -154,6 +154,7 @@ fn advance<S: Simd, const TRACES: bool>(
     margin: usize,
 ) {
     let mut envelope_groups = envelopes.chunks_mut(S::LANES);
+    let rows = &mut [circuit.simd().splat(0); SIDE][..height];
     for group in blocks.chunks_mut(S::LANES) {
         let envelopes = envelope_groups.next().unwrap_or_default();
         // These are the rows that a generation reads. A strip has a halo row at each end. Side by side, the
@@ -172,24 +173,25 @@ fn advance<S: Simd, const TRACES: bool>(
         let starts = std::array::from_fn(|lane| SIDE * lane.min(group.len() - 1) / S::LANES);
         let group = registers_mut::<S>(bytemuck::cast_slice_mut(group));
         let envelopes = TRACES.then(|| registers_mut::<S>(bytemuck::cast_slice_mut(envelopes)));
-        advance_side_by_side(circuit, group, envelopes, &starts, height, span, margin);
+        advance_side_by_side(circuit, group, envelopes, &starts, rows, span, margin);
     }
 }
 
-/// Advances one block in each lane. `starts` gives each lane's block as an index into `blocks`.
+/// Advances one block in each lane. `starts` gives each lane's block as an index into `blocks`. `rows` is
+/// scratch space, with a register for each row of a block.
 #[inline(always)]
 fn advance_side_by_side<S: Simd>(
     circuit: &impl Circuit<S>,
     blocks: &mut [S::Raw],
     envelopes: Option<&mut [S::Raw]>,
     starts: &[usize; 8],
-    height: usize,
+    rows: &mut [S::Raw],
     span: GenerationSpan,
     margin: usize,
 ) {
     let simd = circuit.simd();
     let generations = span.generations as usize;
-    let rows = &mut [simd.splat(0); SIDE][..height];
+    let height = rows.len();
     interleave(simd, blocks, starts, rows);
     let inside = margin..height - margin;
     let mut envelope_rows = [simd.splat(0); SIDE];
