@@ -33,9 +33,9 @@ use crate::rule::{Neighbourhood, Table};
 ///
 /// The value is a judgement: more attempts may find a shorter circuit, but they delay the start of the run.
 const GATE_BUDGET: usize = 160;
-/// An attempt is charged for at least this many gates, which limits a small circuit to 20 attempts. A
-/// judgement.
-const MIN_GATES_CHARGED: usize = 8;
+/// An attempt is charged for at least this many gates for each input, since more inputs take longer to search.
+/// That limits an outer-totalistic rule to 20 attempts. A judgement.
+const MIN_GATES_CHARGED_PER_INPUT: f64 = 1.5;
 /// A circuit of this many gates is accepted at once. It is judged to cost little beside the adders of the
 /// count.
 const SHORT_ENOUGH: usize = 2;
@@ -56,13 +56,15 @@ pub(super) fn synthesise(table: Table, neighbourhood: Neighbourhood) -> Vec<Gate
         netlist.finish(output)
     };
 
+    let inputs = only_inputs.signals.iter().filter(|&&signal| signal != Table::default()).count();
+    let min_gates_charged = (MIN_GATES_CHARGED_PER_INPUT * inputs as f64).ceil() as usize;
     let mut best = attempt(None);
-    let mut gates_made = best.len().max(MIN_GATES_CHARGED);
+    let mut gates_made = best.len().max(min_gates_charged);
     let mut seed = 0;
     while gates_made < GATE_BUDGET && best.len() > SHORT_ENOUGH {
         seed += 1;
         let gates = attempt(Some(fastrand::Rng::with_seed(seed)));
-        gates_made += gates.len().max(MIN_GATES_CHARGED);
+        gates_made += gates.len().max(min_gates_charged);
         if cost(&gates) < cost(&best) {
             best = gates;
         }
