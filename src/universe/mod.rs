@@ -19,6 +19,7 @@
 
 mod array_step;
 mod bounded;
+mod first_choice;
 mod memory;
 mod options;
 mod plane;

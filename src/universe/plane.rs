@@ -1,14 +1,14 @@
 //! The automatic engine on the infinite plane, which moves the board among four engines as it runs.
 //!
-//! Tiles and the window are *direct* engines, and HashLife and flight are *memoising* ones. [`Plane`] makes
-//! the first choice, runs and times the current engine, and recovers when one fails. Every other change of
-//! engine is decided by the [`Selector`], whose [module](super::selector) explains the probes and trials
-//! below.
+//! Tiles and the window are *direct* engines, and HashLife and flight are *memoising* ones. [`Plane`] starts
+//! on the [first choice](super::first_choice), runs and times the current engine, and recovers when one fails.
+//! Every other change of engine is decided by the [`Selector`], whose [module](super::selector) explains the
+//! probes and trials below.
 //!
 //! ```text
 //!                                           first choice
 //!                               +---------------+---------------+
-//!                     otherwise |   too large, or repetitive    | mostly ships
+//!                     otherwise |   large, regular or very long | mostly ships
 //!                               v               v               v
 //!  +--------+   probe   +-----------+  trial  +----------+  trial  +--------+
 //!  | window | <-------> |   tiles   | ------> | HashLife | <-----> | flight |
@@ -18,14 +18,6 @@
 //!
 //! The diagram shows the usual moves. HashLife can be tried from any engine, and a failed trial returns to
 //! its baseline, whichever engine that is.
-//!
-//! # The first choice
-//!
-//! Nothing has been timed yet, so the choice comes from the pattern's tree. The run starts in flight if a
-//! sample of the leaves shows mostly ships, and they are not in regular streams. It starts in HashLife if the
-//! board is too large or too spread out for tiles, or if the tree shares each stored leaf more than 8 times
-//! on average. A little sharing is enough if the board is sparse and the run is long, since such a board was
-//! built and is no soup. Otherwise it starts on tiles.
 //!
 //! # Which engines suit a board
 //!
@@ -54,6 +46,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::first_choice::first_choice;
 use super::selector::{BoardStats, CandidateEngine, EngineDecision, Selector, WARM_UP_GENERATIONS};
 use crate::count::Count;
 use crate::engine::{
@@ -70,18 +63,6 @@ const CANDIDATES: [CandidateEngine; 4] = [
     CandidateEngine { engine: Engine::Window, has_memos: false, may_leap: false },
     CandidateEngine { engine: Engine::Flight, has_memos: true, may_leap: false },
 ];
-/// A board starts in HashLife if it has more than this many leaves for each one that its tree stores. This is
-/// a judgement: a lower ratio would start more chaos in HashLife, and a higher one would write out more large
-/// machines as tiles.
-const REPETITIVE_LEAF_RATIO: f64 = 8.0;
-/// The same ratio for a sparse board in a long run. This is a judgement: random cells hardly ever fill two
-/// leaves alike, so it need only be clearly above 1.
-const SPARSE_REPETITIVE_LEAF_RATIO: f64 = 1.25;
-/// A board is sparse if its leaves have fewer cells than this on average. It is about half of what Life's ash
-/// has.
-const SPARSE_LEAF_POPULATION: f64 = 16.0;
-/// A run of this many generations is long. This is a judgement: in a shorter one few memos are used again.
-const LONG_RUN_GENERATIONS: f64 = 1024.0;
 /// The most generations that a probe times. This is a judgement: more would steady the timing, but they are
 /// thrown away.
 const PROBE_GENERATIONS: u64 = 128;
@@ -357,29 +338,6 @@ fn fallback(engine: Engine) -> Engine {
     if engine == Engine::HashLife { Engine::Tiles } else { Engine::HashLife }
 }
 
-/// Whether `tree` has so many identical parts that a run of so many `generations` should start in HashLife.
-fn is_repetitive(tree: &Tree, generations: f64) -> bool {
-    let leaves = tree.root.leaf_count();
-    let is_sparse = tree.root.approx_population() < SPARSE_LEAF_POPULATION * leaves;
-    let is_long_run = generations >= LONG_RUN_GENERATIONS;
-    let least_ratio =
-        if is_sparse && is_long_run { SPARSE_REPETITIVE_LEAF_RATIO } else { REPETITIVE_LEAF_RATIO };
-    leaves > least_ratio * tree.stored_leaves() as f64
-}
-
-/// The engine to start on, and the reason.
-fn first_choice(tree: &Tree, countdown: &Countdown, setup: &Setup) -> (Engine, &'static str) {
-    if Flight::suits(tree, countdown.is_odd(), setup) {
-        (Engine::Flight, "the board is mostly ships")
-    } else if !Tiles::might_hold(tree, setup) {
-        (Engine::HashLife, "the board is too large or too spread out for tiles")
-    } else if is_repetitive(tree, countdown.remaining_f64()) {
-        (Engine::HashLife, "the board has many identical parts")
-    } else {
-        (Engine::Tiles, "it is quick to start, and the board has few identical parts")
-    }
-}
-
 impl BoardWrapper for Plane {
     fn inner(&self) -> &dyn Board {
         self.state.board()
@@ -442,23 +400,6 @@ impl Stepper for Plane {
 mod tests {
     use super::*;
     use crate::pattern::Pattern;
-    use crate::pattern::tree::Node;
-    use crate::rule::Rule;
-
-    #[test]
-    fn a_sparse_board_with_a_few_copies_starts_a_long_run_in_hashlife() {
-        let choice = |density, copies: usize, generations: u32| {
-            let soup = Pattern::soup(256, 256, density, 1).unwrap().tree;
-            let root = Node::branch_of(|i| if i < copies { soup.root.clone() } else { Node::Empty });
-            let tree = Tree { root, level: soup.level + 1, ..soup };
-            let countdown = Countdown::new(&0.into(), generations.into());
-            first_choice(&tree, &countdown, &Setup::new(Rule::LIFE, 1, None)).0
-        };
-        assert_eq!(choice(0.01, 2, 5000), Engine::HashLife);
-        assert_eq!(choice(0.01, 2, 10), Engine::Tiles);
-        assert_eq!(choice(0.01, 1, 5000), Engine::Tiles);
-        assert_eq!(choice(0.5, 2, 5000), Engine::Tiles);
-    }
 
     #[test]
     fn a_failed_trial_returns_to_either_direct_engine() {
