@@ -182,6 +182,17 @@ impl<'a, S: Slot> Index<'a, S> {
     pub(super) fn search(&self, hash: u64, is_key: impl Fn(u32) -> bool) -> Found<'a, S> {
         let mut tag = self.tag(hash);
         let mut bucket = self.bucket(hash);
+        let displaced_mark = Self::displaced_mark(self.0.len());
+
+        // Most searches are for a new key whose home has room. Which slot is vacant cannot be predicted, so
+        // it is found by counting. If another thread fills a slot meanwhile, taking the vacancy fails.
+        let home = &self.0[bucket];
+        let filled: usize = home.iter().map(|slot| usize::from(slot.load(Acquire) != 0)).sum();
+        let is_tag_absent = self.guess(hash) >= displaced_mark;
+        if is_tag_absent & (filled < BUCKET) {
+            return Found::Vacancy(Vacancy { slot: &home[filled], tag });
+        }
+
         loop {
             for slot in &self.0[bucket] {
                 match slot.load(Acquire) {
@@ -190,7 +201,7 @@ impl<'a, S: Slot> Index<'a, S> {
                     _ => {}
                 }
             }
-            tag |= Self::displaced_mark(self.0.len());
+            tag |= displaced_mark;
             bucket = (bucket + 1) & (self.0.len() - 1);
         }
     }

@@ -214,7 +214,8 @@ impl<V: TableValue> InternTable<V> {
     fn find_or_add(&self, id_block: &mut IdBlock, key: &V::Key, hash: u64) -> Result<u32, Pause> {
         let index = Index::new(&self.slots);
         let values = &self.values[..self.capacity];
-        if values[0].has_key(key) {
+        // Comparing the hashes first makes one branch, which is predictable.
+        if hash == V::hash(&V::Key::zeroed()) && values[0].has_key(key) {
             return Ok(0);
         }
         let is_shared = id_block.is_shared;
