@@ -160,6 +160,17 @@ proptest! {
     }
 
     #[test]
+    fn rows_that_are_skipped_as_still_wake_in_time(
+        rule in prop_oneof!["B3/S2-i34q", "B2ein3cijn4cnrwy5cnq6e/S1c2-ai3acny4anqy5c6ek8"],
+        seed: u64,
+        moves in moves(40),
+    ) {
+        // A flat, thin soup leaves rows still in the blocks of all the lanes at once.
+        let start = Pattern::soup(300, 14, 0.2, seed).unwrap().with_rule(rule.parse().unwrap());
+        play(setups(start.rule(), 1).flat_map(|setup| plane_engines(&start.tree, &setup)).collect(), &start, &moves);
+    }
+
+    #[test]
     fn bounded_engines_agree(
         rule in rules(),
         grid in grids(prop_oneof![1u32..5, 60u32..70, 126u32..132, 1u32..400], prop_oneof![1u32..20, 1u32..90]),

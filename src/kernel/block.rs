@@ -17,6 +17,11 @@
 //! Side by side, no lane needs another, and the rows outside the light cone of the result are skipped. But a
 //! lone block would leave most lanes idle, so it is cut into strips, which exchange their end rows every
 //! generation.
+//!
+//! In a rule of many gates, blocks that are side by side also skip the rows at either end where nothing is
+//! changing. A row stays as it is if it and the two beside it did so in the generation before.
+
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -195,19 +200,55 @@ fn advance_side_by_side<S: Simd>(
     interleave(simd, blocks, starts, rows);
     let inside = margin..height - margin;
     let mut envelope_rows = [simd.splat(0); SIDE];
+    let mut may_change = 0..height;
+    let mut old_rows = if circuit.skips_still_rows() { Some([simd.splat(0); SIDE]) } else { None };
     for done in 0..generations {
         if envelopes.is_some() {
             include_rows(simd, &mut envelope_rows[inside.clone()], &rows[inside.clone()]);
         }
-        // A row matters only if it can reach the result in the generations that remain.
+        // A cell matters only if it can reach the result in the generations that remain.
         let skipped = margin - (generations - done);
-        let mut light_cone = BlockRows { simd, rows: &mut rows[skipped..height - skipped] };
-        circuit.sweep(&mut light_cone, span.is_odd_after(done));
+        let is_odd = span.is_odd_after(done);
+        let mut read = skipped..height - skipped;
+        if let Some(old_rows) = &mut old_rows {
+            read = read.start.max(may_change.start.saturating_sub(1))..read.end.min(may_change.end + 1);
+            if read.len() < 3 {
+                break;
+            }
+            old_rows[read.clone()].copy_from_slice(&rows[read.clone()]);
+        }
+        circuit.sweep(&mut BlockRows { simd, rows: &mut rows[read.clone()] }, is_odd);
+        if let Some(old_rows) = &old_rows {
+            may_change = rows_near_changes(simd, [old_rows, rows], read.start + 1..read.end - 1, skipped + 1);
+        }
     }
     deinterleave(simd, rows, inside.clone(), starts, blocks);
     if let Some(envelopes) = envelopes {
         deinterleave(simd, &envelope_rows, inside, starts, envelopes);
     }
+}
+
+/// The rows from just before the first of `range` that differs between two generations, in any lane, to just
+/// after the last. The `border` columns on each side are ignored.
+#[inline(always)]
+fn rows_near_changes<S: Simd>(
+    simd: S,
+    generations: [&[S::Raw]; 2],
+    mut range: Range<usize>,
+    border: usize,
+) -> Range<usize> {
+    #[inline(always)]
+    fn is_still<S: Simd>(simd: S, [old, new]: [&[S::Raw]; 2], y: usize, columns: u64) -> bool {
+        ((Vector::new(simd, old[y]) ^ Vector::new(simd, new[y])) & columns).is_zero()
+    }
+    let columns = (u64::MAX << border) & (u64::MAX >> border);
+    while !range.is_empty() && is_still(simd, generations, range.start, columns) {
+        range.start += 1;
+    }
+    while !range.is_empty() && is_still(simd, generations, range.end - 1, columns) {
+        range.end -= 1;
+    }
+    if range.is_empty() { range } else { range.start - 1..range.end + 1 }
 }
 
 /// The rows in each strip of a block that has `height` rows. Rows enter the lanes in squares, so a strip has

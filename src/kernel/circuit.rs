@@ -66,6 +66,10 @@ pub(super) trait Circuit<S: Simd> {
 
     fn simd(&self) -> S;
 
+    /// Whether a line takes so many gates that it pays to find those that cannot change. It must be false if
+    /// even and odd generations have different tables, since any line may then change.
+    fn skips_still_rows(&self) -> bool;
+
     /// Advances `lines` by one generation. `is_odd` is the parity of the generation that they hold.
     fn sweep<const TRACKS: usize>(&self, lines: &mut impl Lines<S, TRACKS>, is_odd: bool);
 
@@ -204,6 +208,11 @@ impl<S: Simd> Circuit<S> for LifeCircuit<S> {
     #[inline(always)]
     fn simd(&self) -> S {
         self.0
+    }
+
+    #[inline(always)]
+    fn skips_still_rows(&self) -> bool {
+        false
     }
 
     #[inline(always)]

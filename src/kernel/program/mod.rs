@@ -67,6 +67,7 @@ const CACHED_PROGRAMS: usize = 64;
 /// One table of a rule, compiled for the interpreter.
 #[derive(Debug)]
 pub(super) struct Program {
+    table: Table,
     /// The same instructions for each [`InputLayout`]. They differ only in the addresses of the nine cells.
     instructions: [Vec<Instruction>; 3],
     /// The number of slots that the program needs.
@@ -91,16 +92,16 @@ impl Program {
     /// Compiles `table`, which must not have B0, or finds its program in the cache.
     pub(super) fn of(table: Table) -> Arc<Program> {
         // The lock is never waited for, since a child of `fork` may find it held by a thread that is gone.
-        static CACHE: RwLock<VecDeque<(Table, Arc<Program>)>> = RwLock::new(VecDeque::new());
+        static CACHE: RwLock<VecDeque<Arc<Program>>> = RwLock::new(VecDeque::new());
         if let Ok(cache) = CACHE.try_read()
-            && let Some((_, program)) = cache.iter().find(|(known, _)| *known == table)
+            && let Some(program) = cache.iter().find(|program| program.table == table)
         {
             return program.clone();
         }
         let program = Arc::new(Self::compile(table));
         if let Ok(mut cache) = CACHE.try_write() {
             cache.truncate(CACHED_PROGRAMS - 1);
-            cache.push_front((table, program.clone()));
+            cache.push_front(program.clone());
         }
         program
     }
@@ -132,7 +133,7 @@ impl Program {
             let address = |signal| address(signal, layout) as u16;
             scheduled.iter().map(|instruction| instruction.with_addresses(address)).collect()
         });
-        Self { instructions, slots, neighbourhood, reads: InputsRead::by(&gates) }
+        Self { table, instructions, slots, neighbourhood, reads: InputsRead::by(&gates) }
     }
 
     /// A mask for the north-west and south-east cells, which the hexagonal neighbourhood counts and the von

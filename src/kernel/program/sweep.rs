@@ -18,6 +18,10 @@ use crate::kernel::simd::Simd;
 use crate::kernel::vector::{Lanes, Vector, registers_mut};
 use crate::rule::Neighbourhood;
 
+/// A program of fewer gates than this does not look for still rows. Looking was measured to cost rules of up
+/// to four gates a few percent, and to save those of six or more up to a fifth.
+const MIN_GATES_TO_SKIP_ROWS: usize = 5;
+
 thread_local! {
     /// The thread's memory for slots, while no [`SlotMemory`] holds it.
     static SPARE: Cell<Vec<Lanes>> = const { Cell::new(Vec::new()) };
@@ -103,6 +107,12 @@ impl<S: Simd> Circuit<S> for CompiledCircuit<'_, S> {
     #[inline(always)]
     fn simd(&self) -> S {
         self.simd
+    }
+
+    #[inline(always)]
+    fn skips_still_rows(&self) -> bool {
+        let [even, odd] = self.programs;
+        even.table == odd.table && even.instructions[0].len() >= MIN_GATES_TO_SKIP_ROWS
     }
 
     #[inline(always)]
