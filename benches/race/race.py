@@ -25,6 +25,9 @@ PLANE_PEERS = (
     "golly-quick golly-hash lifelib-tiles lifelib-hash lifelib-stream gol-hash:768 gol-parallel:768 gol-stream:832"
 )
 
+# These groups are left out of the mean. docs/performance.md says why.
+REPORTED_APART = ("cycles", "grids", "tapes")
+
 Command = list[object]
 
 
@@ -108,6 +111,11 @@ def race(row: dict[str, str], args: argparse.Namespace) -> float | None:
     return ratio
 
 
+def summarise(title: str, ratios: list[float]) -> None:
+    if ratios:
+        print(f"{title}: worst {min(ratios):.2f}, geometric mean {math.prod(ratios) ** (1 / len(ratios)):.2f}")
+
+
 def ceiling() -> None:
     """The dense engine on one thread, as a share of what the logic units allow. Loading is subtracted."""
     updates = 2**38
@@ -142,7 +150,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="workload names or groups (default: all)")
     parser.add_argument("--engine", default="auto", help="force one of our engines on the plane")
-    parser.add_argument("--machines", type=Path, help=f"a folder of the glider machines at {inputs.MACHINES_URL}")
+    parser.add_argument("--machines", type=Path, help=f"a folder of the large machines at {inputs.MACHINES_URL}")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--limit", type=float, default=60, help="seconds for one run")
     parser.add_argument("--all-peers", action="store_true", help="try every peer, not just the known fastest")
@@ -174,10 +182,10 @@ def main() -> None:
     )
     print("|---|---:|---|---:|---:|---:|---:|---:|")
     results = [(row["group"], ratio) for row in rows if (ratio := race(row, args)) is not None]
-    # Skipping the cycles of a board that has settled says nothing of the engines' speed.
-    ratios = [ratio for group, ratio in results if group != "cycles"]
-    if ratios:
-        print(f"\nworst {min(ratios):.2f}, geometric mean {math.prod(ratios) ** (1 / len(ratios)):.2f}, without cycles")
+    print()
+    summarise("main rows", [ratio for group, ratio in results if group not in REPORTED_APART])
+    for apart in REPORTED_APART:
+        summarise(apart, [ratio for group, ratio in results if group == apart])
     sys.exit(any(ratio == 0 for _, ratio in results))
 
 
