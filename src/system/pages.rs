@@ -46,13 +46,24 @@ pub(crate) struct Pages<T> {
 impl<T: Zeroable> Pages<T> {
     /// Maps an array of `len` zeros.
     pub(crate) fn zeroed(len: usize) -> Result<Self> {
-        const { assert!(align_of::<T>() <= PAGE && !std::mem::needs_drop::<T>()) };
-        let map = MmapMut::map_anon(Self::mapped_bytes(len)?).map_err(|_| out_of_memory())?;
+        let pages = Self::mapped(len, Self::mapped_bytes(len)?)?;
         #[cfg(target_os = "linux")]
-        if map.len() >= HUGE_PAGES_FROM {
+        if pages.map.len() >= HUGE_PAGES_FROM {
             // Only a hint: a kernel without huge pages refuses it, harmlessly.
-            let _ = map.advise(memmap2::Advice::HugePage);
+            let _ = pages.map.advise(memmap2::Advice::HugePage);
         }
+        Ok(pages)
+    }
+
+    /// As [`Self::zeroed`], for an array of which little will be touched, so that huge pages would be wasted.
+    pub(crate) fn mostly_untouched(len: usize) -> Result<Self> {
+        Self::mapped(len, len.checked_mul(size_of::<T>()).ok_or_else(out_of_memory)?)
+    }
+
+    /// Maps `bytes`, which must hold `len` values.
+    fn mapped(len: usize, bytes: usize) -> Result<Self> {
+        const { assert!(align_of::<T>() <= PAGE && !std::mem::needs_drop::<T>()) };
+        let map = MmapMut::map_anon(bytes).map_err(|_| out_of_memory())?;
         Ok(Self { map, len, values: PhantomData })
     }
 

@@ -162,7 +162,7 @@ impl BoardBatch {
         let mut batch = Self {
             band_level: band_level_on(kernel.instruction_set),
             kernel,
-            buffers: Pages::zeroed(2 * size_of::<CellBuffer>() / size_of::<Lanes>())?,
+            buffers: Pages::mostly_untouched(2 * size_of::<CellBuffer>() / size_of::<Lanes>())?,
             flags: TileFlags { active: none, active_strips: 0, stepped: none, watched: none, seen: none },
             list: Box::new([TileAddress::default(); _]),
         };
