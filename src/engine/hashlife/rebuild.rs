@@ -65,10 +65,11 @@ impl IndexRebuild {
             if !self.unsplit.is_empty() {
                 self.split_some(index, workers);
             } else if !self.displaced.is_empty() {
-                let mut unadded = 0..self.displaced.len();
-                let shares = take_round(&mut unadded, workers);
-                add_values(index, values, shares, |i| self.displaced[i]);
-                self.displaced.drain(..unadded.start);
+                // They are taken from the back, so that the rest need not move.
+                let len = self.displaced.len();
+                let mut left = 0..len;
+                add_values(index, values, take_round(&mut left, workers), |i| self.displaced[len - 1 - i]);
+                self.displaced.truncate(left.len());
                 self.displaced.shrink_to_fit();
             } else {
                 add_values(index, values, take_round(&mut self.missing, workers), |i| i as u32);
