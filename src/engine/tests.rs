@@ -167,7 +167,8 @@ proptest! {
     ) {
         // A flat, thin soup leaves rows still in the blocks of all the lanes at once.
         let start = Pattern::soup(300, 14, 0.2, seed).unwrap().with_rule(rule.parse().unwrap());
-        play(setups(start.rule(), 1).flat_map(|setup| plane_engines(&start.tree, &setup)).collect(), &start, &moves);
+        let engines = setups(start.rule(), 1).flat_map(|setup| plane_engines(&start.tree, &setup));
+        play(engines.collect(), &start, &moves);
     }
 
     #[test]

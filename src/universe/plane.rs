@@ -1,9 +1,9 @@
 //! The automatic engine on the infinite plane, which moves the board among four engines as it runs.
 //!
 //! Tiles and the window are *direct* engines, and HashLife and flight are *memoising* ones. [`Plane`] starts
-//! on the [first choice](super::first_choice), runs and times the current engine, and recovers when one fails.
-//! Every other change of engine is decided by the [`Selector`], whose [module](super::selector) explains the
-//! probes and trials below.
+//! on the [first choice](super::first_choice), runs and times the current engine, and recovers when one
+//! fails. Every other change of engine is decided by the [`Selector`], whose [module](super::selector)
+//! explains the probes and trials below.
 //!
 //! ```text
 //!                                           first choice

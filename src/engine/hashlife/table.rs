@@ -74,7 +74,7 @@ struct PaddedCounter(AtomicUsize);
 /// Holds each distinct value once. To *intern* a key is to get its number, inserting the value if it is new.
 pub(super) struct InternTable<V> {
     /// The arena. Number 0 has the all-zero key and is not in the index. Numbers that are reserved but unused
-    /// have that key too, which is how re-indexing knows to skip them.
+    /// have that key too, which is how a rebuild of the index knows to skip them.
     pub(super) values: Pages<V>,
     /// How many numbers have been reserved. It runs past `capacity` when the table fills.
     reserved: PaddedCounter,
@@ -198,7 +198,7 @@ impl<V: TableValue> InternTable<V> {
                 numbers[i] = select_unpredictable((guess as usize) < values.len(), guess, 0);
                 prefetch_element(values, numbers[i] as usize);
             }
-            // Whether a guess is wrong cannot be predicted, so those that are go into a mask without a branch.
+            // Wrong guesses cannot be predicted, so they are gathered in a mask without a branch.
             let mut wrong = 0;
             for i in to_check.clone().rev() {
                 wrong = 2 * wrong + u64::from(!values[numbers[i] as usize].has_key(&keys[i]));

@@ -18,8 +18,8 @@ use crate::kernel::simd::Simd;
 use crate::kernel::vector::{Lanes, Vector, registers_mut};
 use crate::rule::Neighbourhood;
 
-/// A program of fewer gates than this does not look for still rows. Looking was measured to cost rules of up
-/// to four gates a few percent, and to save those of six or more up to a fifth.
+/// A program of fewer gates than this does not look for still rows. Rules of up to four gates were measured
+/// to gain or lose a few percent by it, and those of six or more to gain up to a fifth.
 const MIN_GATES_TO_SKIP_ROWS: usize = 5;
 
 thread_local! {

@@ -33,7 +33,7 @@ use crate::rule::{Neighbourhood, Table};
 ///
 /// The value is a judgement: more attempts may find a shorter circuit, but they delay the start of the run.
 const GATE_BUDGET: usize = 160;
-/// An attempt is charged for at least this many gates for each input, since more inputs take longer to search.
+/// An attempt is charged for at least this many gates for each input, since more take longer to search.
 /// That limits an outer-totalistic rule to 20 attempts. A judgement.
 const MIN_GATES_CHARGED_PER_INPUT: f64 = 1.5;
 /// A circuit of this many gates is accepted at once. It is judged to cost little beside the adders of the
