@@ -43,6 +43,7 @@ mod kernel;
 pub mod limits;
 mod objects;
 mod pattern;
+mod player;
 #[cfg(feature = "render")]
 pub mod render;
 mod rule;
@@ -59,6 +60,7 @@ pub use geometry::Rect;
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::tree::Operation;
 pub use pattern::{Orientation, Pattern};
+pub use player::Player;
 pub use rule::{Edges, Neighbourhood, Rule};
 pub use system::CancelToken;
 pub use universe::{ArrayStep, GrownArray, Options, Universe, step_growing};

@@ -12,4 +12,4 @@ pub(crate) use control::{Control, Reservation};
 pub(crate) use memory::*;
 pub use ordered::Each;
 pub(crate) use pages::Pages;
-pub(crate) use workers::{Workers, with_deep_stack};
+pub(crate) use workers::{DEEP_STACK_BYTES, Workers, with_deep_stack};

@@ -20,7 +20,7 @@ const MAX_PARTS_PER_THREAD: usize = 4;
 
 /// The stack for a recursion through a very deep tree. The value is a generous estimate, which costs only
 /// address space until it is used.
-const DEEP_STACK_BYTES: usize = 32 << 20;
+pub(crate) const DEEP_STACK_BYTES: usize = 32 << 20;
 
 fn cores() -> usize {
     static CORES: OnceLock<usize> = OnceLock::new();

@@ -19,6 +19,7 @@ mod names;
 mod patterns;
 #[cfg(feature = "render")]
 mod pictures;
+mod player;
 mod rewind;
 mod rule_range;
 mod rules;

@@ -1,34 +1,31 @@
 //! `lifeplane view`: plays and edits a pattern in the terminal.
 //!
-//! The universe runs on a thread of its own, so keys answer at once however slow a step is. The event loop in
-//! this file joins three parts:
+//! The library's [`Player`] runs and edits the board, so keys answer at once however slow a step is. The
+//! event loop in this file joins the terminal to it:
 //!
 //! ```text
-//!          keys, mouse, pastes                 actions
-//! Screen ----------------------> ViewerState ----------> UniverseThread
-//!        <----------------------             <----------
-//!             lines of text                    frames
+//!          keys, mouse, pastes
+//! Screen ----------------------> ViewerState, with a Player and a Viewport
+//!        <----------------------
+//!             lines of text
 //! ```
 //!
-//! [`ViewerState`] touches neither the terminal nor a thread, so it is tested without them. It uses a
-//! [`viewport`] to map cells to characters, and a [`history`] to go back in time.
+//! [`ViewerState`] does not touch the terminal, so it is tested without one.
 
-mod history;
 mod screen;
 mod state;
-mod universe_thread;
 mod viewport;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueHint};
 use crossterm::event::{Event, KeyEventKind};
 use lifeplane::format::OutputFile;
-use lifeplane::{Count, ErrorKind, Pattern};
+use lifeplane::{Count, ErrorKind, Pattern, Player};
 
 use crate::dots::DotStyle;
 use crate::input::Input;
@@ -37,7 +34,6 @@ use crate::supervisor::{EngineOptions, memory_limited_options};
 use crate::{Status, stop, values};
 use screen::Screen;
 use state::{ViewerAction, ViewerState};
-use universe_thread::UniverseThread;
 
 /// How long to wait for input before checking for a new frame. About a quarter of the shortest frame time is
 /// judged to keep the pace even.
@@ -89,19 +85,14 @@ impl ViewCommand {
         if let Some(path) = &self.output {
             OutputFile::prepare(path)?;
         }
-        let pattern = self.input.load()?;
-        let mut universe =
-            UniverseThread::start(pattern.clone(), self.engine.apply(memory_limited_options()))?;
+        let player = Player::new(self.input.load()?, self.engine.apply(memory_limited_options()))?;
         stop::catch_signals()?;
         let mut screen = Screen::open()?;
         let dots = if self.braille { DotStyle::Braille } else { DotStyle::HalfBlocks };
-        let mut state = ViewerState::new(pattern, screen.size()?, dots, !self.paused);
-        if let Some(generations) = &self.generations {
-            state.fit_after_step();
-            universe.advance(generations.clone());
-        }
+        let mut state = ViewerState::new(player, screen.size()?, dots);
+        state.start(self.generations.as_ref(), !self.paused);
         let mut saving = None;
-        let status = self.event_loop(&mut state, &mut universe, &mut screen, &mut saving);
+        let status = self.event_loop(&mut state, &mut screen, &mut saving);
         // If the terminal has closed, there is nowhere to show an error.
         let status = if screen.is_closed() { Ok(Status::Interrupted) } else { status };
         drop(screen);
@@ -117,24 +108,15 @@ impl ViewCommand {
     fn event_loop(
         &self,
         state: &mut ViewerState,
-        universe: &mut UniverseThread,
         screen: &mut Screen,
         saving: &mut Option<JoinHandle<SaveOutcome>>,
     ) -> Result<Status> {
-        let mut last_step_at = Instant::now();
         let mut needs_redraw = true;
         while !stop::is_interrupted() && !screen.is_closed() {
-            while let Some(frame) = universe.next_frame() {
-                state.show(frame);
-                needs_redraw = true;
-            }
+            needs_redraw |= state.poll();
             if let Some(Ok(outcome)) = saving.take_if(|save| save.is_finished()).map(JoinHandle::join) {
                 state.finish_save(outcome);
                 needs_redraw = true;
-            }
-            if state.is_playing && universe.is_idle() && last_step_at.elapsed() >= state.frame_time() {
-                last_step_at = Instant::now();
-                universe.advance(state.generations_per_frame());
             }
             if std::mem::take(&mut needs_redraw) {
                 screen.draw(&state.lines())?;
@@ -144,26 +126,19 @@ impl ViewCommand {
             let mut timeout = POLL_TIME;
             while let Some(event) = screen.next_event(std::mem::take(&mut timeout))? {
                 needs_redraw = true;
-                let action = match event {
-                    Event::Key(key) if key.kind != KeyEventKind::Release => state.handle_key(key),
+                match event {
+                    Event::Key(key) if key.kind != KeyEventKind::Release => match state.handle_key(key) {
+                        ViewerAction::None => {}
+                        ViewerAction::Save => {
+                            *saving = Some(self.start_save(state.pattern().clone(), saving.take()))
+                        }
+                        ViewerAction::Quit => return Ok(Status::Done),
+                        ViewerAction::Interrupt => return Ok(Status::Interrupted),
+                    },
                     Event::Mouse(mouse) => state.handle_mouse(mouse),
                     Event::Paste(text) => state.handle_paste(&text),
-                    Event::Resize(..) => {
-                        state.resize(screen.size()?);
-                        ViewerAction::None
-                    }
-                    _ => ViewerAction::None,
-                };
-                match action {
-                    ViewerAction::None => {}
-                    ViewerAction::Halt => universe.halt(),
-                    ViewerAction::Step(generations) => universe.advance(generations),
-                    ViewerAction::Restart(start, generations) => universe.restart(*start, generations),
-                    ViewerAction::Save => {
-                        *saving = Some(self.start_save(state.pattern().clone(), saving.take()))
-                    }
-                    ViewerAction::Quit => return Ok(Status::Done),
-                    ViewerAction::Interrupt => return Ok(Status::Interrupted),
+                    Event::Resize(..) => state.resize(screen.size()?),
+                    _ => {}
                 }
             }
         }

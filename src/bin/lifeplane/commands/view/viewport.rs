@@ -224,15 +224,6 @@ impl Viewport {
         let span = |side: u32, first, last| if side == 0 { f64::MIN..=f64::MAX } else { first..=last };
         [span(width, first.0, last.0), span(height, first.1, last.1)]
     }
-
-    /// Whether the rule's grid has this cell. The plane has every cell.
-    pub(super) fn is_on_grid(&self, cell: &CellPosition) -> bool {
-        let (width, height) = self.rule.grid_size().unwrap_or_default();
-        let is_along = |side: u32, at: &Coord| {
-            side == 0 || at.to_i64().is_some_and(|at| cells_along(side).contains(&at))
-        };
-        is_along(width, &cell.0) && is_along(height, &cell.1)
-    }
 }
 
 /// The coordinates along one side of a bounded grid, which is centred on the origin.

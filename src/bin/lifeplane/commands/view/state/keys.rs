@@ -2,9 +2,9 @@
 
 use crossterm::event::KeyCode::{Backspace, Char, Down, Enter, Esc, Left, Right, Up};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use lifeplane::Player;
 
-use super::{InputMode, SPEEDS, ViewerAction, ViewerState};
-use crate::values;
+use super::{InputMode, ViewerAction, ViewerState};
 
 impl ViewerState {
     pub(in super::super) fn handle_key(&mut self, key: KeyEvent) -> ViewerAction {
@@ -18,7 +18,10 @@ impl ViewerState {
             (InputMode::Help, _) => ViewerAction::None,
             (InputMode::ConfirmingQuit, Char('q' | 'Q')) => ViewerAction::Quit,
             (InputMode::ConfirmingQuit, Esc) => ViewerAction::None,
-            (InputMode::GoingTo(text), code) => self.type_generation(text, code),
+            (InputMode::GoingTo(text), code) => {
+                self.type_generation(text, code);
+                ViewerAction::None
+            }
             (_, Char('z')) if is_control => self.command(Char('u')),
             (_, Char(_)) if is_control => ViewerAction::None,
             (_, code) => self.command(code),
@@ -48,80 +51,44 @@ impl ViewerState {
             Char('f') => self.fit(-1),
             Char('c') => self.is_following = !self.is_following,
             Char('b') => self.viewport.toggle_dot_style(),
-            Char('d' | 'x' | 'X' | 'u' | 'U') => return self.editing_command(code),
-            _ => return self.time_command(code),
+            Char('d' | 'x' | 'X' | 'u' | 'U') => self.editing_command(code),
+            _ => self.time_command(code),
         }
         ViewerAction::None
     }
 
     /// Handles the keys that play, step, jump and change the speed.
-    fn time_command(&mut self, code: KeyCode) -> ViewerAction {
+    fn time_command(&mut self, code: KeyCode) {
+        let speed = self.player.speed();
         match code {
-            Char(' ' | 'p') => {
-                // During a jump, this key stops the jump instead of starting to play.
-                self.is_playing = !self.is_playing && self.target.is_none();
-                if self.is_playing { ViewerAction::None } else { ViewerAction::Halt }
-            }
-            Char('n' | '.') | Enter => match &self.target {
-                Some(target) => self.go_to(target + 1),
-                None if self.is_playing => {
-                    self.is_playing = false;
-                    ViewerAction::Halt
-                }
-                None => ViewerAction::Step(1.into()),
-            },
-            Char('N' | ',') | Backspace => match self.intended_generation().checked_sub(1) {
-                Some(before) => self.go_to(before),
-                None => self.refuse("nothing is known before generation 0"),
-            },
-            Char('r') => self.go_to(self.history.start_before(&self.intended_generation())),
-            Char('+' | '=') => {
-                self.speed = (self.speed + 1).min(*SPEEDS.end());
-                ViewerAction::None
-            }
-            Char('-' | '_') => {
-                self.speed = (self.speed - 1).max(*SPEEDS.start());
-                // The step in progress may be far longer than the user now wants.
-                ViewerAction::Halt
-            }
-            _ => ViewerAction::None,
+            Char(' ' | 'p') if self.player.is_running() => self.player.pause(),
+            Char(' ' | 'p') => self.player.play(),
+            Char('n' | '.') | Enter => _ = self.attempt(Player::step),
+            Char('N' | ',') | Backspace => _ = self.attempt(Player::step_back),
+            Char('r') => self.player.reset(),
+            Char('+' | '=') => self.player.set_speed(speed + 1),
+            Char('-' | '_') => self.player.set_speed(speed.saturating_sub(1)),
+            _ => {}
         }
     }
 
     /// Handles the keys that draw, clear, undo and redo.
-    fn editing_command(&mut self, code: KeyCode) -> ViewerAction {
+    fn editing_command(&mut self, code: KeyCode) {
         match (code, self.cursor.clone()) {
-            (Char('d'), Some(_)) => {
-                self.cursor = None;
-                ViewerAction::None
-            }
-            (Char('x'), Some(cell)) if self.is_cursor_visible() => {
-                if !self.viewport.is_on_grid(&cell) {
-                    return self.refuse("that cell is beyond the edge of the grid");
-                }
-                self.push_undo();
-                self.paint([cell.clone()], !self.is_alive(&cell))
-            }
+            (Char('d'), Some(_)) => self.cursor = None,
+            (Char('x'), Some(cell)) if self.is_cursor_visible() => _ = self.edit(|player| player.flip(cell)),
             // A cell is never flipped unseen: without a visible cursor, `x` only shows one.
             (Char('d' | 'x'), _) => {
                 self.reveal_cursor();
-                self.is_playing = false;
+                self.player.pause();
                 self.is_following = false;
-                ViewerAction::Halt
             }
             (Char('X'), _) => {
-                self.push_undo();
-                // Unlike a new pattern, the difference keeps the rule and the generation.
-                self.edit(self.pattern.difference(&self.pattern))
+                self.player.clear();
+                self.has_unsaved_edits = true;
             }
-            (Char('u'), _) => match self.history.undo(&self.pattern) {
-                Some(board) => self.replace(board),
-                None => self.refuse("nothing to undo"),
-            },
-            _ => match self.history.redo(&self.pattern) {
-                Some(board) => self.replace(board),
-                None => self.refuse("nothing to redo"),
-            },
+            (Char('u'), _) => _ = self.attempt(Player::undo),
+            _ => _ = self.attempt(Player::redo),
         }
     }
 
@@ -151,34 +118,18 @@ impl ViewerState {
     }
 
     /// Handles a key at the "go to" prompt, where `text` has been typed so far.
-    fn type_generation(&mut self, mut text: String, code: KeyCode) -> ViewerAction {
+    fn type_generation(&mut self, mut text: String, code: KeyCode) {
         match code {
-            Esc => return ViewerAction::None,
-            Enter if text.is_empty() => return ViewerAction::None,
+            Esc => return,
+            Enter if text.is_empty() => return,
             Enter => {
-                return match self.parse_generation(&text) {
-                    Ok(generation) => self.go_to(generation),
-                    Err(reason) => self.refuse(reason),
-                };
+                self.attempt(|player| player.go_to(player.parse_generation(&text)?));
+                return;
             }
             Backspace => drop(text.pop()),
             Char(character) if character.is_ascii_graphic() => text.push(character),
             _ => {}
         }
         self.mode = InputMode::GoingTo(text);
-        ViewerAction::None
-    }
-
-    /// Parses a generation, which is relative to the present one if it has a sign. `text` is ASCII and not
-    /// empty.
-    fn parse_generation(&self, text: &str) -> Result<lifeplane::Count, String> {
-        let now = self.intended_generation();
-        match text.split_at(1) {
-            ("+", later) => Ok(now + values::generations(later)?),
-            ("-", earlier) => {
-                now.checked_sub(values::generations(earlier)?).ok_or("that is before generation 0".into())
-            }
-            _ => values::generations(text),
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use lifeplane::Coord;
 
-use super::{InputMode, SPEEDS, ViewerState};
+use super::{InputMode, ViewerState};
 use crate::numbers::abbreviated;
 
 /// The hints on the bottom line, the most useful first. As many are shown as there is room for.
@@ -66,7 +66,9 @@ impl ViewerState {
             InputMode::Help => {
                 HELP.lines().chain(std::iter::repeat("")).take(rows as usize).map(fitted).collect()
             }
-            _ => self.viewport.draw(&self.pattern, self.cursor.as_ref().filter(|_| self.is_cursor_visible())),
+            _ => {
+                self.viewport.draw(self.pattern(), self.cursor.as_ref().filter(|_| self.is_cursor_visible()))
+            }
         };
         let coordinates = self.coordinates();
         let room = width.saturating_sub(coordinates.len());
@@ -120,16 +122,15 @@ impl ViewerState {
         let power = |exponent: i32| {
             if exponent < MAX_FULL_EXPONENT { (1 << exponent).to_string() } else { format!("2^{exponent}") }
         };
-        let generation = abbreviated(self.pattern.generation().to_f64());
-        let population = abbreviated(self.pattern.population().to_f64());
+        let generation = abbreviated(self.pattern().generation().to_f64());
+        let population = abbreviated(self.pattern().population().to_f64());
         let zoom = self.viewport.zoom();
         let scale = if zoom < 0 { format!("{}:1", power(-zoom)) } else { format!("1:{}", power(zoom)) };
-        let engine = self.engine;
-        // The slowest speed is one generation a second.
-        let rate = power(self.speed - SPEEDS.start());
-        let activity = match &self.target {
+        let engine = self.player.engine();
+        let rate = power(self.player.speed() as i32);
+        let activity = match self.player.target() {
             Some(target) => format!("  going to {}", abbreviated(target.to_f64())),
-            None if self.is_playing => String::new(),
+            None if self.player.is_running() => String::new(),
             None => "  paused".into(),
         };
         let following = if self.is_following { "  following" } else { "" };

@@ -1,44 +1,26 @@
-//! The viewer's state: the board that is shown, the viewport, the history and the input mode.
+//! The viewer's state: the player, the viewport and the input mode.
 //!
-//! [`keys`], [`mouse`] and [`paste`] turn input into changes of the state, and return a [`ViewerAction`] for
-//! whatever needs the universe or the outside world. [`lines`] turns the state into text.
+//! [`keys`], [`mouse`] and [`paste`] turn input into changes of the state, and [`lines`] turns the state into
+//! text.
 
 mod keys;
 mod lines;
 mod mouse;
 mod paste;
 
-use std::time::Duration;
-
-use lifeplane::{Count, Engine, Pattern};
+use lifeplane::{Count, Pattern, Player};
 
 use super::SaveOutcome;
-use super::history::History;
-use super::universe_thread::Frame;
 use super::viewport::{CellPosition, ScreenPosition, Viewport};
 use crate::dots::DotStyle;
 
-/// The time between frames at speed 0 and above. At 1/32 of a second, every speed is a power of two of
-/// generations a second.
-const FRAME_TIME: Duration = Duration::from_micros(31_250);
-/// Speed s is 2^(s + 5) generations a second. Above 0 each frame takes more generations, and below 0 the
-/// frames come less often. The fastest step stays below the library's limit of 2^1024 generations.
-const SPEEDS: std::ops::RangeInclusive<i32> = -5..=1000;
-/// The viewer starts at 16 generations a second, which is judged slow enough to follow by eye.
-const INITIAL_SPEED: i32 = -1;
 /// The rows below the cells: one for the status, and one for the keys or a prompt.
 const FOOTER_ROWS: u16 = 2;
 
-/// What the event loop has to do after a key, a mouse event or a paste.
+/// What the event loop has to do after a key.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum ViewerAction {
     None,
-    /// Stop the step that is in progress.
-    Halt,
-    /// Advance by this many generations.
-    Step(Count),
-    /// Replace the board with this one, and advance it by this many generations.
-    Restart(Box<Pattern>, Count),
     Save,
     Quit,
     /// Quit as if by a signal. In raw mode, Ctrl-C arrives as a key.
@@ -65,13 +47,7 @@ enum Drag {
 }
 
 pub(super) struct ViewerState {
-    pattern: Pattern,
-    engine: Engine,
-    history: History,
-    /// The generation that a jump is on its way to.
-    target: Option<Count>,
-    /// Whether undo already has the board at which the present run began. A whole run is undone in one step.
-    is_run_undoable: bool,
+    player: Player,
     has_unsaved_edits: bool,
     /// The terminal's rows.
     rows: u16,
@@ -82,35 +58,27 @@ pub(super) struct ViewerState {
     /// The position of the mouse, while it is over the cells.
     pointer: Option<ScreenPosition>,
     drag: Option<Drag>,
-    speed: i32,
     /// Whether the viewport moves to keep the whole pattern in view.
     is_following: bool,
-    /// Whether to fit the viewport to the pattern when the step in progress ends.
+    /// Whether to fit the viewport to the pattern when the jump in progress ends.
     fit_when_done: bool,
-    pub(super) is_playing: bool,
     /// A message that replaces the list of keys until the next key is pressed.
     message: Option<String>,
 }
 
 impl ViewerState {
-    pub(super) fn new(pattern: Pattern, size: (u16, u16), dots: DotStyle, is_playing: bool) -> Self {
+    pub(super) fn new(player: Player, size: (u16, u16), dots: DotStyle) -> Self {
         let mut state = Self {
-            history: History::new(pattern.clone()),
-            viewport: Viewport::new(dots, pattern.rule()),
-            pattern,
-            engine: Engine::Auto,
-            target: None,
-            is_run_undoable: false,
+            viewport: Viewport::new(dots, player.pattern().rule()),
+            player,
             has_unsaved_edits: false,
             rows: 0,
             mode: InputMode::Viewing,
             cursor: None,
             pointer: None,
             drag: None,
-            speed: INITIAL_SPEED,
             is_following: false,
             fit_when_done: false,
-            is_playing,
             message: None,
         };
         state.resize(size);
@@ -119,43 +87,31 @@ impl ViewerState {
         state
     }
 
+    /// Advances by `generations`, if any are given, and then plays if `plays` is set.
+    pub(super) fn start(&mut self, generations: Option<&Count>, plays: bool) {
+        if let Some(generations) = generations {
+            self.fit_when_done = true;
+            self.attempt(|player| player.go_to(player.pattern().generation() + generations));
+        }
+        if plays {
+            self.player.play();
+        }
+    }
+
     pub(super) fn pattern(&self) -> &Pattern {
-        &self.pattern
+        self.player.pattern()
     }
 
-    pub(super) fn generations_per_frame(&self) -> Count {
-        Count::power_of_two(self.speed.max(0) as u32)
-    }
-
-    pub(super) fn frame_time(&self) -> Duration {
-        FRAME_TIME * (1 << (-self.speed).max(0))
-    }
-
-    pub(super) fn fit_after_step(&mut self) {
-        self.fit_when_done = true;
-    }
-
-    /// Takes a frame from the universe's thread as the board to show.
-    pub(super) fn show(&mut self, frame: Frame) {
-        let is_running = self.target.is_none() && frame.pattern.generation() != self.pattern.generation();
-        if is_running && !self.is_run_undoable {
-            self.history.push_undo(&self.pattern);
-            self.is_run_undoable = true;
+    /// Keeps the player going. Returns whether there is anything new to show.
+    pub(super) fn poll(&mut self) -> bool {
+        if self.attempt(Player::poll) == Some(false) {
+            return false;
         }
-        self.pattern = frame.pattern;
-        self.engine = frame.engine;
-        self.history.record_snapshot(&self.pattern);
-        if frame.failure.is_some() {
-            self.is_playing = false;
-            self.message = frame.failure;
-        }
-        if frame.is_final {
-            self.target = None;
-            if std::mem::take(&mut self.fit_when_done) {
-                self.fit(0);
-            }
+        if self.player.target().is_none() && std::mem::take(&mut self.fit_when_done) {
+            self.fit(0);
         }
         self.follow();
+        true
     }
 
     /// Shows the outcome of a [`ViewerAction::Save`]. After a failure, the board counts as unsaved.
@@ -172,7 +128,7 @@ impl ViewerState {
 
     /// Fits the viewport to the pattern, zooming in no further than `closest`.
     fn fit(&mut self, closest: i32) {
-        if let Some(bounds) = self.pattern.bounds() {
+        if let Some(bounds) = self.pattern().bounds() {
             self.viewport.fit(&bounds, closest);
         }
     }
@@ -180,77 +136,24 @@ impl ViewerState {
     /// Keeps the pattern in view, if following is on. The viewport moves only when cells would leave it, so
     /// that it does not tremble with every phase.
     fn follow(&mut self) {
-        if self.is_following && self.pattern.bounds().is_some_and(|bounds| !self.viewport.shows_all(&bounds))
+        if self.is_following
+            && self.pattern().bounds().is_some_and(|bounds| !self.viewport.shows_all(&bounds))
         {
             self.fit(self.viewport.zoom());
         }
     }
 
-    /// Shows why a command cannot be carried out, and does nothing else.
-    fn refuse(&mut self, reason: impl ToString) -> ViewerAction {
-        self.message = Some(reason.to_string());
-        ViewerAction::None
+    /// Gives the player a command. If that fails, it shows why and returns `None`.
+    fn attempt<T>(&mut self, command: impl FnOnce(&mut Player) -> lifeplane::Result<T>) -> Option<T> {
+        command(&mut self.player).inspect_err(|error| self.message = Some(error.to_string())).ok()
     }
 
-    /// Lets undo come back to the board as it stands.
-    fn push_undo(&mut self) {
-        self.history.push_undo(&self.pattern);
-        self.is_run_undoable = false;
-    }
-
-    /// Pauses and switches to `board`, which comes from an edit, an undo or a redo.
-    fn replace(&mut self, board: Pattern) -> ViewerAction {
-        self.pattern = board;
-        self.target = None;
-        self.is_playing = false;
-        self.is_run_undoable = false;
-        ViewerAction::Restart(self.pattern.clone().into(), 0.into())
-    }
-
-    /// Makes cells alive or dead. Those beyond the edges of a grid are left out.
-    fn paint(&mut self, cells: impl IntoIterator<Item = CellPosition>, alive: bool) -> ViewerAction {
-        let mut board = self.pattern.clone();
-        for cell in cells.into_iter().filter(|cell| self.viewport.is_on_grid(cell)) {
-            match cell.0.to_i64().zip(cell.1.to_i64()) {
-                Some((x, y)) => board.set(x, y, alive),
-                // `set` takes only 64-bit coordinates, so a cell further out is made as a pattern of its own.
-                None => match Pattern::from_cells([(0, 0)]).move_to(cell.0, cell.1) {
-                    Ok(far) => board = if alive { board.union(&far) } else { board.difference(&far) },
-                    Err(error) => return self.refuse(error),
-                },
-            }
-        }
-        self.edit(board)
-    }
-
-    fn edit(&mut self, board: Pattern) -> ViewerAction {
-        self.history.record_edit(&board);
+    /// As [`Self::attempt`], for a command that changes the cells.
+    fn edit<T>(&mut self, command: impl FnOnce(&mut Player) -> lifeplane::Result<T>) -> Option<T> {
+        let outcome = self.attempt(command)?;
         self.has_unsaved_edits = true;
         self.is_following = false;
-        self.replace(board)
-    }
-
-    fn is_alive(&self, (x, y): &CellPosition) -> bool {
-        !self.pattern.crop(&lifeplane::Rect::new(x, y, 1, 1)).is_empty()
-    }
-
-    /// The target of the jump in progress, or else the generation that is shown.
-    fn intended_generation(&self) -> Count {
-        self.target.clone().unwrap_or_else(|| self.pattern.generation())
-    }
-
-    /// Pauses and jumps to `generation`, earlier or later, by running from the latest saved board before it.
-    fn go_to(&mut self, generation: Count) -> ViewerAction {
-        let first = self.history.first_generation();
-        if generation < first {
-            return self.refuse(format!("nothing is known before generation {first}"));
-        }
-        self.push_undo();
-        let start = self.history.rewind(&generation);
-        let remaining = generation.checked_sub(start.generation()).unwrap_or_default();
-        self.target = Some(generation);
-        self.is_playing = false;
-        ViewerAction::Restart(start.into(), remaining)
+        Some(outcome)
     }
 }
 

@@ -4,10 +4,10 @@ use crossterm::event::MouseEventKind::{Down, Drag as Dragged, ScrollDown, Scroll
 use crossterm::event::{MouseButton, MouseEvent};
 
 use super::super::viewport::ScreenPosition;
-use super::{Drag, InputMode, ViewerAction, ViewerState};
+use super::{Drag, InputMode, ViewerState};
 
 impl ViewerState {
-    pub(in super::super) fn handle_mouse(&mut self, mouse: MouseEvent) -> ViewerAction {
+    pub(in super::super) fn handle_mouse(&mut self, mouse: MouseEvent) {
         let place = (mouse.column, mouse.row);
         let (columns, rows) = self.viewport.size();
         let is_over_cells = u32::from(mouse.column) < columns && u32::from(mouse.row) < rows;
@@ -20,22 +20,19 @@ impl ViewerState {
                 self.viewport.zoom_to(self.viewport.zoom() + zoom_change, Some(place));
                 self.is_following = false;
             }
-            (Down(button), _) => return self.begin_drag(button, place),
+            (Down(button), _) => self.begin_drag(button, place),
             (Dragged(_), Some(Drag::Pan(cell))) => self.viewport.align(cell, place),
             (Dragged(_), Some(Drag::Paint { alive, last })) => {
-                let alive = *alive;
                 let from = std::mem::replace(last, place);
-                let cells: Vec<_> = line(from, place).map(|place| self.viewport.cell_at(place)).collect();
-                return self.paint(cells, alive);
+                self.player.paint(line(from, place).map(|place| self.viewport.cell_at(place)), *alive);
             }
             _ => {}
         }
-        ViewerAction::None
     }
 
     /// Starts a drag. The left button draws, or erases if it starts on a live cell. The other buttons pan,
     /// and so does the left one when cells are too small to point at.
-    fn begin_drag(&mut self, button: MouseButton, place: ScreenPosition) -> ViewerAction {
+    fn begin_drag(&mut self, button: MouseButton, place: ScreenPosition) {
         let cell = self.viewport.cell_at(place);
         let is_too_far = self.viewport.zoom() > self.viewport.max_drawing_zoom();
         self.message = None;
@@ -45,18 +42,13 @@ impl ViewerState {
             if button == MouseButton::Left {
                 self.message = Some("drag to move; to draw, zoom in or press d".into());
             }
-            return ViewerAction::None;
+            return;
         }
-        if !self.viewport.is_on_grid(&cell) {
-            return self.refuse("that cell is beyond the edge of the grid");
-        }
-        let alive = !self.is_alive(&cell);
+        let Some(alive) = self.edit(|player| player.flip(cell.clone())) else { return };
         self.drag = Some(Drag::Paint { alive, last: place });
         if self.cursor.is_some() {
-            self.cursor = Some(cell.clone());
+            self.cursor = Some(cell);
         }
-        self.push_undo();
-        self.paint([cell], alive)
     }
 }
 

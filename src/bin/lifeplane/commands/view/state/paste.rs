@@ -1,54 +1,38 @@
 //! Handles pasted text. It is read as a pattern, or as a generation at the "go to" prompt, and never as keys.
 
-use anyhow::{Context, Result, ensure};
-use lifeplane::{Operation, Pattern};
+use anyhow::{Context, Result};
 
-use super::{InputMode, ViewerAction, ViewerState};
+use super::{InputMode, ViewerState};
+use crate::input;
 use crate::numbers::with_commas;
-use crate::{input, supervisor};
 
 impl ViewerState {
-    pub(in super::super) fn handle_paste(&mut self, text: &str) -> ViewerAction {
+    pub(in super::super) fn handle_paste(&mut self, text: &str) {
         self.message = None;
         self.drag = None;
         if let InputMode::GoingTo(typed) = &mut self.mode
             && text.trim().bytes().all(|byte| byte.is_ascii_graphic())
         {
             typed.push_str(text.trim());
-            return ViewerAction::None;
+            return;
         }
         self.mode = InputMode::Viewing;
-        match self.with_pasted(text) {
-            Ok((board, message)) => {
-                self.push_undo();
-                self.message = Some(message);
-                self.edit(board)
-            }
-            Err(error) => self.refuse(format!("not pasted: {error}")),
-        }
+        self.message = Some(self.add_pasted(text).unwrap_or_else(|error| format!("not pasted: {error}")));
     }
 
-    /// Reads `text` as a pattern, and adds it to a copy of the board, centred on the cursor or else on the
-    /// viewport. Returns that board and a message for the user.
-    fn with_pasted(&self, text: &str) -> Result<(Pattern, String)> {
-        let pasted = input::reader().beside(&self.pattern).read(text.as_bytes())?;
+    /// Reads `text` as a pattern, and adds it to the board, centred on the cursor or else on the viewport.
+    /// Returns a message for the user.
+    fn add_pasted(&mut self, text: &str) -> Result<String> {
+        let pasted = input::reader().beside(self.pattern()).read(text.as_bytes())?;
         let bounds = pasted.bounds().context("it has no live cell")?;
         let (x, y) = self.cursor.clone().unwrap_or_else(|| self.viewport.center());
         let (middle_x, middle_y) = bounds.center();
-        let top_left = (x + &bounds.x - middle_x, y + &bounds.y - middle_y);
-        let bottom_right = (&top_left.0 + &bounds.width - 1, &top_left.1 + &bounds.height - 1);
-        ensure!(
-            self.viewport.is_on_grid(&top_left) && self.viewport.is_on_grid(&bottom_right),
-            "it would cross the edge of the grid"
-        );
-
-        let placed = pasted.move_to(top_left.0, top_left.1)?;
-        let board =
-            self.pattern.try_combine(Operation::Union, &placed, &supervisor::memory_limited_options())?;
+        self.player.stamp(&pasted.move_to(x + &bounds.x - middle_x, y + &bounds.y - middle_y)?)?;
+        self.has_unsaved_edits = true;
         let mut message = format!("pasted {} cells; u undoes it", with_commas(pasted.population()));
-        if pasted.rule().unbounded() != board.rule().unbounded() {
+        if pasted.rule().unbounded() != self.pattern().rule().unbounded() {
             message += &format!("; its rule {} is not the board's", pasted.rule().unbounded());
         }
-        Ok((board, message))
+        Ok(message)
     }
 }

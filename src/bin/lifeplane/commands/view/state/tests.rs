@@ -1,52 +1,44 @@
 //! Drives the viewer's state with keys and the mouse, and checks the text that it would show.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use lifeplane::{Coord, Universe};
+use lifeplane::{Coord, Options};
 
 use super::*;
 
 fn viewing(name: &str) -> ViewerState {
-    ViewerState::new(Pattern::named(name).unwrap(), (80, 12), DotStyle::HalfBlocks, true)
+    viewing_in(Pattern::named(name).unwrap(), (80, 12))
 }
 
-/// Presses each key without performing its action, and returns the last action.
+fn viewing_in(pattern: Pattern, size: (u16, u16)) -> ViewerState {
+    ViewerState::new(Player::new(pattern, Options::new()).unwrap(), size, DotStyle::HalfBlocks)
+}
+
+/// Presses each key without waiting for the player, and returns the last action.
 fn press(state: &mut ViewerState, keys: &str) -> ViewerAction {
     let mut action = ViewerAction::None;
     for key in keys.chars() {
-        action = state.handle_key(KeyCode::Char(key).into());
+        action = state.handle_key(if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) }.into());
     }
     action
 }
 
-fn advance(state: &mut ViewerState, generations: impl Into<Count>) {
-    let mut life = Universe::new(state.pattern().clone());
-    life.advance(generations).unwrap();
-    state.show(Frame { pattern: life.to_pattern(), engine: life.engine(), failure: None, is_final: true });
-}
-
-/// Carries out an action as the universe's thread would.
-fn perform(state: &mut ViewerState, action: ViewerAction) {
-    match action {
-        ViewerAction::Step(generations) => advance(state, generations),
-        ViewerAction::Restart(start, generations) => {
-            let pattern = start.advance(generations).unwrap();
-            state.show(Frame { pattern, engine: Engine::Auto, failure: None, is_final: true });
-        }
-        _ => {}
+fn wait(state: &mut ViewerState) {
+    while state.player.is_busy() {
+        state.poll();
+        std::thread::yield_now();
     }
 }
 
-/// Presses each key, and performs its action.
+/// Presses each key, and waits for the player to carry it out.
 fn type_keys(state: &mut ViewerState, keys: &str) {
     for key in keys.chars() {
-        let action = state.handle_key(if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) }.into());
-        perform(state, action);
+        press(state, &key.to_string());
+        wait(state);
     }
 }
 
 fn mouse(state: &mut ViewerState, kind: MouseEventKind, column: u16, row: u16) {
-    let action = state.handle_mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE });
-    perform(state, action);
+    state.handle_mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE });
 }
 
 fn drag(state: &mut ViewerState, button: MouseButton, from: ScreenPosition, to: ScreenPosition) {
@@ -83,9 +75,12 @@ fn shows_cells_status_and_keys() {
 #[test]
 fn plays_pauses_steps_saves_and_quits() {
     let mut state = viewing("glider");
-    assert_eq!((press(&mut state, " "), state.is_playing), (ViewerAction::Halt, false));
-    assert_eq!(press(&mut state, "n"), ViewerAction::Step(1.into()));
-    assert_eq!((press(&mut state, " "), state.is_playing), (ViewerAction::None, true));
+    type_keys(&mut state, "n");
+    assert!(state.lines()[10].contains("generation 1 ") && state.lines()[10].contains("paused"));
+    press(&mut state, " ");
+    assert!(!state.lines()[10].contains("paused"));
+    press(&mut state, " ");
+    assert!(state.lines()[10].contains("paused"));
     assert_eq!([press(&mut state, "s"), press(&mut state, "q")], [ViewerAction::Save, ViewerAction::Quit]);
     assert_eq!(
         state.handle_key(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL)),
@@ -97,9 +92,9 @@ fn plays_pauses_steps_saves_and_quits() {
 fn speed_doubles_and_halves() {
     let mut state = viewing("glider");
     press(&mut state, &"+".repeat(101));
-    assert_eq!(state.generations_per_frame(), Count::power_of_two(100));
+    assert!(state.lines()[10].contains(" 2^105/s "));
     press(&mut state, &"-".repeat(200));
-    assert_eq!((state.generations_per_frame(), state.frame_time()), (1.into(), Duration::from_secs(1)));
+    assert!(state.lines()[10].contains(" 1/s "));
 }
 
 #[test]
@@ -119,10 +114,9 @@ fn pans_zooms_and_fits() {
 #[test]
 fn follows_at_any_distance_and_through_a_resize() {
     let mut state = viewing("glider");
-    advance(&mut state, 1000);
+    type_keys(&mut state, "g1000\n");
     assert!(picture(&state).is_empty());
-    press(&mut state, "c");
-    advance(&mut state, Count::power_of_two(200));
+    type_keys(&mut state, "cg+2^200\n");
     assert_eq!(trimmed(&state), ["▄", "▄▄█"]);
     for size in [(0, 0), (1, 1), (5, 3), (200, 60)] {
         state.resize(size);
@@ -133,10 +127,10 @@ fn follows_at_any_distance_and_through_a_resize() {
 
 #[test]
 fn a_failure_pauses_and_is_shown() {
-    let mut state = viewing("glider");
-    let failure = Some("no memory".into());
-    state.show(Frame { pattern: Pattern::new(), engine: Engine::Tiles, failure, is_final: true });
-    assert!(!state.is_playing && state.lines()[11].starts_with("no memory"));
+    let last = Pattern::named("glider").unwrap().with_generation(Count::power_of_two(1024));
+    let mut state = viewing_in(last, (80, 12));
+    type_keys(&mut state, " ");
+    assert!(state.lines()[10].contains("paused") && state.lines()[11].contains("limited to 2^1024"));
 }
 
 #[test]
@@ -145,7 +139,7 @@ fn keys_draw_and_undo_and_redo_take_turns() {
     let block = state.pattern().clone();
     type_keys(&mut state, "dxllx");
     let drawn = Pattern::from_cells([(0, 0), (1, 0), (0, 1), (3, 1)]);
-    assert_eq!((state.pattern(), state.is_playing), (&drawn, false));
+    assert_eq!(state.pattern(), &drawn);
     assert!(state.lines()[11].ends_with("x 3 y 1 ") && trimmed(&state)[1] == "██    ▓▓");
     type_keys(&mut state, "nnu");
     assert_eq!((state.pattern(), state.pattern().generation()), (&drawn, 0.into()));
@@ -179,9 +173,7 @@ fn the_mouse_draws_erases_pans_and_zooms_at_the_pointer() {
 fn time_goes_back_through_edits() {
     let mut state = viewing("r-pentomino");
     let start = state.pattern().clone();
-    for _ in 0..100 {
-        advance(&mut state, 3);
-    }
+    type_keys(&mut state, &"n".repeat(300));
     type_keys(&mut state, "NNN");
     assert_eq!(state.pattern(), &start.advance(297).unwrap());
     type_keys(&mut state, "dx");
@@ -206,12 +198,7 @@ fn draws_at_any_distance_but_not_beyond_an_edge() {
     type_keys(&mut state, "x");
     assert_eq!(state.pattern().population(), 5);
 
-    let mut state = ViewerState::new(
-        "x = 1, y = 1, rule = B3/S23:T3,3\no!".parse().unwrap(),
-        (12, 7),
-        DotStyle::HalfBlocks,
-        false,
-    );
+    let mut state = viewing_in("x = 1, y = 1, rule = B3/S23:T3,3\no!".parse().unwrap(), (12, 7));
     type_keys(&mut state, "dllx");
     assert_eq!(state.pattern().population(), 1);
     assert_eq!(picture(&state)[..3], ["············", "····      ··", "····  ██  ░░"]);
@@ -220,7 +207,7 @@ fn draws_at_any_distance_but_not_beyond_an_edge() {
 #[test]
 fn hexagonal_neighbours_surround_their_cell() {
     let ring = "x = 3, y = 3, rule = B2/S34H\n2o$obo$b2o!".parse().unwrap();
-    let state = ViewerState::new(ring, (16, 7), DotStyle::HalfBlocks, false);
+    let state = viewing_in(ring, (16, 7));
     assert_eq!(picture(&state), ["       ████", "      ██  ██", "       ████"]);
 }
 
@@ -236,12 +223,11 @@ fn help_lists_the_keys_until_one_is_pressed() {
 fn a_paste_is_a_pattern_or_is_refused() {
     let mut state = viewing("block");
     let block = state.pattern().clone();
-    assert_eq!(state.handle_paste("Xs is not a pattern, quit"), ViewerAction::None);
+    state.handle_paste("Xs is not a pattern, quit");
     assert!(state.lines()[11].starts_with("not pasted") && state.pattern() == &block);
 
     type_keys(&mut state, "dllllllll");
-    let action = state.handle_paste("#CXRLE Pos=70,70\rx = 3, y = 3, rule = B36/S23\rbo$2bo$3o!\r");
-    perform(&mut state, action);
+    state.handle_paste("#CXRLE Pos=70,70\rx = 3, y = 3, rule = B36/S23\rbo$2bo$3o!\r");
     assert_eq!(state.pattern(), &(&block | Pattern::named("glider").unwrap().shift(8, 0)));
     assert!(state.lines()[11].contains("B36/S23") && state.pattern().rule() == block.rule());
     type_keys(&mut state, "ug");
@@ -249,10 +235,9 @@ fn a_paste_is_a_pattern_or_is_refused() {
     assert!(state.lines()[11].contains("1e3_") && state.pattern() == &block);
 
     let torus = "x = 1, y = 1, rule = B3/S23:T3,3\no!".parse().unwrap();
-    assert_eq!(
-        ViewerState::new(torus, (80, 12), DotStyle::HalfBlocks, false).handle_paste("4o!"),
-        ViewerAction::None
-    );
+    let mut state = viewing_in(torus, (80, 12));
+    state.handle_paste("4o!");
+    assert!(state.lines()[11].starts_with("not pasted") && state.pattern().population() == 1);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Lets the viewer go back in time, and undo.
+//! Lets the player go back in time, and undo.
 //!
 //! Life cannot run backwards, so an earlier generation is computed again from a board before it. Two kinds of
 //! board are kept for that:
@@ -15,7 +15,8 @@
 //! An undo state holds a board with all its starts, so undo also brings back the edits that going back
 //! dropped.
 
-use lifeplane::{Count, Pattern};
+use crate::count::Count;
+use crate::pattern::Pattern;
 
 // These limits are judgements. Higher ones take more memory, and lower ones make going back slower or undo
 // shallower.

@@ -1,30 +1,34 @@
-//! Runs the viewer's universe on a thread of its own.
+//! Runs the player's universe on a thread of its own.
 //!
-//! The viewer sends requests, which are numbered from 1. The thread handles them in order and answers each
+//! The player sends requests, which are numbered from 1. The thread handles them in order and answers each
 //! with exactly one *final* frame, even if the request was cancelled. A slow request also sends *interim*
-//! frames before that. By counting final frames, the viewer knows which request any frame belongs to.
+//! frames before that. By counting final frames, the player knows which request any frame belongs to.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use lifeplane::{CancelToken, Count, Engine, ErrorKind, Options, Pattern, Universe};
+use crate::count::Count;
+use crate::engine::Engine;
+use crate::error::{Error, ErrorKind, Result};
+use crate::pattern::Pattern;
+use crate::system::{CancelToken, DEEP_STACK_BYTES};
+use crate::universe::{Options, Universe};
 
 /// How often a slow step sends an interim frame. It is a judgement: each frame copies the board, and fewer
-/// would make the viewer look stuck.
+/// would make a front end look stuck.
 const INTERIM_INTERVAL: Duration = Duration::from_millis(300);
-/// The engines recurse through deep trees, so the thread gets the 8 MiB that a main thread usually has on
-/// Linux, instead of Rust's default of 2 MiB.
-const STACK_BYTES: usize = 8 << 20;
+/// The thread waits while this many frames have not been taken. So a slow step uses neither time nor memory
+/// once its front end has gone. The number is a judgement.
+const MAX_WAITING_FRAMES: usize = 4;
 
-/// A board for the viewer to show.
+/// A board that the universe has reached.
 pub(super) struct Frame {
     pub(super) pattern: Pattern,
     pub(super) engine: Engine,
     /// Why the universe cannot go on, if it cannot.
-    pub(super) failure: Option<String>,
+    pub(super) failure: Option<Error>,
     /// Whether this frame ends a request. An interim frame does not.
     pub(super) is_final: bool,
 }
@@ -41,7 +45,7 @@ struct Request {
     generations: Count,
 }
 
-/// The viewer's handle to the thread.
+/// The player's handle to the thread.
 pub(super) struct UniverseThread {
     requests: Sender<Request>,
     frames: Receiver<Frame>,
@@ -59,7 +63,7 @@ pub(super) struct UniverseThread {
 impl UniverseThread {
     pub(super) fn start(pattern: Pattern, options: Options) -> Result<Self> {
         let (requests, inbox) = mpsc::channel();
-        let (outbox, frames) = mpsc::channel();
+        let (outbox, frames) = mpsc::sync_channel(MAX_WAITING_FRAMES);
         let cancel = CancelToken::new();
         let halted_through = Arc::new(AtomicU64::new(0));
         let shown_at = Arc::new(Mutex::new(Instant::now()));
@@ -73,7 +77,7 @@ impl UniverseThread {
             halted_through: halted_through.clone(),
             shown_at,
         };
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        std::thread::Builder::new().stack_size(DEEP_STACK_BYTES).spawn(move || {
             for (number, request) in (1..).zip(inbox) {
                 if outbox.send(handler.answer(number, request)).is_err() {
                     break;
@@ -125,8 +129,15 @@ impl UniverseThread {
     }
 }
 
+impl Drop for UniverseThread {
+    /// The thread is not waited for: it ends when it finds that its frame cannot be sent.
+    fn drop(&mut self) {
+        self.halt();
+    }
+}
+
 /// Makes the progress callback, which sends a frame when [`INTERIM_INTERVAL`] has passed since `shown_at`.
-fn interim_sender(outbox: Sender<Frame>, shown_at: Arc<Mutex<Instant>>) -> impl Fn(&Universe) {
+fn interim_sender(outbox: SyncSender<Frame>, shown_at: Arc<Mutex<Instant>>) -> impl Fn(&Universe) {
     move |life| {
         if let Ok(mut shown_at) = shown_at.lock()
             && shown_at.elapsed() >= INTERIM_INTERVAL
@@ -155,14 +166,11 @@ impl RequestHandler {
         if let Ok(mut shown_at) = self.shown_at.lock() {
             *shown_at = Instant::now();
         }
-        let failure = match self.run(number, request) {
-            Err(error) if error.kind() != ErrorKind::Cancelled => Some(error.to_string()),
-            _ => None,
-        };
+        let failure = self.run(number, request).err().filter(|error| error.kind() != ErrorKind::Cancelled);
         Frame { failure, ..Frame::of(&self.life, true) }
     }
 
-    fn run(&mut self, number: u64, request: Request) -> lifeplane::Result<()> {
+    fn run(&mut self, number: u64, request: Request) -> Result<()> {
         // Even a halted request replaces the board, because later requests go on from it.
         if let Some(start) = request.start {
             self.life = Universe::with_options(start, self.options.clone())?;
