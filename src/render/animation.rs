@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use super::ash::AshFinder;
 use super::counter::CounterStrip;
+use super::encode::ENCODER_BYTES;
 use super::layout::PictureLayout;
 use super::memory::{memory_for, require_memory};
-use super::picture::{ENCODER_BYTES, Renderer};
+use super::picture::Renderer;
 use super::raster::Raster;
 use super::shades::Shader;
 use crate::analysis::Motion;
@@ -168,6 +169,19 @@ impl Renderer {
     /// If there are no frames or more than [`FRAMES`], and as [`write_png`](Self::write_png) and
     /// [`Universe::advance`].
     pub fn write_gif(&self, life: &Universe, animation: &Animation, out: impl Write) -> Result<()> {
+        self.write_gif_with_region(life, animation, out).map(drop)
+    }
+
+    /// As [`write_gif`](Self::write_gif), and returns the [region](super::View::region) of the first frame.
+    ///
+    /// # Errors
+    /// As [`write_gif`](Self::write_gif).
+    pub fn write_gif_with_region(
+        &self,
+        life: &Universe,
+        animation: &Animation,
+        out: impl Write,
+    ) -> Result<Rect> {
         if !(1..=FRAMES.into()).contains(&animation.frames) {
             return Err(Error::too_large(format!(
                 "an animation has 1 to {FRAMES} frames, not {}",
@@ -215,7 +229,7 @@ impl Renderer {
             let camera = layout.camera(travel, frame, animation.frames);
             let counter = CounterStrip::new(&cells.generation(), &last_generation, layout.width);
             let shades = shader.shade(cells, trail, camera, peak)?;
-            let raster = Raster { layout: &layout, shades, camera, counter };
+            let raster = Raster { layout: &layout, shades: &shades, camera, counter: &counter };
             for (y, row) in (0..).zip(image.chunks_mut(width.into())) {
                 control.require_not_cancelled()?;
                 raster.fill(y, row);
@@ -225,7 +239,8 @@ impl Renderer {
                 .write_frame(&gif::Frame { width, height, delay, buffer, ..gif::Frame::default() })
                 .map_err(gif_error)
         })?;
-        encoder.into_inner().map(drop).map_err(gif_error)
+        encoder.into_inner().map_err(gif_error)?;
+        Ok(layout.region())
     }
 }
 

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use super::theme::Theme;
 use crate::error::{Error, Result};
 
+/// An estimate of the memory that a PNG or GIF encoder uses for its own tables and buffers.
+pub(super) const ENCODER_BYTES: usize = 1 << 19;
 /// An SVG's title is cut to this many characters, because a pattern's file can give a name of any length.
 const MAX_SVG_TITLE: usize = 1000;
 /// The size of the PNG encoder's buffer for compressed data. Each time it fills, a chunk is written.

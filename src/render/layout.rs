@@ -139,6 +139,35 @@ impl PictureLayout {
         [self.width.div_ceil(self.dot) + 2, self.field_height.div_ceil(self.pitch) + 2]
     }
 
+    /// The smallest rectangle around the cells that are shown.
+    pub(super) fn region(&self) -> Rect {
+        let rows = self.field_height.div_ceil(self.pitch);
+        let columns = self.width.div_ceil(self.dot) + self.lattice.shear(rows);
+        let size = Point::new(BigInt::from(columns) << self.zoom, BigInt::from(rows) << self.zoom);
+        let covered = Rect::between(self.corner.clone(), &self.corner + &size);
+        self.fixed_cells.as_ref().and_then(|fixed| fixed.intersection(&covered)).unwrap_or(covered)
+    }
+
+    /// The column and row of the dot that holds a pixel. A hexagon holds the pixels nearest to its centre.
+    pub(super) fn dot_under(&self, x: i32, y: i32) -> (i32, i32) {
+        let dot = self.dot as i32;
+        let pitch = self.pitch as i32;
+        if self.lattice == Lattice::Square {
+            return (x / dot, y / pitch);
+        }
+        // Lengths are in half pixels, so that the centres of pixels and of dots are whole numbers.
+        let nearest_in = |row: i32| {
+            // Odd rows are drawn half a dot to the left, rounded down to whole pixels.
+            let across = 2 * x + 1 + (row & 1) * (dot & !1);
+            let dx = across % (2 * dot) - dot;
+            let dy = 2 * y + 1 - (2 * row + 1) * pitch;
+            (dx * dx + dy * dy, (across / (2 * dot), row))
+        };
+        let row_above = (2 * y + 1 - pitch).div_euclid(2 * pitch);
+        let (_, hexagon) = nearest_in(row_above).min(nearest_in(row_above + 1));
+        hexagon
+    }
+
     /// The offset of a camera that has made `part` / `whole` of a move by `travel` cells.
     pub(super) fn camera(&self, travel: (i64, i64), part: u64, whole: u64) -> CameraOffset {
         let along =

@@ -32,6 +32,7 @@ mod shades;
 mod svg;
 mod theme;
 mod trail;
+mod view;
 
 pub use animation::Animation;
 pub use density::DensityMap;
@@ -39,3 +40,4 @@ pub use picture::Renderer;
 pub use plot::Plot;
 pub use schedule::Schedule;
 pub use theme::Theme;
+pub use view::View;

@@ -3,23 +3,15 @@
 use std::io::Write;
 
 use super::ash::AshFinder;
-use super::counter::CounterStrip;
-use super::encode::write_png;
 use super::lattice::Lattice;
-use super::layout::{CameraOffset, Framing, PictureLayout};
-use super::memory::require_memory;
-use super::raster::Raster;
-use super::shades::Shader;
-use super::svg::write_svg;
+use super::layout::{Framing, PictureLayout};
 use super::theme::Theme;
+use super::view::View;
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
 use crate::system::Control;
 use crate::universe::Options;
-
-/// An estimate of the memory that a PNG or GIF encoder uses for its own tables and buffers.
-pub(super) const ENCODER_BYTES: usize = 1 << 19;
 
 /// Draws patterns. By default it fits the cells, or a bounded board, into 1024 x 1024 pixels.
 ///
@@ -140,13 +132,7 @@ impl Renderer {
     /// If the write fails, a side is 0 or above [`PICTURE_SIDE`](crate::limits::PICTURE_SIDE), the picture
     /// does not fit in memory, or it is cancelled.
     pub fn write_png(&self, pattern: &Pattern, out: impl Write) -> Result<()> {
-        self.draw(pattern, |raster, control| {
-            let size = (raster.layout.width, raster.layout.height);
-            write_png(out, size, Some(self.theme.palette()), |y, row| {
-                raster.fill(y, row);
-                control.require_not_cancelled()
-            })
-        })
+        self.view(pattern)?.write_png(self.theme, out)
     }
 
     /// Writes an SVG of the same picture, titled with the pattern's name.
@@ -154,7 +140,18 @@ impl Renderer {
     /// # Errors
     /// As [`write_png`](Self::write_png).
     pub fn write_svg(&self, pattern: &Pattern, out: impl Write) -> Result<()> {
-        self.draw(pattern, |raster, control| write_svg(raster, pattern.name(), self.theme, control, out))
+        self.view(pattern)?.write_svg(self.theme, out)
+    }
+
+    /// The picture that [`write_png`](Self::write_png) would encode. It knows which region it covers.
+    ///
+    /// # Errors
+    /// As [`write_png`](Self::write_png).
+    pub fn view(&self, pattern: &Pattern) -> Result<View> {
+        let control = self.control.clone().unwrap_or_default();
+        let subject = self.subject(pattern, &mut AshFinder::default(), &control)?;
+        let layout = PictureLayout::new(&self.framing, pattern, subject)?;
+        View::new(layout, pattern, &self.trail, control)
     }
 
     /// The upright rectangle that the picture must hold. It is `None` if the cells to show are fixed, or
@@ -178,22 +175,5 @@ impl Renderer {
             .into_iter()
             .filter_map(|shown| lattice.bounds(shown))
             .reduce(|a, b| a.union(&b)))
-    }
-
-    /// Lays out and shades a still picture, and hands it to `encode`.
-    fn draw(
-        &self,
-        pattern: &Pattern,
-        encode: impl FnOnce(&Raster<'_>, &Control) -> Result<()>,
-    ) -> Result<()> {
-        let control = self.control.clone().unwrap_or_default();
-        let subject = self.subject(pattern, &mut AshFinder::default(), &control)?;
-        let layout = PictureLayout::new(&self.framing, pattern, subject)?;
-        let shader = Shader::new(&layout, &control);
-        let camera = CameraOffset::default();
-        require_memory(&control, shader.bytes() + ENCODER_BYTES, pattern)?;
-        let shades = shader.shade(pattern, &self.trail, camera, shader.peak(pattern)?)?;
-        let counter = CounterStrip::new(&pattern.generation(), &pattern.generation(), layout.width);
-        encode(&Raster { layout: &layout, shades, camera, counter }, &control)
     }
 }

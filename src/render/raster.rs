@@ -9,9 +9,9 @@ use super::theme::GRID;
 /// One picture or frame, ready to be encoded.
 pub(super) struct Raster<'a> {
     pub(super) layout: &'a PictureLayout,
-    pub(super) shades: Shades,
+    pub(super) shades: &'a Shades,
     pub(super) camera: CameraOffset,
-    pub(super) counter: CounterStrip,
+    pub(super) counter: &'a CounterStrip,
 }
 
 impl Raster<'_> {
@@ -38,30 +38,13 @@ impl Raster<'_> {
 
     /// A pixel is on a grid line if the next one to the right or below belongs to another hexagon.
     fn fill_hexagons(&self, left: i32, y: i32, row: &mut [u8]) {
-        let mut next = self.hexagon_at(left, y);
+        let mut next = self.layout.dot_under(left, y);
         for (x, pixel) in (left..).zip(row) {
-            let here = std::mem::replace(&mut next, self.hexagon_at(x + 1, y));
-            let is_line = self.layout.has_grid && (here != next || here != self.hexagon_at(x, y + 1));
+            let here = std::mem::replace(&mut next, self.layout.dot_under(x + 1, y));
+            let is_line = self.layout.has_grid && (here != next || here != self.layout.dot_under(x, y + 1));
             let (column, dot_row) = here;
             let is_above_board = dot_row < 0 && self.layout.fixed_cells.is_some();
             *pixel = if is_line || is_above_board { GRID } else { self.shades.get(column, dot_row) };
         }
-    }
-
-    /// The column and row of the hexagon that holds a pixel, which is the one whose centre is nearest.
-    fn hexagon_at(&self, x: i32, y: i32) -> (i32, i32) {
-        let dot = self.layout.dot as i32;
-        let pitch = self.layout.pitch as i32;
-        // Lengths are in half pixels, so that the centres of pixels and of dots are whole numbers.
-        let nearest_in = |row: i32| {
-            // Odd rows are drawn half a dot to the left, rounded down to whole pixels.
-            let across = 2 * x + 1 + (row & 1) * (dot & !1);
-            let dx = across % (2 * dot) - dot;
-            let dy = 2 * y + 1 - (2 * row + 1) * pitch;
-            (dx * dx + dy * dy, (across / (2 * dot), row))
-        };
-        let row_above = (2 * y + 1 - pitch).div_euclid(2 * pitch);
-        let (_, hexagon) = nearest_in(row_above).min(nearest_in(row_above + 1));
-        hexagon
     }
 }
