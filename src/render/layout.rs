@@ -18,7 +18,7 @@ const DEFAULT_SIDE: u32 = 1024;
 /// Unless a size is given, a cell is at most this many pixels a side.
 const LARGEST_CELL: u32 = 32;
 /// Smaller cells get no grid lines unless they are asked for.
-const SMALLEST_GRIDDED_CELL: u32 = 6;
+pub(super) const SMALLEST_GRIDDED_CELL: u32 = 6;
 /// The margin around the live cells is one cell, plus their longer side divided by this.
 const MARGIN_DIVISOR: u32 = 40;
 /// A picture is aligned with the tree only if it has more than this many dots each way, so that the shift
@@ -69,6 +69,8 @@ pub(super) struct PictureLayout {
     pub(super) has_grid: bool,
     /// If there is such a rectangle, the cells outside it are not shown.
     pub(super) fixed_cells: Option<Rect>,
+    /// Whether the dots outside that rectangle get the colour of the grid.
+    pub(super) marks_outside: bool,
 }
 
 impl PictureLayout {
@@ -118,19 +120,39 @@ impl PictureLayout {
             corner = &corner - &Point::new(left_margin, top_margin);
         }
         corner = lattice.cell_at(corner);
-        if fixed_cells.is_none() && columns.min(rows) > MIN_DOTS_TO_ALIGN {
-            // Shifting by less than a dot makes each dot a node of the tree, which then need not be rebuilt.
-            // The margin has room for the shift.
-            let offset = &corner - &pattern.tree.origin;
-            let side = Point::diagonal(zoom).x;
-            corner = &corner - &Point::new(offset.x.mod_floor(&side), offset.y.mod_floor(&side));
-        }
         let has_grid = match framing.grid {
             // A grid line takes a pixel of each dot, and must leave one for the cell.
             Some(is_wanted) => is_wanted && dot >= 2,
             None => dot >= SMALLEST_GRIDDED_CELL,
         };
-        Ok(Self { lattice, corner, zoom, dot, pitch, width, height, field_height, has_grid, fixed_cells })
+        // A rectangle of hexagons is drawn as a parallelogram, which leaves two corners of the picture unused.
+        let marks_outside = lattice == Lattice::Hexagonal;
+        let mut layout = Self {
+            lattice,
+            corner,
+            zoom,
+            dot,
+            pitch,
+            width,
+            height,
+            field_height,
+            has_grid,
+            fixed_cells,
+            marks_outside,
+        };
+        // The margin has room for the shift.
+        if layout.fixed_cells.is_none() && columns.min(rows) > MIN_DOTS_TO_ALIGN {
+            layout.align_with(pattern);
+        }
+        Ok(layout)
+    }
+
+    /// Shifts up and left by less than a dot, so that each dot is a node of the pattern's tree, which then
+    /// need not be rebuilt.
+    pub(super) fn align_with(&mut self, pattern: &Pattern) {
+        let offset = &self.corner - &pattern.tree.origin;
+        let side = Point::diagonal(self.zoom).x;
+        self.corner = &self.corner - &Point::new(offset.x.mod_floor(&side), offset.y.mod_floor(&side));
     }
 
     /// The columns and rows of dots to shade. There are two spare each way, for a camera that is part of the

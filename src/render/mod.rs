@@ -11,11 +11,15 @@
 //   shades    a palette entry for each dot
 //   raster    a palette entry for each pixel, for PNG and GIF; `svg` draws the dots as paths instead
 //
+// A `view` holds a still picture between the last two stages. An interactive front end lays one out with a
+// `camera`.
+//
 // Plots are separate: `schedule` picks the generations, and `plot` draws them on a `canvas`.
 
 mod animation;
 mod ash;
 mod axis;
+mod camera;
 mod canvas;
 mod counter;
 mod density;
@@ -35,6 +39,7 @@ mod trail;
 mod view;
 
 pub use animation::Animation;
+pub use camera::Camera;
 pub use density::DensityMap;
 pub use picture::Renderer;
 pub use plot::Plot;

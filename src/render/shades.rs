@@ -7,7 +7,6 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::density::DensityMap;
-use super::lattice::Lattice;
 use super::layout::{CameraOffset, PictureLayout};
 use super::memory::memory_for;
 use super::theme::{BACKGROUND, FAINTEST, GRID, HALO, LIVE, TRAIL};
@@ -117,7 +116,7 @@ impl<'a> Shader<'a> {
     ) -> Result<Shades> {
         let [columns, rows] = self.layout.dots().map(|dots| dots as usize);
         let mut shades = Shades { columns, entries: zeroed_vec(columns * rows, "the picture")? };
-        if self.layout.lattice == Lattice::Hexagonal
+        if self.layout.marks_outside
             && let Some(fixed) = &self.layout.fixed_cells
         {
             self.mask_outside(fixed, &mut shades);
@@ -174,8 +173,7 @@ impl<'a> Shader<'a> {
         Ok(())
     }
 
-    /// Gives the colour of the grid to the dots outside `cells`. A rectangle of hexagons is drawn as a
-    /// parallelogram, which leaves two corners of the picture unused.
+    /// Gives the colour of the grid to the dots outside `cells`.
     fn mask_outside(&self, cells: &Rect, shades: &mut Shades) {
         let dot_of = |cell: Point| {
             let offset = &cell - &self.layout.corner;

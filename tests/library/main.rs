@@ -4,6 +4,8 @@ mod answers;
 mod answers_in_any_rule;
 mod array;
 mod border_growth;
+#[cfg(feature = "render")]
+mod camera;
 mod collisions;
 #[path = "../common/mod.rs"]
 mod common;

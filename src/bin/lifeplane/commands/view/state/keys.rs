@@ -2,9 +2,9 @@
 
 use crossterm::event::KeyCode::{Backspace, Char, Down, Enter, Esc, Left, Right, Up};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use lifeplane::Player;
+use lifeplane::{Player, Rect};
 
-use super::{InputMode, ViewerAction, ViewerState};
+use super::{CellPosition, InputMode, ViewerAction, ViewerState};
 
 impl ViewerState {
     pub(in super::super) fn handle_key(&mut self, key: KeyEvent) -> ViewerAction {
@@ -32,6 +32,7 @@ impl ViewerState {
 
     /// Handles a key that no prompt has taken.
     fn command(&mut self, code: KeyCode) -> ViewerAction {
+        let zoom = self.viewport.camera.zoom();
         match code {
             Esc => self.cursor = None,
             Char('q' | 'Q') if self.has_unsaved_edits => self.mode = InputMode::ConfirmingQuit,
@@ -42,8 +43,8 @@ impl ViewerState {
                 self.has_unsaved_edits = false;
                 return ViewerAction::Save;
             }
-            Char('i') => self.viewport.zoom_to(self.viewport.zoom() - 1, None),
-            Char('o') => self.viewport.zoom_to(self.viewport.zoom() + 1, None),
+            Char('i') => self.viewport.camera.zoom_to(zoom - 1, None),
+            Char('o') => self.viewport.camera.zoom_to(zoom + 1, None),
             Char('h') | Left => self.move_cursor_or_pan(-1, 0),
             Char('l') | Right => self.move_cursor_or_pan(1, 0),
             Char('k') | Up => self.move_cursor_or_pan(0, -1),
@@ -93,27 +94,28 @@ impl ViewerState {
     }
 
     pub(super) fn is_cursor_visible(&self) -> bool {
-        let is_close = self.viewport.zoom() <= self.viewport.max_drawing_zoom();
-        is_close && self.cursor.as_ref().is_some_and(|cell| self.viewport.shows(cell))
+        let is_in_sight = |(x, y): &CellPosition| self.viewport.camera.shows(&Rect::new(x, y, 1, 1));
+        self.viewport.is_close_enough_to_draw() && self.cursor.as_ref().is_some_and(is_in_sight)
     }
 
     /// Makes a cursor if there is none, and zooms and pans as far as is needed to show it.
     fn reveal_cursor(&mut self) {
-        let cell = self.cursor.get_or_insert_with(|| self.viewport.center()).clone();
-        self.viewport.zoom_to(self.viewport.zoom().min(self.viewport.max_drawing_zoom()), None);
-        if !self.viewport.shows(&cell) {
-            self.viewport.center_on(cell);
+        let cell = self.cursor.get_or_insert_with(|| self.viewport.camera.center()).clone();
+        let zoom = self.viewport.camera.zoom().min(self.viewport.max_drawing_zoom());
+        self.viewport.camera.zoom_to(zoom, None);
+        if !self.is_cursor_visible() {
+            self.viewport.camera.center_on(cell);
         }
     }
 
-    fn move_cursor_or_pan(&mut self, dx: i64, dy: i64) {
+    fn move_cursor_or_pan(&mut self, dx: i32, dy: i32) {
         self.is_following = false;
         match self.cursor.take() {
             Some((x, y)) => {
-                self.cursor = Some((x + dx, y + dy));
+                self.cursor = Some((x + i64::from(dx), y + i64::from(dy)));
                 self.reveal_cursor();
             }
-            None => self.viewport.pan(dx, dy),
+            None => self.viewport.camera.pan(dx, dy),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Turns the viewer's state into the lines of text on the screen.
 
-use lifeplane::Coord;
+use lifeplane::{Coord, Pattern};
 
 use super::{InputMode, ViewerState};
 use crate::numbers::abbreviated;
@@ -66,9 +66,7 @@ impl ViewerState {
             InputMode::Help => {
                 HELP.lines().chain(std::iter::repeat("")).take(rows as usize).map(fitted).collect()
             }
-            _ => {
-                self.viewport.draw(self.pattern(), self.cursor.as_ref().filter(|_| self.is_cursor_visible()))
-            }
+            _ => self.viewport.draw(self.pattern(), self.overlay().as_ref()),
         };
         let coordinates = self.coordinates();
         let room = width.saturating_sub(coordinates.len());
@@ -79,6 +77,12 @@ impl ViewerState {
         });
         lines.truncate(self.rows.into());
         lines
+    }
+
+    /// The cells that are shaded on top of the board.
+    fn overlay(&self) -> Option<Pattern> {
+        let (x, y) = self.cursor.as_ref().filter(|_| self.is_cursor_visible())?;
+        Pattern::from_cells([(0, 0)]).move_to(x, y).ok()
     }
 
     /// The prompt or the message that replaces the hints on the bottom line, if there is one.
@@ -107,7 +111,7 @@ impl ViewerState {
     /// The coordinates of the cell at the cursor, or else at the pointer, or else at the centre.
     fn coordinates(&self) -> String {
         let pointed = self.pointer.map(|place| self.viewport.cell_at(place));
-        let (x, y) = self.cursor.clone().or(pointed).unwrap_or_else(|| self.viewport.center());
+        let (x, y) = self.cursor.clone().or(pointed).unwrap_or_else(|| self.viewport.camera.center());
         let text = |at: Coord| {
             if at.to_f64().abs() < MAX_FULL_COORDINATE {
                 at.to_string()
@@ -124,7 +128,7 @@ impl ViewerState {
         };
         let generation = abbreviated(self.pattern().generation().to_f64());
         let population = abbreviated(self.pattern().population().to_f64());
-        let zoom = self.viewport.zoom();
+        let zoom = self.viewport.camera.zoom();
         let scale = if zoom < 0 { format!("{}:1", power(-zoom)) } else { format!("1:{}", power(zoom)) };
         let engine = self.player.engine();
         let rate = power(self.player.speed() as i32);

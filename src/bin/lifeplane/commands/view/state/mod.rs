@@ -8,7 +8,7 @@ mod lines;
 mod mouse;
 mod paste;
 
-use lifeplane::{Count, Pattern, Player};
+use lifeplane::{Count, Neighbourhood, Pattern, Player};
 
 use super::SaveOutcome;
 use super::viewport::{CellPosition, ScreenPosition, Viewport};
@@ -83,7 +83,8 @@ impl ViewerState {
         };
         state.resize(size);
         // Hexagons can be told from squares only when a cell is two dots wide.
-        state.fit(if state.viewport.is_hexagonal() { -1 } else { 0 });
+        let is_hexagonal = state.pattern().rule().neighbourhood() == Neighbourhood::Hexagonal;
+        state.fit(if is_hexagonal { -1 } else { 0 });
         state
     }
 
@@ -128,18 +129,13 @@ impl ViewerState {
 
     /// Fits the viewport to the pattern, zooming in no further than `closest`.
     fn fit(&mut self, closest: i32) {
-        if let Some(bounds) = self.pattern().bounds() {
-            self.viewport.fit(&bounds, closest);
-        }
+        self.viewport.camera.fit(self.player.pattern(), closest);
     }
 
-    /// Keeps the pattern in view, if following is on. The viewport moves only when cells would leave it, so
-    /// that it does not tremble with every phase.
+    /// Keeps the pattern in view, if following is on.
     fn follow(&mut self) {
-        if self.is_following
-            && self.pattern().bounds().is_some_and(|bounds| !self.viewport.shows_all(&bounds))
-        {
-            self.fit(self.viewport.zoom());
+        if self.is_following {
+            self.viewport.camera.follow(self.player.pattern());
         }
     }
 

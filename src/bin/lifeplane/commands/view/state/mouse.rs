@@ -9,6 +9,7 @@ use super::{Drag, InputMode, ViewerState};
 impl ViewerState {
     pub(in super::super) fn handle_mouse(&mut self, mouse: MouseEvent) {
         let place = (mouse.column, mouse.row);
+        let pixel = self.viewport.pixel_at(place);
         let (columns, rows) = self.viewport.size();
         let is_over_cells = u32::from(mouse.column) < columns && u32::from(mouse.row) < rows;
         self.pointer = (is_over_cells && self.mode == InputMode::Viewing).then_some(place);
@@ -17,11 +18,11 @@ impl ViewerState {
             _ if self.pointer.is_none() => {}
             (ScrollUp | ScrollDown, _) => {
                 let zoom_change = if mouse.kind == ScrollUp { -1 } else { 1 };
-                self.viewport.zoom_to(self.viewport.zoom() + zoom_change, Some(place));
+                self.viewport.camera.zoom_to(self.viewport.camera.zoom() + zoom_change, Some(pixel));
                 self.is_following = false;
             }
             (Down(button), _) => self.begin_drag(button, place),
-            (Dragged(_), Some(Drag::Pan(cell))) => self.viewport.align(cell, place),
+            (Dragged(_), Some(Drag::Pan(cell))) => self.viewport.camera.align(cell, pixel),
             (Dragged(_), Some(Drag::Paint { alive, last })) => {
                 let from = std::mem::replace(last, place);
                 self.player.paint(line(from, place).map(|place| self.viewport.cell_at(place)), *alive);
@@ -34,10 +35,9 @@ impl ViewerState {
     /// and so does the left one when cells are too small to point at.
     fn begin_drag(&mut self, button: MouseButton, place: ScreenPosition) {
         let cell = self.viewport.cell_at(place);
-        let is_too_far = self.viewport.zoom() > self.viewport.max_drawing_zoom();
         self.message = None;
         self.is_following = false;
-        if button != MouseButton::Left || is_too_far {
+        if button != MouseButton::Left || !self.viewport.is_close_enough_to_draw() {
             self.drag = Some(Drag::Pan(cell));
             if button == MouseButton::Left {
                 self.message = Some("drag to move; to draw, zoom in or press d".into());

@@ -25,7 +25,7 @@ impl ViewerState {
     fn add_pasted(&mut self, text: &str) -> Result<String> {
         let pasted = input::reader().beside(self.pattern()).read(text.as_bytes())?;
         let bounds = pasted.bounds().context("it has no live cell")?;
-        let (x, y) = self.cursor.clone().unwrap_or_else(|| self.viewport.center());
+        let (x, y) = self.cursor.clone().unwrap_or_else(|| self.viewport.camera.center());
         let (middle_x, middle_y) = bounds.center();
         self.player.stamp(&pasted.move_to(x + &bounds.x - middle_x, y + &bounds.y - middle_y)?)?;
         self.has_unsaved_edits = true;
