@@ -135,6 +135,8 @@ fn a_paste_is_never_taken_for_keys() {
     terminal.tmux(&["set-buffer", "#CXRLE Pos=0,0\nx = 9, y = 1, rule = B3/S23\no7bo!\n"]);
     terminal.tmux(&["paste-buffer", "-p"]);
     terminal.wait_for("pasted 2 cells");
+    terminal.wait_for("generation 0  population 4");
+    terminal.tmux(&["send-keys", "Enter"]);
     terminal.wait_for("generation 0  population 6");
     assert!(!terminal.file("mine.rle").exists());
 }

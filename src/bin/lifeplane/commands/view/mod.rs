@@ -42,7 +42,8 @@ const POLL_TIME: Duration = Duration::from_millis(8);
 /// Play and edit a pattern in the terminal
 ///
 /// Press space to play or pause, the arrows to pan, i and o to zoom, d to draw, u to undo, s to save, q to
-/// quit, and ? to list every key. The mouse draws and zooms too. A pasted pattern is added to the board.
+/// quit, and ? to list every key. The mouse draws and zooms too. A pasted pattern can be moved and
+/// turned before it is stamped on the board.
 #[derive(Args)]
 #[command(after_help = "Examples:
   lifeplane view gosper-gun

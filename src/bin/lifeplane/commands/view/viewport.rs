@@ -46,12 +46,16 @@ impl Viewport {
     }
 
     /// The furthest zoom at which every cell fills whole characters, so that the mouse can point at it.
-    pub(super) fn max_drawing_zoom(&self) -> i32 {
+    fn max_drawing_zoom(&self) -> i32 {
         -(self.dots.per_character().1.ilog2() as i32)
     }
 
     pub(super) fn is_close_enough_to_draw(&self) -> bool {
         self.camera.zoom() <= self.max_drawing_zoom()
+    }
+
+    pub(super) fn zoom_in_to_draw(&mut self) {
+        self.camera.zoom_to(self.camera.zoom().min(self.max_drawing_zoom()), None);
     }
 
     /// The top left dot of a character.

@@ -4,7 +4,7 @@ use crossterm::event::KeyCode::{Backspace, Char, Down, Enter, Esc, Left, Right, 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use lifeplane::{Player, Rect};
 
-use super::{CellPosition, InputMode, ViewerAction, ViewerState};
+use super::{CellPosition, InputMode, Question, ViewerAction, ViewerState};
 
 impl ViewerState {
     pub(in super::super) fn handle_key(&mut self, key: KeyEvent) -> ViewerAction {
@@ -18,12 +18,13 @@ impl ViewerState {
             (InputMode::Help, _) => ViewerAction::None,
             (InputMode::ConfirmingQuit, Char('q' | 'Q')) => ViewerAction::Quit,
             (InputMode::ConfirmingQuit, Esc) => ViewerAction::None,
-            (InputMode::GoingTo(text), code) => {
-                self.type_generation(text, code);
+            (InputMode::Asking(question, text), code) => {
+                self.type_answer(question, text, code);
                 ViewerAction::None
             }
             (_, Char('z')) if is_control => self.command(Char('u')),
             (_, Char(_)) if is_control => ViewerAction::None,
+            (_, code) if self.floating_command(code) => ViewerAction::None,
             (_, code) => self.command(code),
         };
         self.follow();
@@ -38,17 +39,18 @@ impl ViewerState {
             Char('q' | 'Q') if self.has_unsaved_edits => self.mode = InputMode::ConfirmingQuit,
             Char('q' | 'Q') => return ViewerAction::Quit,
             Char('?') => self.mode = InputMode::Help,
-            Char('g') => self.mode = InputMode::GoingTo(String::new()),
+            Char('g') => self.mode = InputMode::Asking(Question::Generation, String::new()),
+            Char('G') => self.mode = InputMode::Asking(Question::Cell, String::new()),
             Char('s') => {
                 self.has_unsaved_edits = false;
                 return ViewerAction::Save;
             }
             Char('i') => self.viewport.camera.zoom_to(zoom - 1, None),
             Char('o') => self.viewport.camera.zoom_to(zoom + 1, None),
-            Char('h') | Left => self.move_cursor_or_pan(-1, 0),
-            Char('l') | Right => self.move_cursor_or_pan(1, 0),
-            Char('k') | Up => self.move_cursor_or_pan(0, -1),
-            Char('j') | Down => self.move_cursor_or_pan(0, 1),
+            Char('h') | Left => self.move_by(-1, 0),
+            Char('l') | Right => self.move_by(1, 0),
+            Char('k') | Up => self.move_by(0, -1),
+            Char('j') | Down => self.move_by(0, 1),
             Char('f') => self.fit(-1),
             Char('c') => self.is_following = !self.is_following,
             Char('b') => self.viewport.toggle_dot_style(),
@@ -101,15 +103,18 @@ impl ViewerState {
     /// Makes a cursor if there is none, and zooms and pans as far as is needed to show it.
     fn reveal_cursor(&mut self) {
         let cell = self.cursor.get_or_insert_with(|| self.viewport.camera.center()).clone();
-        let zoom = self.viewport.camera.zoom().min(self.viewport.max_drawing_zoom());
-        self.viewport.camera.zoom_to(zoom, None);
+        self.viewport.zoom_in_to_draw();
         if !self.is_cursor_visible() {
             self.viewport.camera.center_on(cell);
         }
     }
 
-    fn move_cursor_or_pan(&mut self, dx: i32, dy: i32) {
+    /// Moves the floating pattern, or else the cursor, or else the viewport.
+    fn move_by(&mut self, dx: i32, dy: i32) {
         self.is_following = false;
+        if let Some(floating) = &self.floating {
+            return self.nudge_floating(floating.center.clone(), dx, dy);
+        }
         match self.cursor.take() {
             Some((x, y)) => {
                 self.cursor = Some((x + i64::from(dx), y + i64::from(dy)));
@@ -117,21 +122,5 @@ impl ViewerState {
             }
             None => self.viewport.camera.pan(dx, dy),
         }
-    }
-
-    /// Handles a key at the "go to" prompt, where `text` has been typed so far.
-    fn type_generation(&mut self, mut text: String, code: KeyCode) {
-        match code {
-            Esc => return,
-            Enter if text.is_empty() => return,
-            Enter => {
-                self.attempt(|player| player.go_to(player.parse_generation(&text)?));
-                return;
-            }
-            Backspace => drop(text.pop()),
-            Char(character) if character.is_ascii_graphic() => text.push(character),
-            _ => {}
-        }
-        self.mode = InputMode::GoingTo(text);
     }
 }

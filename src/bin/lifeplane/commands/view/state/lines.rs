@@ -33,6 +33,9 @@ const DRAWING_KEYS: &[&str] = &[
     "s save",
     "X clear",
 ];
+/// The hints while a pasted pattern floats.
+const FLOATING_KEYS: &[&str] =
+    &["Enter stamp", "Esc cancel", "arrows move", "t turn", "m mirror", "x stamp a copy", "? help"];
 
 /// Coordinates below this are written in full, and larger ones with an exponent, so that they leave room for
 /// the hints.
@@ -45,16 +48,21 @@ const HELP: &str = "
    space   play or pause              arrows, hjkl  pan
    n  N    step on, step back         i  o          zoom in, zoom out
    +  -    faster, slower             f             fit the pattern
-   g       go to a generation         c             follow it
-   r       reset to the start         b             braille or half blocks
+   g       go to a generation         G             go to a cell
+   r       reset to the start         c             follow the pattern
+                                      b             braille or half blocks
+ Drawing
+   d       show or hide the cursor  Mouse
+   arrows  move the cursor            left          draw or erase, close up
+   x       flip the cell under it     right drag    pan
+   X       clear the board            wheel         zoom at the pointer
+   u  U    undo, redo
 
- Drawing                            Mouse
-   d       show or hide the cursor    left          draw or erase, close up
-   arrows  move the cursor            right drag    pan
-   x       flip the cell under it     wheel         zoom at the pointer
-   X       clear the board
-   u  U    undo, redo               s  save         q  quit
-   paste   add a pattern            Esc  dismiss";
+ A pasted pattern                   s    save
+   arrows  move it                  q    quit
+   t  m    turn it, mirror it       Esc  dismiss or cancel
+   Enter   stamp it
+   x       stamp a copy";
 
 impl ViewerState {
     /// Every line of the screen: the cells, the status, and the keys.
@@ -81,6 +89,9 @@ impl ViewerState {
 
     /// The cells that are shaded on top of the board.
     fn overlay(&self) -> Option<Pattern> {
+        if let Some(floating) = &self.floating {
+            return Some(floating.cells.clone());
+        }
         let (x, y) = self.cursor.as_ref().filter(|_| self.is_cursor_visible())?;
         Pattern::from_cells([(0, 0)]).move_to(x, y).ok()
     }
@@ -90,9 +101,7 @@ impl ViewerState {
         match &self.mode {
             InputMode::Viewing => self.message.clone(),
             InputMode::Help => Some("press any key".into()),
-            InputMode::GoingTo(text) => {
-                Some(format!("go to generation (such as 500, 1e9, 2^40, +30 or -30): {text}_"))
-            }
+            InputMode::Asking(question, text) => Some(format!("{}: {text}_", question.text())),
             InputMode::ConfirmingQuit => {
                 Some("your drawing is not saved: s saves it, and q quits without it".into())
             }
@@ -101,17 +110,23 @@ impl ViewerState {
 
     /// As many hints as fit in `room` characters.
     fn key_hints(&self, room: usize) -> String {
-        let keys = if self.cursor.is_some() { DRAWING_KEYS } else { KEYS };
+        let keys = match (&self.floating, &self.cursor) {
+            (Some(_), _) => FLOATING_KEYS,
+            (None, Some(_)) => DRAWING_KEYS,
+            (None, None) => KEYS,
+        };
         (0..=keys.len())
             .map(|count| keys[..count].join("  "))
             .rfind(|line| line.len() <= room)
             .unwrap_or_default()
     }
 
-    /// The coordinates of the cell at the cursor, or else at the pointer, or else at the centre.
+    /// The coordinates of the first that there is: the floating pattern, the cursor, the pointer, the centre.
     fn coordinates(&self) -> String {
         let pointed = self.pointer.map(|place| self.viewport.cell_at(place));
-        let (x, y) = self.cursor.clone().or(pointed).unwrap_or_else(|| self.viewport.camera.center());
+        let floating = self.floating.as_ref().map(|floating| floating.center.clone());
+        let (x, y) =
+            floating.or(self.cursor.clone()).or(pointed).unwrap_or_else(|| self.viewport.camera.center());
         let text = |at: Coord| {
             if at.to_f64().abs() < MAX_FULL_COORDINATE {
                 at.to_string()

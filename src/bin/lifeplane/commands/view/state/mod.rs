@@ -1,18 +1,21 @@
 //! The viewer's state: the player, the viewport and the input mode.
 //!
-//! [`keys`], [`mouse`] and [`paste`] turn input into changes of the state, and [`lines`] turns the state into
-//! text.
+//! [`keys`], [`mouse`], [`paste`] and [`prompt`] turn input into changes of the state, and [`lines`] turns
+//! the state into text.
 
 mod keys;
 mod lines;
 mod mouse;
 mod paste;
+mod prompt;
 
 use lifeplane::{Count, Neighbourhood, Pattern, Player};
 
 use super::SaveOutcome;
 use super::viewport::{CellPosition, ScreenPosition, Viewport};
 use crate::dots::DotStyle;
+use paste::Floating;
+use prompt::Question;
 
 /// The rows below the cells: one for the status, and one for the keys or a prompt.
 const FOOTER_ROWS: u16 = 2;
@@ -32,8 +35,8 @@ pub(super) enum ViewerAction {
 enum InputMode {
     Viewing,
     Help,
-    /// A generation is being typed.
-    GoingTo(String),
+    /// The answer to a question is being typed.
+    Asking(Question, String),
     /// The user has asked to quit with a drawing unsaved.
     ConfirmingQuit,
 }
@@ -44,6 +47,8 @@ enum Drag {
     Paint { alive: bool, last: ScreenPosition },
     /// Keeps this cell under the pointer.
     Pan(CellPosition),
+    /// Keeps the floating pattern under the pointer.
+    Carry,
 }
 
 pub(super) struct ViewerState {
@@ -55,6 +60,7 @@ pub(super) struct ViewerState {
     mode: InputMode,
     /// The cell under the drawing cursor, while that is shown.
     cursor: Option<CellPosition>,
+    floating: Option<Floating>,
     /// The position of the mouse, while it is over the cells.
     pointer: Option<ScreenPosition>,
     drag: Option<Drag>,
@@ -75,6 +81,7 @@ impl ViewerState {
             rows: 0,
             mode: InputMode::Viewing,
             cursor: None,
+            floating: None,
             pointer: None,
             drag: None,
             is_following: false,

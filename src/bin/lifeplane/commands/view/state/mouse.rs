@@ -23,6 +23,7 @@ impl ViewerState {
             }
             (Down(button), _) => self.begin_drag(button, place),
             (Dragged(_), Some(Drag::Pan(cell))) => self.viewport.camera.align(cell, pixel),
+            (Dragged(_), Some(Drag::Carry)) => self.move_floating(self.viewport.cell_at(place)),
             (Dragged(_), Some(Drag::Paint { alive, last })) => {
                 let from = std::mem::replace(last, place);
                 self.player.paint(line(from, place).map(|place| self.viewport.cell_at(place)), *alive);
@@ -31,12 +32,16 @@ impl ViewerState {
         }
     }
 
-    /// Starts a drag. The left button draws, or erases if it starts on a live cell. The other buttons pan,
-    /// and so does the left one when cells are too small to point at.
+    /// Starts a drag. The left button moves the floating pattern. Without one it draws, or erases if it
+    /// starts on a live cell. The other buttons pan, and so does the left when cells are too small to point at.
     fn begin_drag(&mut self, button: MouseButton, place: ScreenPosition) {
         let cell = self.viewport.cell_at(place);
         self.message = None;
         self.is_following = false;
+        if button == MouseButton::Left && self.floating.is_some() {
+            self.drag = Some(Drag::Carry);
+            return self.move_floating(cell);
+        }
         if button != MouseButton::Left || !self.viewport.is_close_enough_to_draw() {
             self.drag = Some(Drag::Pan(cell));
             if button == MouseButton::Left {

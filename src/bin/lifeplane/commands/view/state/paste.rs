@@ -1,38 +1,115 @@
-//! Handles pasted text. It is read as a pattern, or as a generation at the "go to" prompt, and never as keys.
+//! Handles pasted text. It is read as a pattern, or as the answer to a prompt, and never as keys.
+//!
+//! A pasted pattern *floats* over the board, where it can be moved and turned, until it is stamped or
+//! cancelled.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
+use crossterm::event::KeyCode::{self, Char, Enter, Esc};
+use lifeplane::{Coord, Count, Orientation, Pattern, Rect};
 
-use super::{InputMode, ViewerState};
-use crate::input;
+use super::{CellPosition, InputMode, ViewerState};
 use crate::numbers::with_commas;
+use crate::{input, supervisor};
+
+/// A pasted pattern that is not yet part of the board.
+pub(super) struct Floating {
+    /// It has at least one live cell.
+    pub(super) cells: Pattern,
+    /// The middle of its bounding box.
+    pub(super) center: CellPosition,
+}
+
+impl Floating {
+    fn new(cells: &Pattern, center: CellPosition) -> lifeplane::Result<Self> {
+        let bounds = cells.bounds().unwrap_or_default();
+        let (middle_x, middle_y) = bounds.center();
+        let cells = cells.move_to(&center.0 + &bounds.x - middle_x, &center.1 + &bounds.y - middle_y)?;
+        Ok(Self { cells, center })
+    }
+}
 
 impl ViewerState {
     pub(in super::super) fn handle_paste(&mut self, text: &str) {
         self.message = None;
         self.drag = None;
-        if let InputMode::GoingTo(typed) = &mut self.mode
-            && text.trim().bytes().all(|byte| byte.is_ascii_graphic())
+        if let InputMode::Asking(_, typed) = &mut self.mode
+            && text.trim().bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic())
         {
             typed.push_str(text.trim());
             return;
         }
         self.mode = InputMode::Viewing;
-        self.message = Some(self.add_pasted(text).unwrap_or_else(|error| format!("not pasted: {error}")));
+        self.message = Some(self.float(text).unwrap_or_else(|error| format!("not pasted: {error}")));
     }
 
-    /// Reads `text` as a pattern, and adds it to the board, centred on the cursor or else on the viewport.
-    /// Returns a message for the user.
-    fn add_pasted(&mut self, text: &str) -> Result<String> {
+    /// Reads `text` as a pattern, and floats it at the cursor or else in the middle of the viewport. Returns
+    /// a message for the user.
+    fn float(&mut self, text: &str) -> Result<String> {
         let pasted = input::reader().beside(self.pattern()).read(text.as_bytes())?;
-        let bounds = pasted.bounds().context("it has no live cell")?;
-        let (x, y) = self.cursor.clone().unwrap_or_else(|| self.viewport.camera.center());
-        let (middle_x, middle_y) = bounds.center();
-        self.player.stamp(&pasted.move_to(x + &bounds.x - middle_x, y + &bounds.y - middle_y)?)?;
-        self.has_unsaved_edits = true;
-        let mut message = format!("pasted {} cells; u undoes it", with_commas(pasted.population()));
-        if pasted.rule().unbounded() != self.pattern().rule().unbounded() {
-            message += &format!("; its rule {} is not the board's", pasted.rule().unbounded());
+        ensure!(!pasted.is_empty(), "it has no live cell");
+        let center = self.cursor.clone().unwrap_or_else(|| self.viewport.camera.center());
+        let floating = Floating::new(&pasted, center)?;
+        self.viewport.zoom_in_to_draw();
+        self.viewport.camera.follow(&floating.cells);
+        self.floating = Some(floating);
+        self.player.pause();
+        self.is_following = false;
+
+        let rule = pasted.rule().unbounded();
+        let advice = if rule == self.pattern().rule().unbounded() {
+            "arrows move, t turns, Enter stamps, Esc cancels".into()
+        } else {
+            format!("its rule {rule} is not the board's")
+        };
+        Ok(format!("pasted {} cells: {advice}", with_commas(pasted.population())))
+    }
+
+    /// Handles the keys that turn, stamp and cancel the floating pattern. Returns whether it took the key.
+    pub(super) fn floating_command(&mut self, code: KeyCode) -> bool {
+        let Some(cells) = self.floating.as_ref().map(|floating| floating.cells.clone()) else { return false };
+        match code {
+            Esc => self.floating = None,
+            Char('t') => self.orient_floating(Orientation::Rotate90),
+            Char('m') => self.orient_floating(Orientation::FlipX),
+            Enter | Char('x') => {
+                if self.edit(|player| player.stamp(&cells)).is_some() && code == Enter {
+                    self.floating = None;
+                }
+            }
+            _ => return false,
         }
-        Ok(message)
+        true
+    }
+
+    fn orient_floating(&mut self, orientation: Orientation) {
+        if !orientation.is_symmetry_of(self.pattern().rule()) {
+            self.message = Some("under this rule, it may run differently now that it is turned".into());
+        }
+        self.change_floating(|floating| {
+            let oriented = floating.cells.try_orient(orientation, &supervisor::memory_limited_options())?;
+            Floating::new(&oriented, floating.center.clone())
+        });
+    }
+
+    /// Moves the floating pattern by whole cells, or by whole dots if those are larger.
+    pub(super) fn nudge_floating(&mut self, (x, y): CellPosition, dx: i32, dy: i32) {
+        let step = Coord::from(Count::power_of_two(self.viewport.camera.zoom().max(0) as u32));
+        let center = (x + &step * i64::from(dx), y + &step * i64::from(dy));
+        if !self.viewport.camera.shows(&Rect::new(&center.0, &center.1, 1, 1)) {
+            self.viewport.camera.center_on(center.clone());
+        }
+        self.move_floating(center);
+    }
+
+    pub(super) fn move_floating(&mut self, center: CellPosition) {
+        self.change_floating(|floating| Floating::new(&floating.cells, center));
+    }
+
+    /// Replaces the floating pattern, if there is one, or shows why that failed.
+    fn change_floating(&mut self, change: impl FnOnce(&Floating) -> lifeplane::Result<Floating>) {
+        match self.floating.as_ref().map(change).transpose() {
+            Ok(floating) => self.floating = floating,
+            Err(error) => self.message = Some(error.to_string()),
+        }
     }
 }

@@ -228,22 +228,63 @@ fn a_paste_is_a_pattern_or_is_refused() {
 
     type_keys(&mut state, "dllllllll");
     state.handle_paste("#CXRLE Pos=70,70\rx = 3, y = 3, rule = B36/S23\rbo$2bo$3o!\r");
+    assert!(state.lines()[11].contains("B36/S23") && state.pattern() == &block);
+    type_keys(&mut state, "\n");
     assert_eq!(state.pattern(), &(&block | Pattern::named("glider").unwrap().shift(8, 0)));
-    assert!(state.lines()[11].contains("B36/S23") && state.pattern().rule() == block.rule());
+    assert_eq!(state.pattern().rule(), block.rule());
     type_keys(&mut state, "ug");
     state.handle_paste("1e3\n");
     assert!(state.lines()[11].contains("1e3_") && state.pattern() == &block);
+}
 
-    let torus = "x = 1, y = 1, rule = B3/S23:T3,3\no!".parse().unwrap();
-    let mut state = viewing_in(torus, (80, 12));
-    state.handle_paste("4o!");
-    assert!(state.lines()[11].starts_with("not pasted") && state.pattern().population() == 1);
+#[test]
+fn a_paste_floats_until_it_is_stamped_or_cancelled() {
+    let mut state = viewing_in(Pattern::new(), (80, 12));
+    state.handle_paste("3o$o!");
+    assert_eq!(trimmed(&state), ["░░░░░░", "░░"]);
+    type_keys(&mut state, "tttt");
+    assert_eq!(trimmed(&state), ["░░░░░░", "░░"]);
+    type_keys(&mut state, "tllj");
+    assert!(trimmed(&state) == ["░░░░", "░░", "░░"] && state.lines()[11].ends_with("x 2 y 1 "));
+    type_keys(&mut state, "xm");
+    let stamped = Pattern::from_cells([(1, 0), (2, 0), (2, 1), (2, 2)]);
+    assert!(state.pattern() == &stamped && trimmed(&state) == ["▓▓▓▓", "░░██", "░░██"]);
+    drag(&mut state, MouseButton::Left, (0, 0), (20, 5));
+    assert!(state.pattern() == &stamped && state.lines()[11].ends_with("x -10 y 0 "));
+    state.handle_key(KeyCode::Esc.into());
+    assert!(state.pattern() == &stamped && trimmed(&state) == ["████", "██", "██"]);
+}
+
+#[test]
+fn a_paste_that_crosses_an_edge_stays_floating() {
+    let mut state = viewing_in("x = 1, y = 1, rule = B3/S23:T3,3\no!".parse().unwrap(), (80, 12));
+    state.handle_paste("3o!");
+    type_keys(&mut state, "l\n");
+    assert!(state.lines()[11].contains("does not fit") && state.pattern().population() == 1);
+    type_keys(&mut state, "hk\n");
+    assert_eq!(state.pattern().population(), 4);
+}
+
+#[test]
+fn goes_to_a_cell_at_any_distance() {
+    let mut state = viewing("glider");
+    type_keys(&mut state, "g2^102\n");
+    assert!(picture(&state).is_empty());
+    type_keys(&mut state, "G2^100, 2^100\n");
+    assert!(!picture(&state).is_empty());
+    state.handle_paste("o!");
+    type_keys(&mut state, "G-5,7\n\n");
+    assert!(state.pattern().get(-5, 7) && state.lines()[11].ends_with("x -5 y 7 "));
+    for refused in ["G5\n", "G2^5000,0\n"] {
+        type_keys(&mut state, refused);
+        assert!(state.message.is_some() && state.viewport.camera.center() == ((-5).into(), 7.into()));
+    }
 }
 
 #[test]
 fn escape_only_dismisses() {
     let mut state = viewing("block");
-    for keys in ["", "d", "?", "g1", "dxq"] {
+    for keys in ["", "d", "?", "g1", "G1", "dxq"] {
         type_keys(&mut state, keys);
         assert_eq!(
             [(); 2].map(|()| state.handle_key(KeyCode::Esc.into())),
