@@ -101,9 +101,9 @@ impl Camera {
 
     /// Centres on the live cells, and takes the closest zoom that shows them all, down to `closest`.
     pub fn fit(&mut self, pattern: &Pattern, closest: i32) {
+        self.zoom_to(closest, None);
         let Some(bounds) = pattern.bounds() else { return };
         self.center_on(bounds.center());
-        self.zoom_to(closest, None);
         while !self.shows(&bounds) && self.zoom < *ZOOMS.end() {
             self.zoom += 1;
         }
