@@ -88,13 +88,4 @@ impl Player {
         self.history.record_edit(&board);
         self.replace(board);
     }
-
-    /// Pauses and switches to `board`, which comes from an edit, an undo or a redo.
-    fn replace(&mut self, board: Pattern) {
-        self.pattern = board;
-        self.target = None;
-        self.is_playing = false;
-        self.is_run_undoable = false;
-        self.universe.restart(self.pattern.clone(), 0.into());
-    }
 }

@@ -29,6 +29,8 @@ use universe_thread::{Frame, UniverseThread};
 
 /// At most 2 to this power frames are played in a second. Higher speeds take more generations a frame.
 const FRAME_RATE_BITS: u32 = 5;
+/// If polls come late, one step covers up to 2 to this power frames. It is a judgement.
+const MAX_CATCH_UP_BITS: u32 = 2;
 /// The fastest step stays below the limit of 2^1024 generations.
 const MAX_SPEED: u32 = 1005;
 /// 16 generations a second, which is judged slow enough to follow by eye.
@@ -110,14 +112,24 @@ impl Player {
             self.accept(frame)?;
             has_new_board = true;
         }
-        let frame_time = Duration::from_secs(1) / (1 << self.speed.min(FRAME_RATE_BITS));
-        if self.is_playing && self.universe.is_idle() && self.last_step_at.elapsed() >= frame_time {
-            // Counting from when the step was due keeps the pace if polls come late, but builds up no backlog.
-            let is_behind = self.last_step_at.elapsed() >= 2 * frame_time;
-            self.last_step_at = if is_behind { Instant::now() } else { self.last_step_at + frame_time };
-            self.universe.advance(Count::power_of_two(self.speed.saturating_sub(FRAME_RATE_BITS)));
+        if self.is_playing && self.universe.is_idle() {
+            self.start_due_frames();
         }
         Ok(has_new_board)
+    }
+
+    /// Starts one step for the frames that are due, if any are.
+    fn start_due_frames(&mut self) {
+        let frame_time = Duration::from_secs(1) / (1 << self.speed.min(FRAME_RATE_BITS));
+        let due = self.last_step_at.elapsed().div_duration_f64(frame_time) as u32;
+        // A step of a power of two suits HashLife. At low speeds, no generation is skipped.
+        let Some(due_bits) = due.checked_ilog2() else { return };
+        let frame_bits = if self.speed < FRAME_RATE_BITS { 0 } else { due_bits.min(MAX_CATCH_UP_BITS) };
+        // Counting from when the frames were due keeps the pace, but a backlog beyond one step is dropped.
+        let is_behind = due_bits > frame_bits;
+        self.last_step_at =
+            if is_behind { Instant::now() } else { self.last_step_at + frame_time * (1 << frame_bits) };
+        self.universe.advance(Count::power_of_two(self.speed.saturating_sub(FRAME_RATE_BITS) + frame_bits));
     }
 
     fn accept(&mut self, frame: Frame) -> Result<()> {
@@ -154,12 +166,18 @@ impl Player {
     /// Plays at the present [`speed`](Self::speed), once any jump has arrived.
     pub fn play(&mut self) {
         self.is_playing = true;
+        self.last_step_at = Instant::now();
     }
 
     /// Stops playing, and ends any step or jump at the generation that it has reached.
     pub fn pause(&mut self) {
         self.is_playing = false;
         self.universe.halt();
+    }
+
+    /// Pauses at the board as it stands, and frees the engine's memory. The history is kept.
+    pub fn suspend(&mut self) {
+        self.replace(self.pattern.clone());
     }
 
     /// It plays 2^`speed` generations a second, if the engine and the polls keep up. The default is 4.
@@ -241,6 +259,15 @@ impl Player {
             }
         }
         self.target = Some(generation);
+    }
+
+    /// Pauses, and starts a new universe from `board`.
+    fn replace(&mut self, board: Pattern) {
+        self.pattern = board;
+        self.target = None;
+        self.is_playing = false;
+        self.is_run_undoable = false;
+        self.universe.restart(self.pattern.clone(), 0.into());
     }
 
     /// Lets undo come back to the board as it stands.
