@@ -16,11 +16,13 @@ from . import _answers, _native, _pictures
 from ._answers import Found, Identity, Match, Rect, Ship
 from ._arrays import Edges
 from ._boards import cells_of, unmasked
-from ._pictures import Look, Picture
+from ._pictures import Look, Picture, Theme
 from ._progress import Progress, reporting
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+    from ._explorer import Explorer
 
 Format: TypeAlias = Literal["rle", "cells", "life106", "mc", "json", "csv"]
 Orientation: TypeAlias = Literal[
@@ -317,6 +319,14 @@ class Pattern:
         """
         return _pictures.animate(self._inner, frames, step, delay, trail, look)
 
+    def explore(self, *, height: int = 480, theme: Theme | None = None) -> Explorer:
+        """A notebook widget that pans, zooms, plays and edits the pattern. It needs anywidget.
+
+        Its `pattern` is the board as it stands, and its `region` the cells in sight. `height` is in pixels.
+        Without a `theme`, it follows that of the notebook.
+        """
+        return explore(_native.Explorer(self._inner, "auto", 0, None), height, theme)
+
     @overload
     def __getitem__(self, place: tuple[SupportsIndex, SupportsIndex]) -> bool: ...
     @overload
@@ -450,6 +460,13 @@ class Settlement:
 def settle(life: _native.Universe, limit: int | None) -> Settlement:
     fields = _answers.settlement_fields(_native.settle(life, limit))
     return Settlement(Pattern._of(life.pattern()), **fields)
+
+
+def explore(native: _native.Explorer, height: int, theme: Theme | None) -> Explorer:
+    # Imported only here, since anywidget is optional and slow to load.
+    from ._explorer import Explorer
+
+    return Explorer(native, height, theme)
 
 
 def native_of(pattern: Pattern | str) -> _native.Pattern:

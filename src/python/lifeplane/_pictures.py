@@ -5,11 +5,15 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from decimal import Decimal
 from html import escape
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Literal, TypeAlias, TypedDict
 
 from . import _native
+from ._answers import Rect
+
+Theme: TypeAlias = Literal["light", "dark"]
 
 _MEDIA_TYPES = {"png": "image/png", "svg": "image/svg+xml", "gif": "image/gif"}
 # The length of an animation that does not loop.
@@ -25,6 +29,8 @@ _MOST_MOVING_CELLS = 1000
 _LONGEST_SHOWN_PERIOD = 128
 # A longer census shows only its commonest and its rarest objects.
 _MOST_TABLE_ROWS = 60
+# A number of this size or more would crowd a line, so it is written with an exponent.
+_LEAST_SHORTENED = 10**18
 
 
 class Look(TypedDict, total=False):
@@ -34,17 +40,22 @@ class Look(TypedDict, total=False):
     size: tuple[int, int] | None
     cell_size: int | None
     grid: bool | None
-    theme: Literal["light", "dark"]
+    theme: Theme
     counter: bool
     ash: bool
 
 
 @dataclass(frozen=True)
 class Picture:
-    """The bytes of a PNG, an SVG or a GIF. A notebook shows it."""
+    """The bytes of a PNG, an SVG or a GIF. A notebook shows it.
+
+    `region` is the rectangle of cells that it covers. If the view follows a ship, it is that of the first frame.
+    """
 
     format: str
     data: bytes = field(repr=False)
+    # It is not compared, so that a picture from a pickle that lacks it equals a fresh one.
+    region: Rect | None = field(default=None, compare=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Saves atomically. Raises ValueError if the file's extension is that of another picture format."""
@@ -57,8 +68,27 @@ class Picture:
         return self.data if self.format == "png" else None
 
     def _repr_html_(self) -> str:
-        source = f"data:{_MEDIA_TYPES[self.format]};base64,{base64.b64encode(self.data).decode()}"
+        return figure_html(self, None, [self._coverage()] if self.region else [])
+
+    def _image(self) -> str:
+        source = f"data:{_MEDIA_TYPES[self.format]};base64,{encoded(self.data)}"
         return f'<img alt="Life cells" style="image-rendering: pixelated" src="{source}">'
+
+    def _coverage(self) -> str:
+        """The region, spelled as `draw` takes it."""
+        return f"region={tuple(self.region or ())}"
+
+
+def encoded(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def short(number: int) -> str:
+    return f"{number:,}" if abs(number) < _LEAST_SHORTENED else f"{Decimal(number):.6e}".replace("+", "")
+
+
+def drawn(format: str, native: tuple[bytes, tuple[int, int, int, int]]) -> Picture:
+    return Picture(format, native[0], Rect(*native[1]))
 
 
 def _running(pattern: _native.Pattern) -> _native.Universe:
@@ -66,7 +96,7 @@ def _running(pattern: _native.Pattern) -> _native.Universe:
 
 
 def still(pattern: _native.Pattern, format: str, look: Look) -> Picture:
-    return Picture(format, _native.Renderer(**look).still(_running(pattern), format))
+    return drawn(format, _native.Renderer(**look).still(_running(pattern), format))
 
 
 def animate(
@@ -75,7 +105,7 @@ def animate(
     renderer = _native.Renderer(**look)
     life = _running(pattern)
     loop = renderer.loop(life, delay, trail) if frames is None and step == 1 else None
-    return Picture(
+    return drawn(
         "gif", loop or renderer.animate(life, _FRAMES if frames is None else frames, step, delay, trail)
     )
 
@@ -123,7 +153,7 @@ def thumbnail(apgcode: str, rule: str) -> Picture | None:
 def figure_html(picture: Picture | None, title: str | None, lines: Iterable[str]) -> str:
     caption = [f"<b>{escape(title)}</b>"] if title else []
     caption += map(escape, lines)
-    image = picture._repr_html_() if picture else ""
+    image = picture._image() if picture else ""
     return f'<figure style="margin: 0">{image}<figcaption>{"<br>".join(caption)}</figcaption></figure>'
 
 
@@ -132,7 +162,7 @@ def census_html(summary: str, rule: str, rows: Sequence[tuple[str, str | None, i
 
     def line(apgcode: str, name: str | None, count: int) -> str:
         picture = thumbnail(apgcode, rule)
-        image = picture._repr_html_() if picture else ""
+        image = picture._image() if picture else ""
         cells = (image, f"{count:,}", escape(name or ""), f"<code>{escape(apgcode)}</code>")
         return "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
 

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import operator
 import threading
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _answers, _native
 from ._answers import Identity, Rect
-from ._pattern import Pattern, Settlement, native_of, settle
+from ._pattern import Pattern, Settlement, explore, native_of, settle
+from ._pictures import Theme
 from ._progress import Progress, reporting
+
+if TYPE_CHECKING:
+    from ._explorer import Explorer
 
 Engine: TypeAlias = Literal["auto", "sparse", "window", "dense", "tiles", "hashlife", "streamlife", "flight"]
 
@@ -92,6 +96,10 @@ class Universe:
         """
         with self._lock:
             return settle(self._inner, limit)
+
+    def explore(self, *, height: int = 480, theme: Theme | None = None) -> Explorer:
+        """As `Pattern.explore`, on a copy of the board with this universe's options."""
+        return explore(_native.Explorer(self.pattern._inner, *self._options), height, theme)
 
     @property
     def pattern(self) -> Pattern:

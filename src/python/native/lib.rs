@@ -7,6 +7,7 @@ mod array;
 mod census;
 mod convert;
 mod each;
+mod explorer;
 mod pattern;
 mod pictures;
 mod supervise;
@@ -23,6 +24,7 @@ mod _native {
         array::Stepper,
         census::{Census, Checkpoint},
         each::Settler,
+        explorer::Explorer,
         pattern::Pattern,
         pictures::{Renderer, save_bytes},
         universe::Universe,

@@ -1,4 +1,4 @@
-//! Pictures, as the bytes of their files.
+//! Pictures, as the bytes of their files and the regions that they cover.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -7,11 +7,17 @@ use lifeplane::format::OutputFile;
 use lifeplane::render::{self, Animation, Theme};
 use pyo3::prelude::*;
 
-use crate::convert::{Int, RectTuple, Result, invalid, one_of, rect};
+use crate::convert::{Int, RectTuple, Result, invalid, one_of, rect, rect_tuple};
 use crate::universe::Universe;
 
+/// The bytes of a file, and the region that it covers.
+pub(crate) type Drawn = (Vec<u8>, RectTuple);
+
 #[pyclass(frozen, module = "lifeplane._native")]
-pub(crate) struct Renderer(render::Renderer);
+pub(crate) struct Renderer {
+    renderer: render::Renderer,
+    theme: Theme,
+}
 
 #[pymethods]
 impl Renderer {
@@ -26,7 +32,7 @@ impl Renderer {
         counter: bool,
         ash: bool,
     ) -> Result<Self> {
-        let theme = one_of("a theme", theme, &[("light", Theme::Light), ("dark", Theme::Dark)])?;
+        let theme = theme_named(theme)?;
         let mut renderer = render::Renderer::new().theme(theme).counter(counter).ash(ash);
         if let Some(region) = region {
             renderer = renderer.region(rect(region)?);
@@ -40,21 +46,20 @@ impl Renderer {
         if let Some(grid) = grid {
             renderer = renderer.grid(grid);
         }
-        Ok(Self(renderer))
+        Ok(Self { renderer, theme })
     }
 
-    fn still(&self, py: Python<'_>, life: &Universe, format: &str) -> Result<Vec<u8>> {
+    fn still(&self, py: Python<'_>, life: &Universe, format: &str) -> Result<Drawn> {
         let is_svg = one_of("a picture's format", format, &[("png", false), ("svg", true)])?;
         life.supervised(py, None, |life| {
-            let renderer = self.0.clone().options(life.options());
-            let pattern = life.to_pattern();
+            let view = self.renderer.clone().options(life.options()).view(&life.to_pattern())?;
             let mut out = Vec::new();
             if is_svg {
-                renderer.write_svg(&pattern, &mut out)?;
+                view.write_svg(self.theme, &mut out)?;
             } else {
-                renderer.write_png(&pattern, &mut out)?;
+                view.write_png(self.theme, &mut out)?;
             }
-            Ok(out)
+            Ok((out, rect_tuple(&view.region())))
         })
     }
 
@@ -66,7 +71,7 @@ impl Renderer {
         step: Int,
         delay: f64,
         trail: bool,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<Drawn> {
         let animation = Animation::new(frames.small("frames")?, step.count("a step")?)
             .delay(seconds(delay)?)
             .trail(trail);
@@ -74,20 +79,21 @@ impl Renderer {
     }
 
     /// A GIF of one period, or `None` if the pattern does not repeat.
-    fn r#loop(&self, py: Python<'_>, life: &Universe, delay: f64, trail: bool) -> Result<Option<Vec<u8>>> {
+    fn r#loop(&self, py: Python<'_>, life: &Universe, delay: f64, trail: bool) -> Result<Option<Drawn>> {
         let delay = seconds(delay)?;
         life.supervised(py, None, |life| {
             let mut life = life.clone();
-            let animation = self.0.find_loop(&mut life)?;
+            let animation = self.renderer.find_loop(&mut life)?;
             animation.map(|animation| self.gif(&life, &animation.delay(delay).trail(trail))).transpose()
         })
     }
 }
 
 impl Renderer {
-    fn gif(&self, life: &lifeplane::Universe, animation: &Animation) -> lifeplane::Result<Vec<u8>> {
+    fn gif(&self, life: &lifeplane::Universe, animation: &Animation) -> lifeplane::Result<Drawn> {
         let mut out = Vec::new();
-        self.0.write_gif(life, animation, &mut out).map(|()| out)
+        let region = self.renderer.write_gif_with_region(life, animation, &mut out)?;
+        Ok((out, rect_tuple(&region)))
     }
 }
 
@@ -95,6 +101,10 @@ impl Renderer {
 #[pyfunction]
 pub(crate) fn save_bytes(py: Python<'_>, path: PathBuf, data: &[u8]) -> Result<()> {
     Ok(py.detach(|| OutputFile::prepare(path)?.write_with(|out| Ok(out.write_all(data)?)))?)
+}
+
+pub(crate) fn theme_named(name: &str) -> Result<Theme> {
+    one_of("a theme", name, &[("light", Theme::Light), ("dark", Theme::Dark)])
 }
 
 fn seconds(delay: f64) -> Result<Duration> {

@@ -1,0 +1,330 @@
+// The browser's half of the notebook widget: it turns input into commands, and shows the kernel's answers.
+// `_explorer.py` describes the exchange. Every text from the kernel is set as text, never as HTML.
+
+// These times, in milliseconds, and distances, in pixels, are judgements.
+/** The least time between requests while nothing but playing needs one: half of the shortest frame. */
+const POLL_TIME = 15;
+/** After this long without an answer, the view says that it is waiting. */
+const PATIENCE = 1500;
+/** After this long without a change, the notebook's still picture is brought up to date. */
+const QUIET_TIME = 700;
+/** The time between checks of the page's theme. */
+const THEME_CHECK_TIME = 500;
+/** A press that moves no further than this is a click. */
+const CLICK_DISTANCE = 4;
+/** The wheel's travel for one level of zoom. It is about a notch of a mouse. */
+const WHEEL_STEP = 50;
+/** An arrow key pans by this share of the height. */
+const PAN_SHARE = 1 / 4;
+
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+/** The other keys, which are those of the terminal viewer. */
+const KEYS = {
+  " ": ["command", "play or pause"],
+  n: ["command", "step"],
+  N: ["command", "step back"],
+  r: ["command", "reset"],
+  "+": ["command", "faster"],
+  "=": ["command", "faster"],
+  "-": ["command", "slower"],
+  f: ["command", "fit"],
+  i: ["zoom", -1, null],
+  o: ["zoom", 1, null],
+  u: ["command", "undo"],
+  U: ["command", "redo"],
+};
+const HINT = "Drag to pan, scroll to zoom, click to flip a cell.";
+const KEYBOARD_HINT = "Arrows pan, with Shift by one cell. x flips the marked cell. Space plays, and n steps.";
+
+const PAGE = `
+  <div class="lifeplane-bar">
+    <button data-key=" " class="lifeplane-play" title="Play or pause (space)">Play</button>
+    <button data-key="N" title="Step back (N)">Back</button>
+    <button data-key="n" title="Step (n)">Step</button>
+    <button data-key="r" title="Back to the last edit, or to the start (r)">Reset</button>
+    <span class="lifeplane-group">
+      <button data-key="-" aria-label="Slower" title="Slower (-)">&minus;</button>
+      <span data-text="speed" title="Generations a second"></span>
+      <button data-key="+" aria-label="Faster" title="Faster (+)">+</button>
+    </span>
+    <input aria-label="Go to generation" placeholder="Go to generation" spellcheck="false"
+      title="Such as 500, 1e9, 2^40, +30 or -30 (g)">
+    <span class="lifeplane-group">
+      <button data-key="i" title="Zoom in (i)">Zoom in</button>
+      <button data-key="o" title="Zoom out (o)">Zoom out</button>
+      <button data-key="f" title="Show the whole pattern (f)">Fit</button>
+    </span>
+    <button data-key="u" title="Undo (u), or redo (U)">Undo</button>
+  </div>
+  <div class="lifeplane-board" tabindex="0" role="application" aria-label="Life board. ${KEYBOARD_HINT}">
+    <canvas></canvas>
+    <div class="lifeplane-marker"></div>
+  </div>
+  <div class="lifeplane-bar lifeplane-status">
+    <b data-text="name"></b>
+    <span data-text="generation"></span>
+    <span data-text="population"></span>
+    <span data-text="scale"></span>
+    <span data-text="pointer"></span>
+  </div>
+  <div class="lifeplane-message" role="status"></div>
+  <style></style>`;
+
+/** One place in a notebook where the widget is shown. It has at most one request unanswered. */
+class View {
+  id = Math.random();
+  commands = [];
+  /** The pixel whose cell the status names. */
+  pointer = null;
+  /** The latest answer. */
+  state = null;
+  /** The revision that the canvas shows, or null if the picture must be drawn again. */
+  drawn = null;
+  /** The page's theme at the latest request. */
+  pageTheme = null;
+  isWaiting = false;
+  /** Whether another request is due as soon as the present one is answered. */
+  isBehind = false;
+  isClosed = false;
+  failure = null;
+  timers = {};
+
+  constructor(model, element) {
+    this.model = model;
+    this.element = element;
+    this.height = model.get("_height");
+    this.root = document.createElement("div");
+    this.root.className = "lifeplane-explorer";
+    // Until a kernel answers, the notebook's still picture shows instead.
+    this.root.hidden = true;
+    // Without this, JupyterLab takes the keys as its own shortcuts.
+    this.root.dataset.lmSuppressShortcuts = "true";
+    this.root.innerHTML = PAGE;
+    this.board = this.root.querySelector(".lifeplane-board");
+    this.board.style.height = `${this.height}px`;
+    element.classList.add("lifeplane-host");
+    element.append(this.root);
+  }
+
+  get width() {
+    return this.element.clientWidth;
+  }
+
+  /** The middle of the cell that the keyboard flips. */
+  get marker() {
+    const size = this.state.cellSize;
+    return [this.width, this.height].map((side) => Math.floor((Math.floor(side / 2 / size) + 0.5) * size));
+  }
+
+  /** Queues a command. Drags that follow each other become one. */
+  send(command) {
+    const last = this.commands.at(-1);
+    if (command[0] === "drag" && last?.[0] === "drag" && String(last[2]) === String(command[1])) {
+      last[2] = command[2];
+    } else {
+      this.commands.push(command);
+    }
+    this.failure = null;
+    this.request();
+  }
+
+  redraw() {
+    this.drawn = null;
+    this.request();
+  }
+
+  request() {
+    // An output that is not laid out has no width. It asks again when it gets one.
+    this.isBehind = this.isWaiting || this.width === 0;
+    if (this.isBehind || this.isClosed) return;
+    this.isWaiting = true;
+    this.requestedAt = performance.now();
+    this.pageTheme = themeOf(this.element);
+    const { id: view, width, pointer, drawn, pageTheme: theme } = this;
+    this.model.send({ view, width, pointer, drawn, theme, commands: this.commands.splice(0) });
+    // From here on, only a call of `redraw` makes it null.
+    this.drawn ??= -1;
+    this.later("patience", PATIENCE, () => this.say("Waiting for the kernel."));
+  }
+
+  async receive(answer, [png]) {
+    if (answer.view !== this.id) {
+      // Another view of the same widget has changed the board or the camera.
+      if (this.state && answer.revision > this.state.revision) this.request();
+      return;
+    }
+    clearTimeout(this.timers.patience);
+    if (png) await this.draw(png);
+    if (this.drawn !== null) this.drawn = answer.revision;
+    this.state = answer;
+    this.failure = answer.failure ?? this.failure;
+    this.showStatus();
+    this.isWaiting = false;
+    if (this.isBehind) {
+      this.request();
+    } else if (answer.isBusy) {
+      // A hidden tab gets no animation frames, so it does not play.
+      const wait = POLL_TIME - (performance.now() - this.requestedAt);
+      this.later("poll", wait, () => requestAnimationFrame(() => this.request()));
+    }
+  }
+
+  async draw(png) {
+    const picture = await createImageBitmap(new Blob([png], { type: "image/png" }));
+    const canvas = this.root.querySelector("canvas");
+    canvas.width = picture.width;
+    canvas.height = picture.height;
+    canvas.getContext("2d").drawImage(picture, 0, 0);
+    picture.close();
+    this.later("keep", QUIET_TIME, () => this.model.send({ keep: true }));
+  }
+
+  showStatus() {
+    const { texts, isRunning, theme, still, cellSize } = this.state;
+    for (const field of this.root.querySelectorAll("[data-text]")) {
+      field.textContent = texts[field.dataset.text];
+    }
+    this.root.querySelector(".lifeplane-play").textContent = isRunning ? "Pause" : "Play";
+    const [left, top] = this.marker.map((at) => `${at}px`);
+    Object.assign(this.root.querySelector(".lifeplane-marker").style, { left, top, width: `${cellSize}px` });
+    this.say(this.failure ?? (this.board.classList.contains("lifeplane-keyed") ? KEYBOARD_HINT : HINT));
+    this.root.dataset.theme = theme;
+    if (this.root.hidden) {
+      this.root.querySelector("style").textContent = `.${still} { display: none }`;
+      this.root.hidden = false;
+    }
+  }
+
+  say(message) {
+    const line = this.root.querySelector(".lifeplane-message");
+    // A screen reader would announce even the same text again.
+    if (line.textContent !== message) line.textContent = message;
+    line.classList.toggle("lifeplane-failure", message === this.failure);
+  }
+
+  /** Runs `job` after `time`, in place of any job of the same name that has not run yet. */
+  later(name, time, job) {
+    clearTimeout(this.timers[name]);
+    if (!this.isClosed) this.timers[name] = setTimeout(job, time);
+  }
+
+  close() {
+    this.isClosed = true;
+    Object.values(this.timers).forEach(clearTimeout);
+    this.root.remove();
+    this.model.send({ closed: true });
+  }
+}
+
+/** Every front end sets the colour of text, so light text means a dark page. */
+function themeOf(element) {
+  const [red, green, blue] = getComputedStyle(element).color.match(/[\d.]+/g)?.map(Number) ?? [0, 0, 0];
+  return red + green + blue > (3 * 255) / 2 ? "dark" : "light";
+}
+
+function listenToPointer(view) {
+  const { board } = view;
+  const pixelOf = (event) => {
+    const box = board.getBoundingClientRect();
+    // Only some events give fractions of a pixel, so those are dropped first.
+    const within = (at, start, side) => Math.max(0, Math.min(Math.floor(at) - Math.round(start), side - 1));
+    return [within(event.clientX, box.left, view.width), within(event.clientY, box.top, view.height)];
+  };
+  let press = null;
+  let wheelTravel = 0;
+
+  board.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    board.setPointerCapture(event.pointerId);
+    board.classList.remove("lifeplane-keyed");
+    press = { at: pixelOf(event), isDrag: false };
+  });
+  board.addEventListener("pointermove", (event) => {
+    view.pointer = pixelOf(event);
+    if (press) {
+      press.isDrag ||= Math.hypot(...press.at.map((at, axis) => at - view.pointer[axis])) > CLICK_DISTANCE;
+    }
+    if (!press?.isDrag) return view.request();
+    view.send(["drag", press.at, view.pointer]);
+    press.at = view.pointer;
+  });
+  board.addEventListener("pointerup", () => {
+    if (press && !press.isDrag) view.send(["flip", press.at]);
+  });
+  board.addEventListener("lostpointercapture", () => {
+    press = null;
+  });
+  board.addEventListener("pointerleave", () => {
+    view.pointer = null;
+    view.request();
+  });
+  const zoom = (event) => {
+    event.preventDefault();
+    const isInPixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL;
+    wheelTravel += isInPixels ? event.deltaY : Math.sign(event.deltaY) * WHEEL_STEP;
+    if (Math.abs(wheelTravel) < WHEEL_STEP) return;
+    view.send(["zoom", Math.sign(wheelTravel), pixelOf(event)]);
+    wheelTravel = 0;
+  };
+  board.addEventListener("wheel", zoom, { passive: false });
+}
+
+function listenToControls(view) {
+  const { root, board } = view;
+  const input = root.querySelector("input");
+  const commandFor = ({ key, shiftKey }) => {
+    const { marker } = view;
+    if (key === "x" || key === "Enter") return ["flip", marker];
+    if (!(key in DIRECTIONS)) return KEYS[key];
+    const distance = shiftKey ? view.state.cellSize : Math.round(view.height * PAN_SHARE);
+    return ["drag", marker.map((at, axis) => Math.max(0, at + DIRECTIONS[key][axis] * distance)), marker];
+  };
+
+  for (const button of root.querySelectorAll("button")) {
+    button.addEventListener("click", () => view.send(KEYS[button.dataset.key]));
+  }
+  input.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== "Escape") return;
+    event.stopPropagation();
+    if (event.key === "Enter" && input.value.trim()) view.send(["go_to", input.value]);
+    input.value = "";
+    board.focus();
+  });
+  root.addEventListener("keydown", (event) => {
+    const isForButton = event.target.matches("button") && (event.key === " " || event.key === "Enter");
+    if (event.target === input || isForButton || event.ctrlKey || event.metaKey || event.altKey) return;
+    const command = commandFor(event);
+    if (event.key === "g") {
+      input.focus();
+    } else if (command) {
+      board.classList.add("lifeplane-keyed");
+      view.pointer = view.marker;
+      view.send(command);
+    } else {
+      return;
+    }
+    event.preventDefault();
+    event.stopPropagation();
+  });
+}
+
+function render({ model, el: element }) {
+  const view = new View(model, element);
+  const receive = (answer, buffers) => view.receive(answer, buffers ?? []);
+  model.on("msg:custom", receive);
+  listenToPointer(view);
+  listenToControls(view);
+  // The observer also fires once at the start, which sends the first request.
+  const sizeObserver = new ResizeObserver(() => view.redraw());
+  sizeObserver.observe(element);
+  // No event says that the page's theme has changed.
+  const themeCheck = setInterval(() => view.pageTheme !== themeOf(element) && view.redraw(), THEME_CHECK_TIME);
+  return () => {
+    clearInterval(themeCheck);
+    sizeObserver.disconnect();
+    model.off("msg:custom", receive);
+    view.close();
+  };
+}
+
+export default { render };
