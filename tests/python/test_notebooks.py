@@ -3,6 +3,7 @@
 import base64
 import doctest
 import inspect
+import pickle
 import re
 import sys
 from html.parser import HTMLParser
@@ -65,6 +66,41 @@ def test_notes_stay_text():
     page = Page(lp.Pattern("glider").with_notes(name=HOSTILE, author=HOSTILE, comment=HOSTILE))
     assert page.text.count(HOSTILE) == 3 and "script" not in page.tags and len(page.images) == 1
     assert "b" not in Page(lp.Census("<b>")).tags
+
+
+def test_only_the_pattern_as_it_was_read_shows_its_comments():
+    whole = lp.Pattern("".join(f"#C remark {n}\n" for n in range(9)) + "x = 9, y = 1\n3o3b3o!")
+    assert "remark 8" in Page(whole).text and "details" in Page(whole).tags
+    for part in (whole.crop((0, 0, 3, 1)), whole[:3, :].advance(1), lp.Universe(whole[5:, :])):
+        assert "remark" not in Page(part).text
+    assert whole[:3, :].comments == whole.comments
+
+
+def test_a_picture_says_which_region_it_covers():
+    acorn = lp.Pattern("acorn").shift(10**30, 0)
+    for picture in (acorn.draw(), acorn.draw("svg"), acorn.animate(3), acorn.draw(size=(50, 20))):
+        assert acorn.crop(picture.region) == acorn and f"region={tuple(picture.region)}" in Page(picture).text
+    assert acorn.draw(region=acorn.draw().region).data == acorn.draw().data
+    assert acorn.draw(region=(1, 2, 3, 4)).region == (1, 2, 3, 4) and "region=(" in Page(acorn).text
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        ("glider", ["glider: spaceship of period 4", "c/4 diagonal", "xq4_153"]),
+        ("gosper-gun", ["gun of period 30", "1 x glider"]),
+        ("2o$o!", ["block: still life", "from generation1"]),
+        ("diehard", ["dies", "130"]),
+        ("acorn", ["unknown", "settle()"]),
+    ],
+)
+def test_an_identity_is_a_card(pattern, words):
+    found = lp.Pattern(pattern).identify()
+    page = Page(found)
+    assert len(page.images) == 1 and all(word in page.text for word in words), page.text
+    assert "None" not in page.text and "Figures(" not in page.text
+    restored = pickle.loads(pickle.dumps(found))
+    assert restored == found and Page(restored).text == page.text
 
 
 def test_a_picture_is_saved_under_its_own_ending(tmp_path):

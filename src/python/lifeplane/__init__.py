@@ -12,13 +12,14 @@ Bad input raises ValueError, a failed read or write OSError, and a board that do
 """
 
 from . import _answers
-from ._answers import Figures, Found, Identity, Match, Motion, Rect, Ship
+from ._answers import Figures, Found, Identity, Match, Motion, Ship
 from ._arrays import step_growing, step_in_place, trajectory
 from ._census import Announcement, Census, Tally, search
 from ._each import settle_each
 from ._native import VERSION as __version__
 from ._pattern import Pattern, Settlement
 from ._pictures import Picture
+from ._rect import Rect
 from ._universe import Universe
 
 # Pickles from release 1.1 look for the class in this module.

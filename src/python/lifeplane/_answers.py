@@ -1,25 +1,19 @@
-"""The plain data that `identify`, `settle`, `find` and `ships` return."""
+"""The data that `identify`, `settle`, `find` and `ships` return."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from . import _native
+from . import _native, _pictures
+from ._rect import Rect
 
 # Small patterns leave the same few entries again and again. The size is a judgement.
 _CACHED_ENTRIES = 4096
-
-
-class Rect(NamedTuple):
-    """A rectangle of cells, whose top-left one is (x, y)."""
-
-    x: int
-    y: int
-    width: int
-    height: int
+# The most pixels across the picture on an identity's card.
+_CARD_SIDE = 240
 
 
 class Match(NamedTuple):
@@ -88,6 +82,16 @@ class Figures:
     mod: int
     symmetry: str
 
+    def _facts(self) -> Iterator[tuple[str, str]]:
+        yield "population", " to ".join(f"{count:,}" for count in dict.fromkeys(self.population))
+        yield "size", f"{self.size[0]:,} x {self.size[1]:,}"
+        if self.heat:
+            yield "heat", f"{self.heat:,.1f}"
+            yield "mod", f"{self.mod:,}"
+        if self.volatility:
+            yield "volatility", f"{self.volatility:.2f}"
+        yield "symmetry", self.symmetry
+
 
 @dataclass(frozen=True)
 class Found:
@@ -137,13 +141,50 @@ class Identity:
     min_rule: str | None = field(default=None, compare=False)
     max_rule: str | None = field(default=None, compare=False)
 
+    # The board that was identified is kept for its picture. It is not a field, and is left out of a pickle.
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_board"}
 
-def rect(sides: tuple[int, int, int, int] | None) -> Rect | None:
-    return None if sides is None else Rect(*sides)
+    def _repr_html_(self) -> str:
+        return _pictures.card_html(self._picture(), self._headline(), self._facts())
+
+    def _picture(self) -> _pictures.Picture | None:
+        """The object that the board becomes if its code gives the cells, and otherwise the board."""
+        board: _native.Pattern | None = vars(self).get("_board")
+        is_later = board is None or board.generation() != self.generation
+        rule = board.rule() if board else self.min_rule
+        if is_later and self.apgcode and rule:
+            board = _pictures.cells_of_code(self.apgcode, rule) or board
+        return board and _pictures.preview(board, _CARD_SIDE)
+
+    def _headline(self) -> str:
+        period = "" if self.period in (None, 1) else f" of period {self.period:,}"
+        return f"{self.name}: {self.kind}{period}" if self.name else f"{self.kind}{period}"
+
+    def _facts(self) -> Iterator[tuple[str, str]]:
+        if self.kind == "unknown":
+            yield "searched to generation", _pictures.short(self.generation)
+        elif self.generation:
+            yield "from generation", _pictures.short(self.generation)
+        if self.speed:
+            yield "moves", f"{self.speed}, heading {self.direction}: ({self.dx}, {self.dy}) a period"
+        for found in self.emits:
+            yield "adds each period", f"{found.count:,} x {found.name or found.apgcode}"
+        if len(self.emitters) > 1:
+            yield from (("contains", emitter._headline()) for emitter in self.emitters)
+        if self.settles:
+            yield "settles", "into objects that move apart, which settle() counts"
+        if self.figures:
+            yield from self.figures._facts()
+        rules = self.min_rule and f"{self.min_rule} to {self.max_rule}"
+        optional = {"growth": self.trend, "apgcode": self.apgcode, "rules": rules}
+        yield from ((label, text) for label, text in optional.items() if text)
 
 
 def identity(life: _native.Universe, limit: int | None, period: int | None) -> Identity:
-    return _identity(**_native.identify(life, limit, period))
+    found = _identity(**_native.identify(life, limit, period))
+    vars(found)["_board"] = life.pattern()
+    return found
 
 
 def settlement_fields(fields: dict[str, Any]) -> dict[str, Any]:

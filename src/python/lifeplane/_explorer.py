@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from . import _native, _pictures
-from ._answers import Rect
 from ._pattern import Pattern
 from ._pictures import Theme, short
+from ._rect import Rect
 
 try:
     from anywidget import AnyWidget
@@ -141,7 +141,7 @@ class Explorer(AnyWidget):
         with self._lock:
             picture = _pictures.drawn("png", self._inner.draw(self._theme))
             pattern = self.pattern
-        figure = _pictures.figure_html(picture, pattern.name, [pattern._summary(), picture._coverage()])
+        figure = _pictures.figure_html(picture, pattern.name, [pattern._summary()])
         html = f'<div class="{self._still_id}">{figure}</div>'
         return {"text/html": html, "image/png": _pictures.encoded(picture.data), "text/plain": repr(pattern)}
 

@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _answers, _native, _pictures
-from ._answers import Found, Identity, Match, Rect, Ship
+from ._answers import Found, Identity, Match, Ship
 from ._arrays import Edges
 from ._boards import cells_of, unmasked
 from ._pictures import Look, Picture, Theme
 from ._progress import Progress, reporting
+from ._rect import Rect, rect
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -51,23 +52,27 @@ class Pattern:
     Rect(x=10, y=0, width=3, height=3)
     """
 
-    __slots__ = ("__weakref__", "_inner")
+    __slots__ = ("__weakref__", "_inner", "_shows_comments")
     _inner: _native.Pattern
+    # Comments describe the pattern that they came with, so a notebook leaves them out for one derived from it.
+    _shows_comments: bool
 
     def __init__(self, text: str = "b!", *, rule: str | None = None) -> None:
         """From a name, an apgcode, or text in any format, such as RLE. `rule` replaces the text's own."""
         self._inner = _warned(_native.Pattern.parse(text, rule))
+        self._shows_comments = True
 
     @classmethod
-    def _of(cls, native: _native.Pattern) -> Pattern:
+    def _of(cls, native: _native.Pattern, shows_comments: bool = False) -> Pattern:
         pattern = cls.__new__(cls)
         pattern._inner = native
+        pattern._shows_comments = shows_comments
         return pattern
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, rule: str | None = None) -> Pattern:
         """Reads a file in any format, gzipped or not. It warns of anything in it that is dropped."""
-        return cls._of(_warned(_native.Pattern.load(path, rule)))
+        return cls._of(_warned(_native.Pattern.load(path, rule)), shows_comments=True)
 
     @classmethod
     def from_array(cls, board: ArrayLike) -> Pattern:
@@ -123,7 +128,7 @@ class Pattern:
     @property
     def bounds(self) -> Rect | None:
         """The smallest rectangle around the live cells, if there are any."""
-        return _answers.rect(self._inner.bounds())
+        return rect(self._inner.bounds())
 
     @property
     def generation(self) -> int:
@@ -166,7 +171,7 @@ class Pattern:
         self, *, name: str | None = None, author: str | None = None, comment: str | None = None
     ) -> Pattern:
         """With another name or author, or a further comment."""
-        return self._of(self._inner.with_notes(name, author, comment))
+        return self._of(self._inner.with_notes(name, author, comment), shows_comments=True)
 
     def shift(self, dx: int, dy: int) -> Pattern:
         """Moved right by `dx` and down by `dy`."""
@@ -392,6 +397,7 @@ class Pattern:
     def __setstate__(self, state: _State) -> None:
         unframed = _native.Pattern.read(state[0], None).with_rule(state[1])
         self._inner = unframed if len(state) == 2 else unframed.with_frame(state[2])
+        self._shows_comments = False
 
     def __str__(self) -> str:
         try:
@@ -408,8 +414,9 @@ class Pattern:
         return f"{self.population:,} cells{place}, generation {self.generation:,}, {self.rule}"
 
     def _repr_html_(self) -> str:
-        lines = [*filter(None, [self.author]), *self.comments, self._summary()]
-        return _pictures.figure_html(_pictures.preview(self._inner), self.name, lines)
+        lines = filter(None, [self.author, self._summary()])
+        comments = self.comments if self._shows_comments else []
+        return _pictures.figure_html(_pictures.preview(self._inner), self.name, lines, comments)
 
     def _repr_png_(self) -> bytes:
         return _pictures.still_preview(self._inner).data

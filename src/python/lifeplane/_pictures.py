@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias, TypedDict
 
 from . import _native
-from ._answers import Rect
+from ._rect import Rect
 
 Theme: TypeAlias = Literal["light", "dark"]
 
@@ -29,6 +29,7 @@ _MOST_MOVING_CELLS = 1000
 _LONGEST_SHOWN_PERIOD = 128
 # A longer census shows only its commonest and its rarest objects.
 _MOST_TABLE_ROWS = 60
+_MOST_UNFOLDED_COMMENTS = 4
 # A number of this size or more would crowd a line, so it is written with an exponent.
 _LEAST_SHORTENED = 10**18
 
@@ -68,15 +69,11 @@ class Picture:
         return self.data if self.format == "png" else None
 
     def _repr_html_(self) -> str:
-        return figure_html(self, None, [self._coverage()] if self.region else [])
+        return figure_html(self, None, [])
 
     def _image(self) -> str:
         source = f"data:{_MEDIA_TYPES[self.format]};base64,{encoded(self.data)}"
         return f'<img alt="Life cells" style="image-rendering: pixelated" src="{source}">'
-
-    def _coverage(self) -> str:
-        """The region, spelled as `draw` takes it."""
-        return f"region={tuple(self.region or ())}"
 
 
 def encoded(data: bytes) -> str:
@@ -110,15 +107,15 @@ def animate(
     )
 
 
-def preview(pattern: _native.Pattern) -> Picture:
+def preview(pattern: _native.Pattern, side: int = _PREVIEW_SIDE) -> Picture:
     """What a notebook shows unasked: a small oscillator or ship in motion, and anything else standing still."""
-    look = _fitted(pattern, _PREVIEW_SIDE, _PREVIEW_CELL)
+    look = _fitted(pattern, side, _PREVIEW_CELL)
     if pattern.population() <= _MOST_MOVING_CELLS and "cell_size" in look:
         with suppress(ValueError):  # Cells that are off their grid can be shown, but not run.
             found = _native.identify(_running(pattern), _LONGEST_SHOWN_PERIOD, None)
             if found["kind"] in ("oscillator", "spaceship") and found["generation"] == pattern.generation():
                 return animate(pattern, None, 1, _PREVIEW_FRAME_SECONDS, False, look)
-    return still_preview(pattern)
+    return still(pattern, "png", look)
 
 
 def still_preview(pattern: _native.Pattern) -> Picture:
@@ -141,20 +138,45 @@ def _fitted(pattern: _native.Pattern, side: int, largest_cell: int) -> Look:
     return {"size": (max(side * width // longer, thinnest), max(side * height // longer, thinnest))}
 
 
-def thumbnail(apgcode: str, rule: str) -> Picture | None:
-    """A small picture of an object, or None for a growing or oversized one, whose code holds no cells."""
+def cells_of_code(apgcode: str, rule: str) -> _native.Pattern | None:
+    """An object on the plane, or None for a growing or oversized one, whose code holds no cells."""
     try:
-        pattern = _native.Pattern.parse(apgcode, rule.partition(":")[0])
+        return _native.Pattern.parse(apgcode, rule.partition(":")[0])
     except ValueError:
         return None
-    return still(pattern, "png", _fitted(pattern, _THUMBNAIL_SIDE, _THUMBNAIL_CELL))
 
 
-def figure_html(picture: Picture | None, title: str | None, lines: Iterable[str]) -> str:
+def thumbnail(apgcode: str, rule: str) -> Picture | None:
+    pattern = cells_of_code(apgcode, rule)
+    return pattern and still(pattern, "png", _fitted(pattern, _THUMBNAIL_SIDE, _THUMBNAIL_CELL))
+
+
+def figure_html(
+    picture: Picture, title: str | None, lines: Iterable[str], comments: Sequence[str] = ()
+) -> str:
+    """A picture with a caption, which ends with the region that it covers. Long comments are folded."""
     caption = [f"<b>{escape(title)}</b>"] if title else []
     caption += map(escape, lines)
+    if picture.region:
+        caption.append(f"the picture covers <code>region={tuple(picture.region)}</code>")
+    notes = "<br>".join(map(escape, comments))
+    if len(comments) > _MOST_UNFOLDED_COMMENTS:
+        notes = f"<details><summary>{len(comments):,} lines of comment</summary>{notes}</details>"
+    text = f"{'<br>'.join(caption)}<div>{notes}</div>"
+    return f'<figure style="margin: 0">{picture._image()}<figcaption>{text}</figcaption></figure>'
+
+
+def card_html(picture: Picture | None, title: str, facts: Iterable[tuple[str, str]]) -> str:
+    """A picture, and beside it a table of labelled facts."""
+    left = 'style="text-align: left; overflow-wrap: anywhere"'
+    rows = "".join(
+        f"<tr><th>{escape(label)}</th><td {left}>{escape(text)}</td></tr>" for label, text in facts
+    )
+    table = (
+        f'<div><b>{escape(title)}</b><table style="margin: 0.5em 0; table-layout: auto">{rows}</table></div>'
+    )
     image = picture._image() if picture else ""
-    return f'<figure style="margin: 0">{image}<figcaption>{"<br>".join(caption)}</figcaption></figure>'
+    return f'<div style="display: flex; flex-wrap: wrap; align-items: start; gap: 1em">{image}{table}</div>'
 
 
 def census_html(summary: str, rule: str, rows: Sequence[tuple[str, str | None, int]]) -> str:

@@ -7,10 +7,11 @@ import threading
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _answers, _native
-from ._answers import Identity, Rect
+from ._answers import Identity
 from ._pattern import Pattern, Settlement, explore, native_of, settle
 from ._pictures import Theme
 from ._progress import Progress, reporting
+from ._rect import Rect, rect
 
 if TYPE_CHECKING:
     from ._explorer import Explorer
@@ -123,7 +124,7 @@ class Universe:
     def bounds(self) -> Rect | None:
         """The smallest rectangle around the live cells, if there are any."""
         with self._lock:
-            return _answers.rect(self._inner.bounds())
+            return rect(self._inner.bounds())
 
     @property
     def rule(self) -> str:
