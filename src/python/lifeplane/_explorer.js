@@ -1,6 +1,29 @@
 // The browser's half of the notebook widget: it turns input into commands, and shows the kernel's answers.
 // `_explorer.py` describes the exchange. Every text from the kernel is set as text, never as HTML.
 
+/** @typedef {number[]} Pixel An x and a y on the board. */
+/** @typedef {[string, ...unknown[]]} Command A method of the kernel's explorer, and its arguments. */
+/**
+ * @typedef {object} Answer
+ * @property {number} view The view that asked.
+ * @property {number} revision It rises with every change of the board or the camera.
+ * @property {Record<string, string>} texts
+ * @property {string | null} failure
+ * @property {number} cellSize In pixels.
+ * @property {boolean} isRunning
+ * @property {boolean} isBusy Whether a later request may find a new board.
+ * @property {string} theme
+ * @property {string} still The class of the notebook's still picture.
+ */
+/** @typedef {(answer: Answer, pictures?: BlobPart[]) => void} Receiver */
+/**
+ * @typedef {object} Model What is used of anywidget's link to the kernel.
+ * @property {(name: "_height") => number} get
+ * @property {(message: object) => void} send
+ * @property {(event: string, receiver: Receiver) => void} on
+ * @property {(event: string, receiver: Receiver) => void} off
+ */
+
 // These times, in milliseconds, and distances, in pixels, are judgements.
 /** The least time between requests while nothing but playing needs one: half of the shortest frame. */
 const POLL_TIME = 15;
@@ -17,8 +40,9 @@ const WHEEL_STEP = 50;
 /** An arrow key pans by this share of the height. */
 const PAN_SHARE = 1 / 4;
 
+/** @type {Record<string, number[]>} */
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-/** The other keys, which are those of the terminal viewer. */
+/** @type {Record<string, Command>} The other keys, which are those of the terminal viewer. */
 const KEYS = {
   " ": ["command", "play or pause"],
   n: ["command", "step"],
@@ -34,27 +58,28 @@ const KEYS = {
   U: ["command", "redo"],
 };
 const HINT = "Drag to pan, scroll to zoom, click to flip a cell.";
-const KEYBOARD_HINT = "Arrows pan, with Shift by one cell. x flips the marked cell. Space plays, and n steps.";
+const KEYBOARD_HINT =
+  "Arrows pan, with Shift by one cell. x flips the marked cell. Space plays, and n steps.";
 
 const PAGE = `
   <div class="lifeplane-bar">
-    <button data-key=" " class="lifeplane-play" title="Play or pause (space)">Play</button>
-    <button data-key="N" title="Step back (N)">Back</button>
-    <button data-key="n" title="Step (n)">Step</button>
-    <button data-key="r" title="Back to the last edit, or to the start (r)">Reset</button>
+    <button value=" " class="lifeplane-play" title="Play or pause (space)">Play</button>
+    <button value="N" title="Step back (N)">Back</button>
+    <button value="n" title="Step (n)">Step</button>
+    <button value="r" title="Back to the last edit, or to the start (r)">Reset</button>
     <span class="lifeplane-group">
-      <button data-key="-" aria-label="Slower" title="Slower (-)">&minus;</button>
+      <button value="-" aria-label="Slower" title="Slower (-)">&minus;</button>
       <span data-text="speed" title="Generations a second"></span>
-      <button data-key="+" aria-label="Faster" title="Faster (+)">+</button>
+      <button value="+" aria-label="Faster" title="Faster (+)">+</button>
     </span>
     <input aria-label="Go to generation" placeholder="Go to generation" spellcheck="false"
       title="Such as 500, 1e9, 2^40, +30 or -30 (g)">
     <span class="lifeplane-group">
-      <button data-key="i" title="Zoom in (i)">Zoom in</button>
-      <button data-key="o" title="Zoom out (o)">Zoom out</button>
-      <button data-key="f" title="Show the whole pattern (f)">Fit</button>
+      <button value="i" title="Zoom in (i)">Zoom in</button>
+      <button value="o" title="Zoom out (o)">Zoom out</button>
+      <button value="f" title="Show the whole pattern (f)">Fit</button>
     </span>
-    <button data-key="u" title="Undo (u), or redo (U)">Undo</button>
+    <button value="u" title="Undo (u), or redo (U)">Undo</button>
   </div>
   <div class="lifeplane-board" tabindex="0" role="application" aria-label="Life board. ${KEYBOARD_HINT}">
     <canvas></canvas>
@@ -73,22 +98,28 @@ const PAGE = `
 /** One place in a notebook where the widget is shown. It has at most one request unanswered. */
 class View {
   id = Math.random();
+  /** @type {Command[]} */
   commands = [];
-  /** The pixel whose cell the status names. */
+  /** @type {Pixel | null} The pixel whose cell the status names. */
   pointer = null;
-  /** The latest answer. */
-  state = null;
-  /** The revision that the canvas shows, or null if the picture must be drawn again. */
-  drawn = null;
+  /** The revision of the latest answer. */
+  revision = Infinity;
+  cellSize = 1;
+  /** Whether the picture must be drawn again, even if the revision is the same. */
+  isOutdated = true;
   /** The page's theme at the latest request. */
-  pageTheme = null;
+  pageTheme = "";
   isWaiting = false;
   /** Whether another request is due as soon as the present one is answered. */
   isBehind = false;
   isClosed = false;
+  /** @type {string | null} */
   failure = null;
+  /** @type {Record<string, number>} */
   timers = {};
+  requestedAt = 0;
 
+  /** @param {Model} model @param {HTMLElement} element */
   constructor(model, element) {
     this.model = model;
     this.element = element;
@@ -100,10 +131,15 @@ class View {
     // Without this, JupyterLab takes the keys as its own shortcuts.
     this.root.dataset.lmSuppressShortcuts = "true";
     this.root.innerHTML = PAGE;
-    this.board = this.root.querySelector(".lifeplane-board");
+    this.board = this.part(".lifeplane-board");
     this.board.style.height = `${this.height}px`;
     element.classList.add("lifeplane-host");
     element.append(this.root);
+  }
+
+  /** @param {string} selector */
+  part(selector) {
+    return /** @type {HTMLElement} */ (this.root.querySelector(selector));
   }
 
   get width() {
@@ -112,11 +148,14 @@ class View {
 
   /** The middle of the cell that the keyboard flips. */
   get marker() {
-    const size = this.state.cellSize;
+    const size = this.cellSize;
     return [this.width, this.height].map((side) => Math.floor((Math.floor(side / 2 / size) + 0.5) * size));
   }
 
-  /** Queues a command. Drags that follow each other become one. */
+  /**
+   * Queues a command. Drags that follow each other become one.
+   * @param {Command} command
+   */
   send(command) {
     const last = this.commands.at(-1);
     if (command[0] === "drag" && last?.[0] === "drag" && String(last[2]) === String(command[1])) {
@@ -129,7 +168,7 @@ class View {
   }
 
   redraw() {
-    this.drawn = null;
+    this.isOutdated = true;
     this.request();
   }
 
@@ -140,25 +179,26 @@ class View {
     this.isWaiting = true;
     this.requestedAt = performance.now();
     this.pageTheme = themeOf(this.element);
-    const { id: view, width, pointer, drawn, pageTheme: theme } = this;
+    const { id: view, width, pointer, pageTheme: theme } = this;
+    const drawn = this.isOutdated ? null : this.revision;
     this.model.send({ view, width, pointer, drawn, theme, commands: this.commands.splice(0) });
-    // From here on, only a call of `redraw` makes it null.
-    this.drawn ??= -1;
+    this.isOutdated = false;
     this.later("patience", PATIENCE, () => this.say("Waiting for the kernel."));
   }
 
+  /** @param {Answer} answer @param {BlobPart[]} pictures */
   async receive(answer, [png]) {
     if (answer.view !== this.id) {
       // Another view of the same widget has changed the board or the camera.
-      if (this.state && answer.revision > this.state.revision) this.request();
+      if (answer.revision > this.revision) this.request();
       return;
     }
     clearTimeout(this.timers.patience);
     if (png) await this.draw(png);
-    if (this.drawn !== null) this.drawn = answer.revision;
-    this.state = answer;
+    this.revision = answer.revision;
+    this.cellSize = answer.cellSize;
     this.failure = answer.failure ?? this.failure;
-    this.showStatus();
+    this.showStatus(answer);
     this.isWaiting = false;
     if (this.isBehind) {
       this.request();
@@ -169,40 +209,45 @@ class View {
     }
   }
 
+  /** @param {BlobPart} png */
   async draw(png) {
     const picture = await createImageBitmap(new Blob([png], { type: "image/png" }));
-    const canvas = this.root.querySelector("canvas");
+    const canvas = /** @type {HTMLCanvasElement} */ (this.part("canvas"));
     canvas.width = picture.width;
     canvas.height = picture.height;
-    canvas.getContext("2d").drawImage(picture, 0, 0);
+    canvas.getContext("2d")?.drawImage(picture, 0, 0);
     picture.close();
     this.later("keep", QUIET_TIME, () => this.model.send({ keep: true }));
   }
 
-  showStatus() {
-    const { texts, isRunning, theme, still, cellSize } = this.state;
-    for (const field of this.root.querySelectorAll("[data-text]")) {
-      field.textContent = texts[field.dataset.text];
+  /** @param {Answer} answer */
+  showStatus({ texts, isRunning, theme, still, cellSize }) {
+    for (const [name, text] of Object.entries(texts)) {
+      this.part(`[data-text=${name}]`).textContent = text;
     }
-    this.root.querySelector(".lifeplane-play").textContent = isRunning ? "Pause" : "Play";
+    this.part(".lifeplane-play").textContent = isRunning ? "Pause" : "Play";
     const [left, top] = this.marker.map((at) => `${at}px`);
-    Object.assign(this.root.querySelector(".lifeplane-marker").style, { left, top, width: `${cellSize}px` });
+    Object.assign(this.part(".lifeplane-marker").style, { left, top, width: `${cellSize}px` });
     this.say(this.failure ?? (this.board.classList.contains("lifeplane-keyed") ? KEYBOARD_HINT : HINT));
     this.root.dataset.theme = theme;
     if (this.root.hidden) {
-      this.root.querySelector("style").textContent = `.${still} { display: none }`;
+      this.part("style").textContent = `.${still} { display: none }`;
       this.root.hidden = false;
     }
   }
 
+  /** @param {string} message */
   say(message) {
-    const line = this.root.querySelector(".lifeplane-message");
+    const line = this.part(".lifeplane-message");
     // A screen reader would announce even the same text again.
     if (line.textContent !== message) line.textContent = message;
     line.classList.toggle("lifeplane-failure", message === this.failure);
   }
 
-  /** Runs `job` after `time`, in place of any job of the same name that has not run yet. */
+  /**
+   * Runs `job` after `time`, in place of any job of the same name that has not run yet.
+   * @param {string} name @param {number} time @param {() => void} job
+   */
   later(name, time, job) {
     clearTimeout(this.timers[name]);
     if (!this.isClosed) this.timers[name] = setTimeout(job, time);
@@ -216,20 +261,28 @@ class View {
   }
 }
 
-/** Every front end sets the colour of text, so light text means a dark page. */
+/**
+ * Every front end sets the colour of text, so light text means a dark page.
+ * @param {HTMLElement} element
+ */
 function themeOf(element) {
-  const [red, green, blue] = getComputedStyle(element).color.match(/[\d.]+/g)?.map(Number) ?? [0, 0, 0];
+  const { color } = getComputedStyle(element);
+  const [red, green, blue] = color.match(/[\d.]+/g)?.map(Number) ?? [0, 0, 0];
   return red + green + blue > (3 * 255) / 2 ? "dark" : "light";
 }
 
+/** @param {View} view */
 function listenToPointer(view) {
   const { board } = view;
+  /** @param {MouseEvent} event */
   const pixelOf = (event) => {
     const box = board.getBoundingClientRect();
     // Only some events give fractions of a pixel, so those are dropped first.
+    /** @type {(at: number, start: number, side: number) => number} */
     const within = (at, start, side) => Math.max(0, Math.min(Math.floor(at) - Math.round(start), side - 1));
     return [within(event.clientX, box.left, view.width), within(event.clientY, box.top, view.height)];
   };
+  /** @type {{ at: Pixel, isDrag: boolean } | null} */
   let press = null;
   let wheelTravel = 0;
 
@@ -240,10 +293,9 @@ function listenToPointer(view) {
     press = { at: pixelOf(event), isDrag: false };
   });
   board.addEventListener("pointermove", (event) => {
-    view.pointer = pixelOf(event);
-    if (press) {
-      press.isDrag ||= Math.hypot(...press.at.map((at, axis) => at - view.pointer[axis])) > CLICK_DISTANCE;
-    }
+    const [x, y] = pixelOf(event);
+    view.pointer = [x, y];
+    if (press) press.isDrag ||= Math.hypot(x - press.at[0], y - press.at[1]) > CLICK_DISTANCE;
     if (!press?.isDrag) return view.request();
     view.send(["drag", press.at, view.pointer]);
     press.at = view.pointer;
@@ -258,6 +310,7 @@ function listenToPointer(view) {
     view.pointer = null;
     view.request();
   });
+  /** @param {WheelEvent} event */
   const zoom = (event) => {
     event.preventDefault();
     const isInPixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL;
@@ -269,19 +322,21 @@ function listenToPointer(view) {
   board.addEventListener("wheel", zoom, { passive: false });
 }
 
+/** @param {View} view */
 function listenToControls(view) {
   const { root, board } = view;
-  const input = root.querySelector("input");
+  const input = /** @type {HTMLInputElement} */ (view.part("input"));
+  /** @type {(event: KeyboardEvent) => Command | undefined} */
   const commandFor = ({ key, shiftKey }) => {
     const { marker } = view;
     if (key === "x" || key === "Enter") return ["flip", marker];
     if (!(key in DIRECTIONS)) return KEYS[key];
-    const distance = shiftKey ? view.state.cellSize : Math.round(view.height * PAN_SHARE);
+    const distance = shiftKey ? view.cellSize : Math.round(view.height * PAN_SHARE);
     return ["drag", marker.map((at, axis) => Math.max(0, at + DIRECTIONS[key][axis] * distance)), marker];
   };
 
   for (const button of root.querySelectorAll("button")) {
-    button.addEventListener("click", () => view.send(KEYS[button.dataset.key]));
+    button.addEventListener("click", () => view.send(KEYS[button.value]));
   }
   input.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" && event.key !== "Escape") return;
@@ -291,7 +346,8 @@ function listenToControls(view) {
     board.focus();
   });
   root.addEventListener("keydown", (event) => {
-    const isForButton = event.target.matches("button") && (event.key === " " || event.key === "Enter");
+    const isForButton =
+      event.target instanceof HTMLButtonElement && (event.key === " " || event.key === "Enter");
     if (event.target === input || isForButton || event.ctrlKey || event.metaKey || event.altKey) return;
     const command = commandFor(event);
     if (event.key === "g") {
@@ -308,9 +364,11 @@ function listenToControls(view) {
   });
 }
 
+/** @param {{ model: Model, el: HTMLElement }} widget */
 function render({ model, el: element }) {
   const view = new View(model, element);
-  const receive = (answer, buffers) => view.receive(answer, buffers ?? []);
+  /** @type {Receiver} */
+  const receive = (answer, pictures) => view.receive(answer, pictures ?? []);
   model.on("msg:custom", receive);
   listenToPointer(view);
   listenToControls(view);
@@ -318,7 +376,10 @@ function render({ model, el: element }) {
   const sizeObserver = new ResizeObserver(() => view.redraw());
   sizeObserver.observe(element);
   // No event says that the page's theme has changed.
-  const themeCheck = setInterval(() => view.pageTheme !== themeOf(element) && view.redraw(), THEME_CHECK_TIME);
+  const themeCheck = setInterval(
+    () => view.pageTheme !== themeOf(element) && view.redraw(),
+    THEME_CHECK_TIME,
+  );
   return () => {
     clearInterval(themeCheck);
     sizeObserver.disconnect();

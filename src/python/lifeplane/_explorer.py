@@ -95,6 +95,8 @@ class Explorer(AnyWidget):
 
     def _answer(self, request: dict[str, Any]) -> None:
         self._inner.resize(request["width"], self._height)
+        if self._revision == 0:
+            self._inner.command("fit")  # The first fit had to guess the width.
         self._theme = self._chosen_theme or request["theme"]
         failures: list[str] = []
         pictures = []

@@ -9,6 +9,7 @@ __all__ = [
     "VERSION",
     "Census",
     "Checkpoint",
+    "Explorer",
     "MatchSet",
     "Pattern",
     "Renderer",
