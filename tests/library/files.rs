@@ -258,24 +258,3 @@ fn golly_gets_the_same_board_or_a_warning() {
         assert_eq!(pattern("block").save(case(name)).unwrap_err().kind(), ErrorKind::Unsupported);
     }
 }
-
-/// Files that release 1.1 wrote: an acorn in the middle of each grid. They must open whole in every later one.
-#[test]
-fn saved_rules_grids_and_checkpoints_keep_opening() {
-    for (file, rule, generation) in [
-        ("1.1-map.rle", &*format!("{}:T24+5,20", RULES[5]), 0),
-        ("1.1-isotropic.mc", "B3/S2-i34q:C24,20", 0),
-        ("1.1-hexagonal.lif", "B2/S34H:S20", 0),
-        ("1.1-von-neumann.rle", "B2/S013V:P24,0", 0),
-        ("1.1-checkpoint.mc.gz", "B03/S23:K24*+1,20", 7),
-    ] {
-        let read = Pattern::load(case("saved").join(file)).unwrap();
-        let rule = rule.parse().unwrap();
-        assert_eq!((read.rule(), read.generation()), (rule, generation.into()), "{file}");
-        assert_eq!(
-            read,
-            crate::common::oracle(&pattern("acorn").shift(-3, -1).with_rule(rule), generation),
-            "{file}"
-        );
-    }
-}

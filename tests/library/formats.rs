@@ -244,26 +244,6 @@ fn long_runs_cost_little_and_flat_outputs_are_limited() {
     }
 }
 
-/// Files that release 1.0 wrote. They must open whole in every later one.
-#[test]
-fn saved_files_keep_opening() {
-    let torus = "B36/S23:T64,48".parse::<Rule>().unwrap();
-    for file in ["1.0.rle", "1.0.mc", "1.0.mc.gz", "1.0.lif", "1.0.cells", "1.0.json", "1.0.csv"] {
-        let read = Pattern::load(case("saved").join(file)).unwrap();
-        assert_eq!(at_origin(&read), pattern("acorn"), "{file}");
-        if file.contains("rle") || file.contains("mc") {
-            assert_eq!(
-                (&read, read.rule(), read.generation()),
-                (&pattern("acorn").shift(-20, 9), torus, Count::power_of_two(70))
-            );
-            assert_eq!(
-                (read.name(), read.author(), read.comments()),
-                (Some("Acorn"), Some("Charles Corderman"), &["A note.".to_owned()][..])
-            );
-        }
-    }
-}
-
 fn annotated_patterns() -> impl Strategy<Value = Pattern> {
     let note = || {
         prop_oneof![

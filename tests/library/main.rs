@@ -25,6 +25,7 @@ mod player;
 mod rewind;
 mod rule_range;
 mod rules;
+mod saved;
 mod search;
 mod search_exactness;
 mod ships;

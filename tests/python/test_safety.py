@@ -35,17 +35,32 @@ def test_a_copy_keeps_its_rectangle(duplicate):
         assert duplicate(lp.Universe(pattern)).pattern.with_edges("dead").rule == "B3/S23:P6,5"
 
 
-def test_the_pickles_of_1_1_open():
-    pattern, life, census = pickle.loads((SAVED / "1.1.pickle").read_bytes())
+@pytest.mark.parametrize("release", ["1.1", "1.2"])
+def test_the_pickles_of_each_release_open(release):
+    pattern, life, census = pickle.loads((SAVED / f"{release}.pickle").read_bytes())
     assert pattern == life.pattern == lp.Pattern("glider").shift(-1, -1)
     assert (pattern.rule, pattern.generation, pattern.author) == ("B36/S23:T8,8", 7, "lifeplane")
     assert life.engine == "dense" and census == lp.search("k_saved", 20)
 
 
-def test_the_pickled_answers_of_1_1_open():
-    settlement, identity = pickle.loads((SAVED / "1.1-answers.pickle").read_bytes())
+@pytest.mark.parametrize("release", ["1.1", "1.2"])
+def test_the_pickled_answers_of_each_release_open(release):
+    settlement, identity = pickle.loads((SAVED / f"{release}-answers.pickle").read_bytes())
     assert settlement == lp.Pattern("r-pentomino").settle()
     assert identity == lp.Pattern("gosper-gun").identify()
+
+
+@pytest.mark.filterwarnings("ignore:.*unfinished")
+def test_what_1_2_first_pickled_opens():
+    framed, ships, matches, identity, picture, limited = pickle.loads(
+        (SAVED / "1.2-workbench.pickle").read_bytes()
+    )
+    gliders = lp.Pattern("glider").stream([90])
+    assert framed.with_edges("wrap").rule == "B3/S23:T4,2"
+    assert (ships, matches) == (gliders.ships(), gliders.find("glider"))
+    assert identity.min_rule == lp.Pattern("glider").identify().min_rule
+    assert picture.region == (0, 0, 3, 3) and picture.data.startswith(b"\x89PNG")
+    assert limited == lp.search("k_saved", 20, max_generations=500)
 
 
 def test_a_checkpoint_keeps_what_it_holds(tmp_path):
