@@ -101,11 +101,11 @@ def test_the_mouse_pans_zooms_and_flips_at_any_distance(notebook):
     assert view.point_at(264, 200) == (x, y) and notebook.ask("view.pattern.population") == "5"
 
 
-def test_the_keyboard_does_it_all_and_the_notebook_gets_no_key(notebook):
+def test_the_keyboard_does_it_all_and_leaves_the_notebook_its_shortcuts(notebook):
     view = View(notebook, "lp.Universe().explore()")
     view.board.focus()
     keyboard = view.page.keyboard
-    for key in ["x", "Shift+ArrowRight", "x", "Shift+ArrowRight", "Enter", "n"]:
+    for key in ["x", "Shift+ArrowRight", "x", "Shift+ArrowRight", "x", "n", "b"]:
         keyboard.press(key)
     view.shows(generation="generation 1", population="population 3")
     assert notebook.ask("view.pattern.bounds[2:]") == "(1, 3)"
@@ -116,6 +116,8 @@ def test_the_keyboard_does_it_all_and_the_notebook_gets_no_key(notebook):
     keyboard.type("oo+ ")
     view.shows(population="population 0", scale="scale 4:1", speed="32/s")
     expect(view.page.locator(".jp-Notebook .jp-CodeCell")).to_have_count(1)
+    keyboard.press("Control+Enter")
+    view.shows(generation="generation 0", speed="16/s")
 
 
 def test_an_endless_step_freezes_nothing(notebook):

@@ -95,7 +95,7 @@ const PAGE = `
   <div class="lifeplane-message" role="status"></div>
   <style></style>`;
 
-/** One place in a notebook where the widget is shown. It has at most one request unanswered. */
+/** One place in a notebook where the widget is shown. It waits for each answer before it asks again. */
 class View {
   id = Math.random();
   /** @type {Command[]} */
@@ -128,8 +128,6 @@ class View {
     this.root.className = "lifeplane-explorer";
     // Until a kernel answers, the notebook's still picture shows instead.
     this.root.hidden = true;
-    // Without this, JupyterLab takes the keys as its own shortcuts.
-    this.root.dataset.lmSuppressShortcuts = "true";
     this.root.innerHTML = PAGE;
     this.board = this.part(".lifeplane-board");
     this.board.style.height = `${this.height}px`;
@@ -183,7 +181,11 @@ class View {
     const drawn = this.isOutdated ? null : this.revision;
     this.model.send({ view, width, pointer, drawn, theme, commands: this.commands.splice(0) });
     this.isOutdated = false;
-    this.later("patience", PATIENCE, () => this.say("Waiting for the kernel."));
+    this.later("patience", PATIENCE, () => {
+      this.say("Waiting for the kernel.");
+      // The answer may have been lost with the connection, so the next input asks again.
+      this.isWaiting = false;
+    });
   }
 
   /** @param {Answer} answer @param {BlobPart[]} pictures */
@@ -322,6 +324,14 @@ function listenToPointer(view) {
   board.addEventListener("wheel", zoom, { passive: false });
 }
 
+/**
+ * Shortcuts such as Ctrl-S and Shift-Enter keep their meaning while the view has the focus.
+ * @param {KeyboardEvent} event
+ */
+function isForNotebook({ key, shiftKey, ctrlKey, metaKey, altKey }) {
+  return ctrlKey || metaKey || altKey || (shiftKey && key === "Enter");
+}
+
 /** @param {View} view */
 function listenToControls(view) {
   const { root, board } = view;
@@ -329,7 +339,7 @@ function listenToControls(view) {
   /** @type {(event: KeyboardEvent) => Command | undefined} */
   const commandFor = ({ key, shiftKey }) => {
     const { marker } = view;
-    if (key === "x" || key === "Enter") return ["flip", marker];
+    if (key === "x") return ["flip", marker];
     if (!(key in DIRECTIONS)) return KEYS[key];
     const distance = shiftKey ? view.cellSize : Math.round(view.height * PAN_SHARE);
     return ["drag", marker.map((at, axis) => Math.max(0, at + DIRECTIONS[key][axis] * distance)), marker];
@@ -348,7 +358,7 @@ function listenToControls(view) {
   root.addEventListener("keydown", (event) => {
     const isForButton =
       event.target instanceof HTMLButtonElement && (event.key === " " || event.key === "Enter");
-    if (event.target === input || isForButton || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.target === input || isForButton || isForNotebook(event)) return;
     const command = commandFor(event);
     if (event.key === "g") {
       input.focus();
@@ -372,6 +382,10 @@ function render({ model, el: element }) {
   model.on("msg:custom", receive);
   listenToPointer(view);
   listenToControls(view);
+  // JupyterLab takes every key for its own shortcuts unless this attribute is set. The window sees a key first.
+  /** @param {KeyboardEvent} event */
+  const claimKey = (event) => view.root.toggleAttribute("data-lm-suppress-shortcuts", !isForNotebook(event));
+  window.addEventListener("keydown", claimKey, true);
   // The observer also fires once at the start, which sends the first request.
   const sizeObserver = new ResizeObserver(() => view.redraw());
   sizeObserver.observe(element);
@@ -381,6 +395,7 @@ function render({ model, el: element }) {
     THEME_CHECK_TIME,
   );
   return () => {
+    window.removeEventListener("keydown", claimKey, true);
     clearInterval(themeCheck);
     sizeObserver.disconnect();
     model.off("msg:custom", receive);
