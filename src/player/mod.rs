@@ -44,7 +44,8 @@ const INITIAL_SPEED: u32 = 4;
 /// ```
 /// use lifeplane::{Options, Pattern, Player};
 ///
-/// let mut player = Player::new(Pattern::named("glider")?, Options::new())?;
+/// let glider: Pattern = "bo$2bo$3o!".parse()?;
+/// let mut player = Player::new(glider.clone(), Options::new())?;
 /// player.go_to(4_000_000)?;
 /// while player.is_busy() {
 ///     player.poll()?;
@@ -52,7 +53,7 @@ const INITIAL_SPEED: u32 = 4;
 /// player.flip((0.into(), 0.into()))?;
 /// assert_eq!(player.pattern().population(), 6);
 /// player.undo()?;
-/// assert_eq!(player.pattern(), &Pattern::named("glider")?.shift(1_000_000, 1_000_000));
+/// assert_eq!(player.pattern(), &glider.shift(1_000_000, 1_000_000));
 /// # Ok::<(), lifeplane::Error>(())
 /// ```
 pub struct Player {

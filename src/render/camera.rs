@@ -29,7 +29,7 @@ const ZOOMS: RangeInclusive<i32> = -5..=GENERATION_BITS as i32;
 /// ```
 /// use lifeplane::{Pattern, render::Camera};
 ///
-/// let far = Pattern::named("gosper-gun")?.advance(1_000_000_000)?;
+/// let far = Pattern::named("gosper-gun").expect("it is built in").advance(1_000_000_000)?;
 /// let mut camera = Camera::new(far.rule(), 640, 480);
 /// camera.fit(&far, -3);
 /// assert_eq!(camera.zoom(), 19);
