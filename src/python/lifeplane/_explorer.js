@@ -382,9 +382,11 @@ function render({ model, el: element }) {
   model.on("msg:custom", receive);
   listenToPointer(view);
   listenToControls(view);
-  // JupyterLab takes every key for its own shortcuts unless this attribute is set. The window sees a key first.
+  // JupyterLab takes a key as its own shortcut, such as x to cut the cell, unless the focused element has this
+  // attribute. The window sees each key before JupyterLab does.
   /** @param {KeyboardEvent} event */
-  const claimKey = (event) => view.root.toggleAttribute("data-lm-suppress-shortcuts", !isForNotebook(event));
+  const claimKey = (event) =>
+    view.root.querySelector(":focus")?.toggleAttribute("data-lm-suppress-shortcuts", !isForNotebook(event));
   window.addEventListener("keydown", claimKey, true);
   // The observer also fires once at the start, which sends the first request.
   const sizeObserver = new ResizeObserver(() => view.redraw());
