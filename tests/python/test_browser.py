@@ -64,7 +64,9 @@ def test_the_buttons_play_step_and_jump(notebook):
     view.press("Faster")
     view.press("Play")
     view.shows(generation=re.compile(r"generation \d\d"), speed="32/s")
-    view.press("Pause")
+    view.press("Slower")
+    view.page.keyboard.press("Space")
+    expect(view.root.get_by_role("button", name="Play", exact=True)).to_be_visible()
     view.go_to("3e12")
     view.shows(generation="generation 3,000,000,000,000", population="population 500,000,000,036")
     view.press("Fit")
@@ -103,7 +105,7 @@ def test_the_mouse_pans_zooms_and_flips_at_any_distance(notebook):
 
 def test_the_keyboard_does_it_all_and_leaves_the_notebook_its_shortcuts(notebook):
     view = View(notebook, "lp.Universe().explore()")
-    view.board.focus()
+    view.message.click()
     keyboard = view.page.keyboard
     for key in ["x", "Shift+ArrowRight", "x", "Shift+ArrowRight", "x", "n", "b"]:
         keyboard.press(key)

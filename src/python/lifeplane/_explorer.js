@@ -182,7 +182,7 @@ class View {
     this.model.send({ view, width, pointer, drawn, theme, commands: this.commands.splice(0) });
     this.isOutdated = false;
     this.later("patience", PATIENCE, () => {
-      this.say("Waiting for the kernel.");
+      this.say("Waiting for the kernel. If it was restarted, run the cell again.");
       // The answer may have been lost with the connection, so the next input asks again.
       this.isWaiting = false;
     });
@@ -348,6 +348,11 @@ function listenToControls(view) {
   for (const button of root.querySelectorAll("button")) {
     button.addEventListener("click", () => view.send(KEYS[button.value]));
   }
+  // After any click the keys work the board, and neither repeat a button nor reach the notebook. A button
+  // that the keyboard presses has a `detail` of 0, and keeps the focus.
+  root.addEventListener("click", (event) => {
+    if (event.detail > 0 && event.target !== input) board.focus({ preventScroll: true });
+  });
   input.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" && event.key !== "Escape") return;
     event.stopPropagation();
