@@ -159,6 +159,8 @@ def test_a_saved_notebook_shows_the_last_picture(notebook):
     view = View(notebook, "lp.Pattern('acorn').explore()")
     still = view.page.locator(".jp-OutputArea figure")
     expect(still).to_be_hidden()
+    view.press("Play")
+    expect(still).to_contain_text(re.compile(r"generation [1-9]"))
     view.go_to("5206")
     expect(still).to_contain_text("generation 5,206")
     notebook.command("docmanager:save")

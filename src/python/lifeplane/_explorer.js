@@ -29,8 +29,8 @@
 const POLL_TIME = 15;
 /** After this long without an answer, the view says that it is waiting. */
 const PATIENCE = 1500;
-/** After this long without a change, the notebook's still picture is brought up to date. */
-const QUIET_TIME = 700;
+/** The notebook's still picture is at most this far behind the view. */
+const STILL_DELAY = 1000;
 /** The time between checks of the page's theme. */
 const THEME_CHECK_TIME = 500;
 /** A press that moves no further than this is a click. */
@@ -113,6 +113,8 @@ class View {
   /** Whether another request is due as soon as the present one is answered. */
   isBehind = false;
   isClosed = false;
+  /** Whether an update of the still picture has been scheduled. */
+  isStillDue = false;
   /** @type {string | null} */
   failure = null;
   /** @type {Record<string, number>} */
@@ -219,7 +221,12 @@ class View {
     canvas.height = picture.height;
     canvas.getContext("2d")?.drawImage(picture, 0, 0);
     picture.close();
-    this.later("keep", QUIET_TIME, () => this.model.send({ keep: true }));
+    if (this.isStillDue) return;
+    this.isStillDue = true;
+    this.later("still", STILL_DELAY, () => {
+      this.isStillDue = false;
+      this.model.send({ keep: true });
+    });
   }
 
   /** @param {Answer} answer */
