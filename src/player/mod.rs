@@ -235,15 +235,17 @@ impl Player {
         Ok(())
     }
 
-    /// Reads a generation as people type it: `500`, `1e9` or `2^40`, or `+30` or `-30` from the present one.
+    /// Reads a generation as people type it: `5,000`, `1e9`, `2^40` or `2**40`. With a sign, as in `+30` or
+    /// `-30`, it counts from the present one.
     ///
     /// # Errors
     /// If `text` is no such number, or the generation would be negative.
     pub fn parse_generation(&self, text: &str) -> Result<Count> {
-        match text.trim().split_at_checked(1) {
+        let text = text.trim().replace(',', "").replace("**", "^");
+        match text.split_at_checked(1) {
             Some(("+", later)) => Ok(self.intended_generation() + later.parse::<Count>()?),
             Some(("-", earlier)) => self.generation_before(earlier.parse()?),
-            _ => text.trim().parse(),
+            _ => text.parse(),
         }
     }
 
