@@ -21,8 +21,8 @@ impl Player {
         Ok(alive)
     }
 
-    /// Makes cells alive or dead, as the rest of a stroke that [`flip`](Self::flip) began: one undo takes back
-    /// the whole stroke. Cells that `flip` would refuse are left out.
+    /// Makes cells alive or dead, as the rest of a stroke that [`flip`](Self::flip) began: one undo takes
+    /// back the whole stroke. Cells that `flip` would refuse are left out.
     pub fn paint(&mut self, cells: impl IntoIterator<Item = (Coord, Coord)>, alive: bool) {
         let cells = cells.into_iter().map(|(x, y)| Point::new(x.0, y.0));
         let on_board: Vec<Point> = cells.filter(|cell| self.require_on_board(cell).is_ok()).collect();
@@ -35,7 +35,7 @@ impl Player {
     /// If they cross the edge of a bounded grid, and as [`Pattern::try_combine`].
     pub fn stamp(&mut self, cells: &Pattern) -> Result<()> {
         if let Some(bounds) = cells.bounds() {
-            self.pattern.rule().grid().require_inside(&bounds)?;
+            self.require_on_grid(&bounds, "it would cross the edge of the grid")?;
         }
         let board = self.pattern.try_combine(Operation::Union, cells, &self.options)?;
         self.push_undo();
@@ -72,8 +72,12 @@ impl Player {
     fn require_on_board(&self, cell: &Point) -> Result<()> {
         require_position(cell)?;
         let square = Rect::between(cell.clone(), cell + &Point::new(1, 1));
-        let beyond = |_| Error::invalid("that cell is beyond the edge of the grid");
-        self.pattern.rule().grid().require_inside(&square).map_err(beyond)
+        self.require_on_grid(&square, "that cell is beyond the edge of the grid")
+    }
+
+    /// The `refusal` is short enough for a viewer's status line.
+    fn require_on_grid(&self, cells: &Rect, refusal: &str) -> Result<()> {
+        self.pattern.rule().grid().require_inside(cells).map_err(|_| Error::invalid(refusal))
     }
 
     fn set_cells(&mut self, cells: impl IntoIterator<Item = Point>, alive: bool) {

@@ -224,7 +224,8 @@ impl Player {
     /// Pauses, and jumps to an earlier or later generation. Going back forgets later edits, until an undo.
     ///
     /// # Errors
-    /// If `generation` is before the first board, or above 2^[`GENERATION_BITS`](crate::limits::GENERATION_BITS).
+    /// If `generation` is before the first board, or above
+    /// 2^[`GENERATION_BITS`](crate::limits::GENERATION_BITS).
     pub fn go_to(&mut self, generation: impl Into<Count>) -> Result<()> {
         let generation = generation.into();
         require_generation(&generation)?;

@@ -1,6 +1,6 @@
 //! [`Camera`]: the part of the plane that an interactive front end shows.
 //!
-//! The screen is a grid of dots, as in any [picture](super::layout), and one cell is pinned to the middle dot.
+//! The screen is a grid of dots, as in any [picture](super::layout), with one cell at the middle dot.
 //! Dots are counted from the screen's corner, so their numbers stay small however far out the cells are.
 
 use std::ops::RangeInclusive;

@@ -125,7 +125,7 @@ impl PictureLayout {
             Some(is_wanted) => is_wanted && dot >= 2,
             None => dot >= SMALLEST_GRIDDED_CELL,
         };
-        // A rectangle of hexagons is drawn as a parallelogram, which leaves two corners of the picture unused.
+        // A rectangle of hexagons is drawn as a parallelogram, which leaves two corners unused.
         let marks_outside = lattice == Lattice::Hexagonal;
         let mut layout = Self {
             lattice,

@@ -49,7 +49,7 @@ const HELP: &str = "
    n  N    step on, step back         i  o          zoom in, zoom out
    +  -    faster, slower             f             fit the pattern
    g       go to a generation         G             go to a cell
-   r       reset to the start         c             follow the pattern
+   r       back to an edit or start   c             follow the pattern
                                       b             braille or half blocks
  Drawing
    d       show or hide the cursor  Mouse

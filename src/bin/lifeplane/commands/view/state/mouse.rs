@@ -33,7 +33,7 @@ impl ViewerState {
     }
 
     /// Starts a drag. The left button moves the floating pattern. Without one it draws, or erases if it
-    /// starts on a live cell. The other buttons pan, and so does the left when cells are too small to point at.
+    /// starts on a live cell. The other buttons pan, and so does the left if cells are too small to aim at.
     fn begin_drag(&mut self, button: MouseButton, place: ScreenPosition) {
         let cell = self.viewport.cell_at(place);
         self.message = None;

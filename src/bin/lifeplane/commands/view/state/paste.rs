@@ -45,7 +45,7 @@ impl ViewerState {
     /// Reads `text` as a pattern, and floats it at the cursor or else in the middle of the viewport. Returns
     /// a message for the user.
     fn float(&mut self, text: &str) -> Result<String> {
-        let pasted = input::reader().beside(self.pattern()).read(text.as_bytes())?;
+        let pasted = input::reader().beside(self.pattern()).resolve(text)?;
         ensure!(!pasted.is_empty(), "it has no live cell");
         let center = self.cursor.clone().unwrap_or_else(|| self.viewport.camera.center());
         let floating = Floating::new(&pasted, center)?;
@@ -61,7 +61,8 @@ impl ViewerState {
         } else {
             format!("its rule {rule} is not the board's")
         };
-        Ok(format!("pasted {} cells: {advice}", with_commas(pasted.population())))
+        let noun = if pasted.population() == 1 { "cell" } else { "cells" };
+        Ok(format!("pasted {} {noun}: {advice}", with_commas(pasted.population())))
     }
 
     /// Handles the keys that turn, stamp and cancel the floating pattern. Returns whether it took the key.
@@ -71,6 +72,9 @@ impl ViewerState {
             Esc => self.floating = None,
             Char('t') => self.orient_floating(Orientation::Rotate90),
             Char('m') => self.orient_floating(Orientation::FlipX),
+            Char('s') => {
+                self.message = Some("not saved: first stamp the paste with Enter, or press Esc".into())
+            }
             Enter | Char('x') => {
                 if self.edit(|player| player.stamp(&cells)).is_some() && code == Enter {
                     self.floating = None;

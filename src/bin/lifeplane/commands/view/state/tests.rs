@@ -251,6 +251,7 @@ fn a_paste_floats_until_it_is_stamped_or_cancelled() {
     assert!(state.pattern() == &stamped && trimmed(&state) == ["▓▓▓▓", "░░██", "░░██"]);
     drag(&mut state, MouseButton::Left, (0, 0), (20, 5));
     assert!(state.pattern() == &stamped && state.lines()[11].ends_with("x -10 y 0 "));
+    assert_eq!(press(&mut state, "s"), ViewerAction::None, "a save would leave the paste out");
     state.handle_key(KeyCode::Esc.into());
     assert!(state.pattern() == &stamped && trimmed(&state) == ["████", "██", "██"]);
 }
@@ -260,7 +261,7 @@ fn a_paste_that_crosses_an_edge_stays_floating() {
     let mut state = viewing_in("x = 1, y = 1, rule = B3/S23:T3,3\no!".parse().unwrap(), (80, 12));
     state.handle_paste("3o!");
     type_keys(&mut state, "l\n");
-    assert!(state.lines()[11].contains("does not fit") && state.pattern().population() == 1);
+    assert!(state.lines()[11].contains("cross the edge") && state.pattern().population() == 1);
     type_keys(&mut state, "hk\n");
     assert_eq!(state.pattern().population(), 4);
 }
@@ -272,7 +273,7 @@ fn goes_to_a_cell_at_any_distance() {
     assert!(picture(&state).is_empty());
     type_keys(&mut state, "G2^100, 2^100\n");
     assert!(!picture(&state).is_empty());
-    state.handle_paste("o!");
+    state.handle_paste("blinker\n");
     type_keys(&mut state, "G-5,7\n\n");
     assert!(state.pattern().get(-5, 7) && state.lines()[11].ends_with("x -5 y 7 "));
     for refused in ["G5\n", "G2^5000,0\n"] {
