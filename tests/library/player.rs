@@ -90,7 +90,8 @@ fn an_endless_jump_shows_its_progress_and_can_be_paused() {
 fn generations_are_read_as_people_type_them() {
     let start = Pattern::named("glider").unwrap().with_generation(100);
     let mut player = Player::new(start, Options::new()).unwrap();
-    for (text, generation) in [("5,000", 5000), ("2**10", 1024), (" 1e3 ", 1000), ("+2^5", 132), ("-30", 70)] {
+    for (text, generation) in [("5,000", 5000), ("2**10", 1024), (" 1e3 ", 1000), ("+2^5", 132), ("-30", 70)]
+    {
         assert_eq!(player.parse_generation(text).unwrap(), generation);
     }
     for text in ["", "+", "é", "soon", "-101"] {

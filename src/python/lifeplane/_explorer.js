@@ -66,7 +66,7 @@ const PAGE = `
     <button value=" " class="lifeplane-play" title="Play or pause (space)">Play</button>
     <button value="N" title="Step back (N)">Back</button>
     <button value="n" title="Step (n)">Step</button>
-    <button value="r" title="Back to the last edit, or to the start (r)">Reset</button>
+    <button value="r" title="Back to the last earlier edit, or to the start (r)">Reset</button>
     <span class="lifeplane-group">
       <button value="-" aria-label="Slower" title="Slower (-)">&minus;</button>
       <span data-text="speed" title="Generations a second"></span>

@@ -155,7 +155,11 @@ class Explorer(AnyWidget):
         # A front end that knows widgets shows nothing else of the same output, even when the widget has gone.
         # So the still picture is an output of its own, which the view hides for as long as it is live.
         if live := super()._repr_mimebundle_():
-            display(live[0] | {"text/plain": "(This view is live only with its kernel.)"}, metadata=live[1], raw=True)
+            display(
+                live[0] | {"text/plain": "(This view is live only with its kernel.)"},
+                metadata=live[1],
+                raw=True,
+            )
         display(self._still(), raw=True, display_id=self._still_id)
 
     def __repr__(self) -> str:
