@@ -45,7 +45,7 @@ impl ViewerState {
     /// Reads `text` as a pattern, and floats it at the cursor or else in the middle of the viewport. Returns
     /// a message for the user.
     fn float(&mut self, text: &str) -> Result<String> {
-        let pasted = input::reader().beside(self.pattern()).resolve(text)?;
+        let pasted = input::reader().beside(self.pattern()).resolve(text.trim_end())?;
         ensure!(!pasted.is_empty(), "it has no live cell");
         let center = self.cursor.clone().unwrap_or_else(|| self.viewport.camera.center());
         let floating = Floating::new(&pasted, center)?;
