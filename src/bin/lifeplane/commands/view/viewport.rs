@@ -4,7 +4,7 @@
 //! under it is alive.
 
 use lifeplane::render::{Camera, View};
-use lifeplane::{Coord, Pattern, Rule};
+use lifeplane::{Coord, Pattern, Rect, Rule};
 
 use crate::dots::DotStyle;
 
@@ -56,6 +56,17 @@ impl Viewport {
 
     pub(super) fn zoom_in_to_draw(&mut self) {
         self.camera.zoom_to(self.camera.zoom().min(self.max_drawing_zoom()), None);
+    }
+
+    pub(super) fn shows(&self, (x, y): &CellPosition) -> bool {
+        self.camera.shows(&Rect::new(x, y, 1, 1))
+    }
+
+    /// Centres on `cell` if it is out of sight.
+    pub(super) fn reveal(&mut self, cell: &CellPosition) {
+        if !self.shows(cell) {
+            self.camera.center_on(cell.clone());
+        }
     }
 
     /// The top left dot of a character.

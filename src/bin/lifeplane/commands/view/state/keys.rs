@@ -2,9 +2,9 @@
 
 use crossterm::event::KeyCode::{Backspace, Char, Down, Enter, Esc, Left, Right, Up};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use lifeplane::{Player, Rect};
+use lifeplane::Player;
 
-use super::{CellPosition, InputMode, Question, ViewerAction, ViewerState};
+use super::{InputMode, Question, ViewerAction, ViewerState};
 
 impl ViewerState {
     pub(in super::super) fn handle_key(&mut self, key: KeyEvent) -> ViewerAction {
@@ -88,7 +88,7 @@ impl ViewerState {
             }
             (Char('X'), _) => {
                 self.player.clear();
-                self.has_unsaved_edits = true;
+                self.note_edit();
             }
             (Char('u'), _) => _ = self.attempt(Player::undo),
             _ => _ = self.attempt(Player::redo),
@@ -96,17 +96,15 @@ impl ViewerState {
     }
 
     pub(super) fn is_cursor_visible(&self) -> bool {
-        let is_in_sight = |(x, y): &CellPosition| self.viewport.camera.shows(&Rect::new(x, y, 1, 1));
-        self.viewport.is_close_enough_to_draw() && self.cursor.as_ref().is_some_and(is_in_sight)
+        self.viewport.is_close_enough_to_draw()
+            && self.cursor.as_ref().is_some_and(|cell| self.viewport.shows(cell))
     }
 
     /// Makes a cursor if there is none, and zooms and pans as far as is needed to show it.
     fn reveal_cursor(&mut self) {
-        let cell = self.cursor.get_or_insert_with(|| self.viewport.camera.center()).clone();
+        let cell = self.cursor.get_or_insert_with(|| self.viewport.camera.center());
         self.viewport.zoom_in_to_draw();
-        if !self.is_cursor_visible() {
-            self.viewport.camera.center_on(cell);
-        }
+        self.viewport.reveal(cell);
     }
 
     /// Moves the floating pattern, or else the cursor, or else the viewport.

@@ -154,9 +154,13 @@ impl ViewerState {
     /// As [`Self::attempt`], for a command that changes the cells.
     fn edit<T>(&mut self, command: impl FnOnce(&mut Player) -> lifeplane::Result<T>) -> Option<T> {
         let outcome = self.attempt(command)?;
+        self.note_edit();
+        Some(outcome)
+    }
+
+    fn note_edit(&mut self) {
         self.has_unsaved_edits = true;
         self.is_following = false;
-        Some(outcome)
     }
 }
 

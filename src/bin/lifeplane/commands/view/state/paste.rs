@@ -5,7 +5,7 @@
 
 use anyhow::{Result, ensure};
 use crossterm::event::KeyCode::{self, Char, Enter, Esc};
-use lifeplane::{Coord, Count, Orientation, Pattern, Rect};
+use lifeplane::{Coord, Count, Orientation, Pattern};
 
 use super::{CellPosition, InputMode, ViewerState};
 use crate::numbers::with_commas;
@@ -99,9 +99,7 @@ impl ViewerState {
     pub(super) fn nudge_floating(&mut self, (x, y): CellPosition, dx: i32, dy: i32) {
         let step = Coord::from(Count::power_of_two(self.viewport.camera.zoom().max(0) as u32));
         let center = (x + &step * i64::from(dx), y + &step * i64::from(dy));
-        if !self.viewport.camera.shows(&Rect::new(&center.0, &center.1, 1, 1)) {
-            self.viewport.camera.center_on(center.clone());
-        }
+        self.viewport.reveal(&center);
         self.move_floating(center);
     }
 
