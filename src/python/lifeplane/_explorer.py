@@ -102,7 +102,7 @@ class Explorer(AnyWidget):
         pictures = []
         for name, *arguments in request["commands"]:
             with _noting(failures):
-                _COMMANDS[name](self._inner, *map(_tuple_if_list, arguments))
+                _COMMANDS[name](self._inner, *arguments)
         has_new_board = True  # A step that fails may still have made progress.
         with _noting(failures):
             has_new_board = self._inner.poll()
@@ -114,11 +114,11 @@ class Explorer(AnyWidget):
         addressed = {"view": request["view"], "failure": failures[0] if failures else None}
         self.send(self._status(request["pointer"]) | addressed, pictures)
 
-    def _status(self, pointer: tuple[int, int] | None) -> dict[str, Any]:
+    def _status(self, pointer: list[int] | None) -> dict[str, Any]:
         """What the browser shows. Numbers are sent as text, since JavaScript would round large ones."""
         status = self._inner.status()
         zoom = status["zoom"]
-        cell = pointer and self._inner.cell_at((pointer[0], pointer[1]))
+        cell = pointer and self._inner.cell_at(pointer)
         going = "" if status["target"] is None else f", going to {short(status['target'])}"
         texts = {
             "name": self.pattern.name or "",
@@ -173,10 +173,6 @@ def _noting(failures: list[str]) -> Iterator[None]:
         yield
     except (ValueError, MemoryError) as error:
         failures.append(str(error))
-
-
-def _tuple_if_list(argument: object) -> object:
-    return tuple(argument) if isinstance(argument, list) else argument
 
 
 def _power(exponent: int) -> str:

@@ -29,7 +29,7 @@ _Path: TypeAlias = str | PathLike[str]
 _Report: TypeAlias = Callable[[int], object] | None
 _RectTuple: TypeAlias = tuple[int, int, int, int]
 _Drawn: TypeAlias = tuple[bytes, _RectTuple]
-_Pixel: TypeAlias = tuple[int, int]
+_Pixel: TypeAlias = list[int]
 _Notice: TypeAlias = tuple[str, str, int | None, str | None]
 
 VERSION: str

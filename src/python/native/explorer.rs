@@ -16,8 +16,8 @@ const CLOSEST_FIT: i32 = -4;
 /// A click flips a cell only if the cell is at least 4 pixels wide, which is judged enough to aim at.
 const FURTHEST_FLIP: i32 = -2;
 
-/// An x and a y on the screen.
-type Pixel = (u32, u32);
+/// An x and a y on the screen. Unlike a tuple, an array can be made from the list that the browser sends.
+type Pixel = [u32; 2];
 
 #[derive(IntoPyObject)]
 struct Status {
@@ -42,6 +42,10 @@ impl Explorer {
     ) -> Result<T> {
         let (player, camera) = &mut *lock(&self.0, "view")?;
         py.detach(|| work(player, camera))
+    }
+
+    fn with_camera<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&mut Camera) -> T + Send) -> Result<T> {
+        self.with(py, |_, camera| Ok(work(camera)))
     }
 }
 
@@ -84,29 +88,26 @@ impl Explorer {
             if camera.zoom() > FURTHEST_FLIP {
                 return Err(invalid("zoom in to flip a cell"));
             }
-            Ok(player.flip(camera.cell_at(pixel))?)
+            Ok(player.flip(camera.cell_at(pixel.into()))?)
         })
     }
 
-    fn resize(&self, width: u32, height: u32) -> Result<()> {
-        lock(&self.0, "view")?.1.resize(width, height);
-        Ok(())
+    fn resize(&self, py: Python<'_>, width: u32, height: u32) -> Result<()> {
+        self.with_camera(py, |camera| camera.resize(width, height))
     }
 
-    fn zoom(&self, change: i32, pixel: Option<Pixel>) -> Result<()> {
-        let (_, camera) = &mut *lock(&self.0, "view")?;
-        camera.zoom_to(camera.zoom().saturating_add(change), pixel);
-        Ok(())
+    fn zoom(&self, py: Python<'_>, change: i32, pixel: Option<Pixel>) -> Result<()> {
+        self.with_camera(py, |camera| {
+            camera.zoom_to(camera.zoom().saturating_add(change), pixel.map(Into::into))
+        })
     }
 
-    fn drag(&self, start: Pixel, end: Pixel) -> Result<()> {
-        let (_, camera) = &mut *lock(&self.0, "view")?;
-        camera.align(&camera.cell_at(start), end);
-        Ok(())
+    fn drag(&self, py: Python<'_>, start: Pixel, end: Pixel) -> Result<()> {
+        self.with_camera(py, |camera| camera.align(&camera.cell_at(start.into()), end.into()))
     }
 
-    fn cell_at(&self, pixel: Pixel) -> Result<(Int, Int)> {
-        let (x, y) = lock(&self.0, "view")?.1.cell_at(pixel);
+    fn cell_at(&self, py: Python<'_>, pixel: Pixel) -> Result<(Int, Int)> {
+        let (x, y) = self.with_camera(py, |camera| camera.cell_at(pixel.into()))?;
         Ok(((&x).into(), (&y).into()))
     }
 
@@ -114,8 +115,8 @@ impl Explorer {
         self.with(py, |player, _| Ok(player.poll()?))
     }
 
-    fn pattern(&self) -> Result<Pattern> {
-        Ok(Pattern(lock(&self.0, "view")?.0.pattern().clone()))
+    fn pattern(&self, py: Python<'_>) -> Result<Pattern> {
+        self.with(py, |player, _| Ok(Pattern(player.pattern().clone())))
     }
 
     fn status(&self, py: Python<'_>) -> Result<Status> {
