@@ -72,7 +72,7 @@ pub struct Player {
 }
 
 impl Player {
-    /// A paused player. It uses a cancel token and a progress callback of its own, not those of `options`.
+    /// A paused player. Its steps use their own cancel token and progress callback, not those of `options`.
     ///
     /// # Errors
     /// As [`Universe::with_options`](crate::Universe::with_options), or if no thread can be started.
